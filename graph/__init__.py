@@ -1,0 +1,1 @@
+"""What must come before what, and the rules that judge it. Pure: no I/O, no clock."""

@@ -1,0 +1,152 @@
+"""What sources say. The engine reads these, in order of `at`, and nothing else."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+from models.objects.meta import Condition, Object
+from models.refs import Ref
+
+
+class How(StrEnum):
+    LISTED = "listed"  # a baseline: it was so by then, and nobody saw it become so
+    CREATED = "created"
+    CHANGED = "changed"
+    DELETED = "deleted"
+
+
+class Nature(StrEnum):
+    """What a source can show."""
+
+    STREAM = "stream"  # objects, as they changed
+    SNAPSHOT = "snapshot"  # objects, at one moment
+    CHANGES = "changes"  # changes without objects: intervals, audit logs, the CVO's log, Event logs
+
+
+class Fact(Struct, gc=False):
+    at: datetime
+
+
+class Seen(Fact):
+    """An object's state."""
+
+    ref: Ref
+    object: Object
+    how: How
+    precision: float = 0.0  # seconds by which `at` may be off; infinite if it supports no claim about order
+    actor: str = ""
+
+
+class Written(Fact):
+    """A write of which we have no body. `ref.name` is empty where generateName hid it."""
+
+    ref: Ref
+    how: How
+    actor: str = ""
+    precision: float = 0.0
+
+
+class Refused(Fact):
+    """A write that failed. `ref.name` is empty where generateName hid it."""
+
+    ref: Ref
+    verb: str
+    code: int  # the HTTP status, or 0 if the source does not give it
+    message: str = ""
+    actor: str = ""
+    lacking: Ref | None = None  # what the API server looked for on this request's behalf, and did not find
+
+
+class Applied(Fact):
+    """The cluster-version operator began, or finished, syncing a manifest. A failure is a Refused."""
+
+    ref: Ref
+    done: bool
+
+
+class ConditionChanged(Fact):
+    ref: Ref
+    condition: Condition
+
+
+class VersionReported(Fact):
+    """One entry of a ClusterOperator's versions changed."""
+
+    ref: Ref
+    name: str
+    old: str
+    new: str
+
+
+class LogFound(Fact):
+    """Where a container's log lies in the input. `tail` is empty unless the user asked for it."""
+
+    ref: Ref
+    container: str
+    path: str
+    tail: tuple[str, ...] = ()
+
+
+class Mark(Fact, tag=True):
+    """A fact about the evidence itself. A recording keeps these as they are."""
+
+
+class Opened(Mark):
+    """A source begins."""
+
+    name: str
+    format: str
+    nature: Nature
+    # True where each kind is announced by Listed. Otherwise a stream covers every kind that appears in it.
+    announces_kinds: bool = False
+
+
+class Listed(Mark):
+    """The list of a kind is complete: what it lacks is absent. An empty namespace means all."""
+
+    kind: str
+    namespace: str = ""
+    began: datetime | None = None  # if set, known objects that were not seen since then are gone
+
+
+class Unwatched(Mark):
+    """A kind cannot be watched, until its next Listed."""
+
+    kind: str
+    reason: str
+
+
+class GapOpened(Mark):
+    """Changes of a kind (empty: of every kind) have been missed or delayed since `since`."""
+
+    kind: str
+    since: datetime
+    reason: str
+
+
+class GapClosed(Mark):
+    kind: str
+
+
+class Tick(Mark):
+    """Time passed. Ticks make deadlines fire in a quiet stream, and never change a verdict."""
+
+
+class Skipped(Mark):
+    """Damaged input that was left out."""
+
+    where: str
+    reason: str
+
+
+class Notice(Mark):
+    """Something that the reader of the report should know about the evidence, such as a guessed year."""
+
+    text: str
+
+
+class Counted(Mark):
+    """Records that were read and gave no fact, such as routine audit entries."""
+
+    records: int

@@ -1,0 +1,70 @@
+"""An operator's two state machines, as tables. A signal that a row lacks leaves the state as it is."""
+
+from enum import StrEnum
+
+
+class Phase(StrEnum):
+    DECLARED = "declared"
+    WAITING = "waiting"
+    DEPLOYING = "deploying"
+    UPDATING = "updating"
+    CURRENT = "current"
+    REMOVED = "removed"
+
+
+class Progress(StrEnum):
+    """What the evidence says of an operator's rollout."""
+
+    SILENT = "reports nothing"
+    BEHIND = "has an old version, and is idle"
+    ROLLING = "its own workload rolls"
+    WORKING = "updates what it manages"
+    ARRIVED = "reports the target version"
+    GONE = "is deleted"
+
+
+class Health(StrEnum):
+    UNKNOWN = "unknown"
+    HEALTHY = "healthy"
+    DEGRADED = "degraded"
+    UNAVAILABLE = "unavailable"
+
+
+class Symptom(StrEnum):
+    """What the evidence says of an operator's health. Being down wins over being impaired."""
+
+    UNTOLD = "reports nothing"
+    WELL = "is available"
+    IMPAIRED = "is degraded"
+    DOWN = "is not available"
+
+
+_ONWARD = {
+    Progress.ROLLING: Phase.DEPLOYING,
+    Progress.WORKING: Phase.UPDATING,
+    Progress.ARRIVED: Phase.CURRENT,
+    Progress.GONE: Phase.REMOVED,
+}
+_ANYWHERE = _ONWARD | {Progress.BEHIND: Phase.WAITING}
+_AFRESH = _ANYWHERE | {Progress.SILENT: Phase.DECLARED}
+
+# Real operators skip states and go back, so most steps are open. None returns to `declared` while it exists.
+PHASES: dict[Phase | None, dict[Progress, Phase]] = {
+    None: _AFRESH,
+    Phase.DECLARED: _ANYWHERE,
+    Phase.WAITING: _ONWARD,
+    Phase.DEPLOYING: _ANYWHERE,
+    Phase.UPDATING: _ANYWHERE,
+    Phase.CURRENT: _ANYWHERE,
+    Phase.REMOVED: _AFRESH,
+}
+
+_TOLD = {Symptom.WELL: Health.HEALTHY, Symptom.IMPAIRED: Health.DEGRADED, Symptom.DOWN: Health.UNAVAILABLE}
+_UNTOLD = {Symptom.UNTOLD: Health.UNKNOWN}
+
+HEALTHS: dict[Health, dict[Symptom, Health]] = {
+    Health.UNKNOWN: _TOLD,
+    Health.HEALTHY: _TOLD | _UNTOLD,
+    Health.DEGRADED: _TOLD | _UNTOLD,
+    Health.UNAVAILABLE: _TOLD | _UNTOLD,
+}

@@ -1,0 +1,150 @@
+"""Kubernetes' kinds other than workloads and Events."""
+
+from msgspec import field
+
+from models.objects.meta import Named, Part, Selector, Status, Tagged, Time
+
+
+class ServiceAccount(Tagged, frozen=True):
+    secrets: tuple[Named, ...] = ()
+    image_pull_secrets: tuple[Named, ...] = ()
+
+
+class Subject(Named, frozen=True):
+    kind: str = ""
+
+
+class RoleBinding(Tagged, frozen=True):
+    role_ref: Subject = Subject()
+    subjects: tuple[Subject, ...] = ()
+
+
+class ClusterRoleBinding(RoleBinding, frozen=True):
+    pass
+
+
+class Taint(Part, frozen=True):
+    key: str = ""
+    time_added: Time | None = None
+
+
+class NodeSpec(Part, frozen=True):
+    unschedulable: bool = False
+    taints: tuple[Taint, ...] = ()
+
+
+class NodeInfo(Part, frozen=True):
+    kubelet_version: str = ""
+
+
+class NodeStatus(Status, frozen=True):
+    node_info: NodeInfo = NodeInfo()
+
+
+class Node(Tagged, frozen=True):
+    spec: NodeSpec = NodeSpec()
+    status: NodeStatus = NodeStatus()
+
+
+class ServiceSpec(Part, frozen=True):
+    type: str = ""
+    selector: dict[str, str] = {}
+
+
+class Service(Tagged, frozen=True):
+    spec: ServiceSpec = field(default_factory=ServiceSpec)
+
+
+class EndpointConditions(Part, frozen=True):
+    ready: bool | None = None  # the API says to take unknown as ready
+
+
+class Endpoint(Part, frozen=True):
+    conditions: EndpointConditions = EndpointConditions()
+    target_ref: Subject | None = None
+
+
+class EndpointSlice(Tagged, frozen=True):
+    endpoints: tuple[Endpoint, ...] | None = None
+
+
+class BudgetSpec(Part, frozen=True):
+    selector: Selector | None = None
+
+
+class BudgetStatus(Status, frozen=True):
+    disruptions_allowed: int = 0
+    expected_pods: int = 0
+    current_healthy: int = 0
+    desired_healthy: int = 0
+
+
+class PodDisruptionBudget(Tagged, frozen=True):
+    spec: BudgetSpec = BudgetSpec()
+    status: BudgetStatus = BudgetStatus()
+
+
+class ClientConfig(Part, frozen=True):
+    service: Named | None = None
+
+
+class APIService(Tagged, frozen=True):
+    spec: ClientConfig = ClientConfig()
+
+
+class WebhookRule(Part, frozen=True):
+    api_groups: tuple[str, ...] = ()
+    operations: tuple[str, ...] = ()
+    resources: tuple[str, ...] = ()
+
+
+class Webhook(Part, frozen=True):
+    name: str = ""
+    failure_policy: str = "Fail"
+    client_config: ClientConfig = ClientConfig()
+    rules: tuple[WebhookRule, ...] = ()
+    namespace_selector: Selector | None = None
+    object_selector: Selector | None = None
+
+
+class WebhookConfiguration(Tagged, frozen=True):
+    webhooks: tuple[Webhook, ...] = ()
+
+
+class MutatingWebhookConfiguration(WebhookConfiguration, frozen=True):
+    pass
+
+
+class ValidatingWebhookConfiguration(WebhookConfiguration, frozen=True):
+    pass
+
+
+class ConversionWebhook(Part, frozen=True):
+    client_config: ClientConfig = ClientConfig()
+
+
+class Conversion(Part, frozen=True):
+    strategy: str = ""
+    webhook: ConversionWebhook = ConversionWebhook()
+
+
+class DefinedNames(Part, frozen=True):
+    kind: str = ""
+    plural: str = ""
+
+
+class DefinitionSpec(Part, frozen=True):
+    group: str = ""
+    scope: str = ""
+    names: DefinedNames = DefinedNames()
+    versions: tuple[Named, ...] = ()
+    conversion: Conversion = Conversion()
+
+
+class DefinitionStatus(Status, frozen=True):
+    stored_versions: tuple[str, ...] = ()
+
+
+class CustomResourceDefinition(Tagged, frozen=True):
+    spec: DefinitionSpec = DefinitionSpec()
+    status: DefinitionStatus = DefinitionStatus()

@@ -1,0 +1,122 @@
+"""What every object has: metadata and conditions."""
+
+from datetime import datetime
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
+
+Time = Annotated[datetime, Meta(tz=True)]
+
+
+class Part(Struct, frozen=True, rename="camel", omit_defaults=True, gc=False):
+    """A piece of an object. Parts form trees, so the garbage collector need not track them."""
+
+
+class Named(Part, frozen=True):
+    name: str = ""
+    namespace: str = ""
+
+
+class Owner(Part, frozen=True):
+    api_version: str = ""
+    kind: str = ""
+    name: str = ""
+    uid: str = ""
+    controller: bool = False
+
+
+class Manager(Part, frozen=True):
+    """One entry of managedFields: who wrote, and when they last changed something."""
+
+    manager: str = ""
+    time: Time | None = None
+    subresource: str = ""
+
+
+class Annotations(Part, frozen=True):
+    """An allow-list, because other annotations can hold a Secret's value."""
+
+    revision: str = field(default="", name="deployment.kubernetes.io/revision")
+    restarted_at: str = field(default="", name="kubectl.kubernetes.io/restartedAt")
+    release_version: str = field(default="", name="release.openshift.io/version")
+    service_account: str = field(default="", name="kubernetes.io/service-account.name")
+    helm_hook: str = field(default="", name="helm.sh/hook")
+    argo_hook: str = field(default="", name="argocd.argoproj.io/hook")
+    aws_role: str = field(default="", name="eks.amazonaws.com/role-arn")
+    serving_cert: str = field(default="", name="service.beta.openshift.io/serving-cert-secret-name")
+    current_config: str = field(default="", name="machineconfiguration.openshift.io/currentConfig")
+    desired_config: str = field(default="", name="machineconfiguration.openshift.io/desiredConfig")
+    config_state: str = field(default="", name="machineconfiguration.openshift.io/state")
+    config_reason: str = field(default="", name="machineconfiguration.openshift.io/reason")
+    desired_drain: str = field(default="", name="machineconfiguration.openshift.io/desiredDrain")
+    applied_drain: str = field(default="", name="machineconfiguration.openshift.io/lastAppliedDrain")
+
+
+class Metadata(Part, frozen=True):
+    name: str = ""
+    namespace: str = ""
+    uid: str = ""
+    resource_version: str = ""
+    generation: int = 0
+    creation_timestamp: Time | None = None
+    deletion_timestamp: Time | None = None
+    labels: dict[str, str] = {}
+    annotations: Annotations = Annotations()
+    owner_references: tuple[Owner, ...] = ()
+    managed_fields: tuple[Manager, ...] = ()
+
+
+class Condition(Part, frozen=True):
+    type: str = ""
+    status: str = ""
+    reason: str = ""
+    message: str = ""
+    last_transition_time: Time | None = None
+
+
+class Status(Part, frozen=True):
+    conditions: tuple[Condition, ...] = ()
+    observed_generation: int = 0
+
+
+class Object(Part, frozen=True):
+    """Any object. Subclasses are tagged by `kind`, so that one pass over the JSON picks the struct."""
+
+    api_version: str = ""
+    metadata: Metadata = field(default_factory=Metadata)
+    status: Status = Status()
+
+    def condition(self, type: str, status: str | None = None) -> Condition | None:
+        """The condition of this type; if `status` is given, only while it has that status."""
+        for condition in self.status.conditions:
+            if condition.type == type:
+                return condition if status in (None, condition.status) else None
+        return None
+
+
+class Tagged(Object, frozen=True, tag_field="kind", tag=True):
+    pass
+
+
+class Other(Object, frozen=True):
+    """A kind without a struct of its own."""
+
+    kind: str = ""
+
+
+class Requirement(Part, frozen=True):
+    key: str = ""
+    operator: str = ""
+    values: tuple[str, ...] = ()
+
+
+class Selector(Part, frozen=True):
+    match_labels: dict[str, str] = {}
+    match_expressions: tuple[Requirement, ...] = ()
+
+    def matches(self, labels: dict[str, str]) -> bool:
+        return self.match_labels.items() <= labels.items() and all(
+            (labels.get(each.key) in each.values if each.operator in ("In", "NotIn") else each.key in labels)
+            == (each.operator in ("In", "Exists"))
+            for each in self.match_expressions
+        )

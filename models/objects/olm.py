@@ -1,0 +1,84 @@
+"""The Operator Lifecycle Manager's kinds."""
+
+from msgspec import field
+
+from models.objects.meta import Named, Part, Status, Tagged, Time
+
+COPIED_FROM = "olm.copiedFrom"
+
+
+class SubscriptionSpec(Part, frozen=True):
+    name: str = ""
+    source: str = ""
+    source_namespace: str = ""
+
+
+class SubscriptionStatus(Status, frozen=True):
+    state: str = ""
+    current_csv: str = field(default="", name="currentCSV")
+    installed_csv: str = field(default="", name="installedCSV")
+    install_plan_ref: Named | None = None
+    last_updated: Time | None = None
+
+
+class Subscription(Tagged, frozen=True):
+    spec: SubscriptionSpec = SubscriptionSpec()
+    status: SubscriptionStatus = SubscriptionStatus()
+
+
+class StepResource(Part, frozen=True):
+    """What a step installs. Its manifest can hold a Secret, so it is not read."""
+
+    group: str = ""
+    kind: str = ""
+    name: str = ""
+
+
+class Step(Part, frozen=True):
+    resolving: str = ""
+    resource: StepResource = StepResource()
+    status: str = ""
+
+
+class InstallPlanSpec(Part, frozen=True):
+    approved: bool = False
+    cluster_service_version_names: tuple[str, ...] = ()
+
+
+class InstallPlanStatus(Status, frozen=True):
+    phase: str = ""
+    message: str = ""
+    plan: tuple[Step, ...] = ()
+
+
+class InstallPlan(Tagged, frozen=True):
+    spec: InstallPlanSpec = InstallPlanSpec()
+    status: InstallPlanStatus = InstallPlanStatus()
+
+
+class Definitions(Part, frozen=True):
+    owned: tuple[Named, ...] = ()
+    required: tuple[Named, ...] = ()
+
+
+class ServiceVersionSpec(Part, frozen=True):
+    version: str = ""
+    replaces: str = ""
+    customresourcedefinitions: Definitions = Definitions()
+
+
+class ServiceVersionStatus(Status, frozen=True):
+    phase: str = ""
+    reason: str = ""
+    message: str = ""
+    last_transition_time: Time | None = None
+
+
+class ClusterServiceVersion(Tagged, frozen=True):
+    spec: ServiceVersionSpec = ServiceVersionSpec()
+    status: ServiceVersionStatus = ServiceVersionStatus()
+
+    @property
+    def copied(self) -> bool:
+        """OLM copies a CSV into each namespace that it serves. The copies say nothing new."""
+        return COPIED_FROM in self.metadata.labels or self.status.reason == "Copied"

@@ -1,0 +1,111 @@
+"""OpenShift's own kinds."""
+
+from msgspec import field
+
+from models.objects.meta import Named, Part, Selector, Status, Tagged, Time
+
+
+class Update(Part, frozen=True):
+    version: str = ""
+    image: str = ""
+
+
+class HistoryEntry(Update, frozen=True):
+    state: str = ""
+    started_time: Time | None = None
+    completion_time: Time | None = None
+
+
+class Override(Part, frozen=True):
+    kind: str = ""
+    group: str = ""
+    namespace: str = ""
+    name: str = ""
+    unmanaged: bool = False
+
+
+class Capabilities(Part, frozen=True):
+    enabled_capabilities: tuple[str, ...] = ()
+    known_capabilities: tuple[str, ...] = ()
+
+
+class ClusterVersionSpec(Part, frozen=True):
+    cluster_id: str = field(default="", name="clusterID")
+    desired_update: Update | None = None
+    overrides: tuple[Override, ...] = ()
+
+
+class ClusterVersionStatus(Status, frozen=True):
+    desired: Update = Update()
+    history: tuple[HistoryEntry, ...] = ()
+    capabilities: Capabilities | None = None
+
+
+class ClusterVersion(Tagged, frozen=True):
+    spec: ClusterVersionSpec = ClusterVersionSpec()
+    status: ClusterVersionStatus = ClusterVersionStatus()
+
+
+class Version(Part, frozen=True):
+    name: str = ""
+    version: str = ""
+
+
+class Related(Part, frozen=True):
+    group: str = ""
+    resource: str = ""
+    namespace: str = ""
+    name: str = ""
+
+
+class ClusterOperatorStatus(Status, frozen=True):
+    versions: tuple[Version, ...] = ()
+    related_objects: tuple[Related, ...] = ()
+
+
+class ClusterOperator(Tagged, frozen=True):
+    status: ClusterOperatorStatus = ClusterOperatorStatus()
+
+    @property
+    def version(self) -> str:
+        return next((each.version for each in self.status.versions if each.name == "operator"), "")
+
+
+class PoolSpec(Part, frozen=True):
+    paused: bool = False
+    configuration: Named = Named()
+    node_selector: Selector | None = None
+
+
+class PoolStatus(Status, frozen=True):
+    configuration: Named = Named()
+    machine_count: int = 0
+    updated_machine_count: int = 0
+    degraded_machine_count: int = 0
+
+
+class MachineConfigPool(Tagged, frozen=True):
+    spec: PoolSpec = PoolSpec()
+    status: PoolStatus = PoolStatus()
+
+    @property
+    def behind(self) -> bool:
+        return self.status.updated_machine_count < self.status.machine_count
+
+
+class Provider(Part, frozen=True):
+    kind: str = ""
+
+
+class CredentialsRequestSpec(Part, frozen=True):
+    secret_ref: Named = Named()
+    provider_spec: Provider = Provider()
+
+
+class CredentialsRequestStatus(Status, frozen=True):
+    provisioned: bool = False
+
+
+class CredentialsRequest(Tagged, frozen=True):
+    spec: CredentialsRequestSpec = CredentialsRequestSpec()
+    status: CredentialsRequestStatus = CredentialsRequestStatus()

@@ -1,0 +1,146 @@
+"""Pods, and the pod spec that workloads share."""
+
+from msgspec import field
+from msgspec.structs import force_setattr
+
+from models.objects.meta import Named, Part, Status, Tagged, Time
+
+# These say which release a Deployment belongs to. Every other literal value may be a secret.
+RELEASE_VARIABLES = ("RELEASE_VERSION", "OPERATOR_IMAGE_VERSION")
+
+
+class Source(Part, frozen=True):
+    name: str = ""
+    secret_name: str = ""
+    claim_name: str = ""
+    optional: bool = False
+
+
+class Projection(Part, frozen=True):
+    secret: Source | None = None
+    config_map: Source | None = None
+    service_account_token: Part | None = None
+
+
+class Projected(Part, frozen=True):
+    sources: tuple[Projection, ...] = ()
+
+
+class Volume(Part, frozen=True):
+    name: str = ""
+    secret: Source | None = None
+    config_map: Source | None = None
+    persistent_volume_claim: Source | None = None
+    projected: Projected | None = None
+
+
+class ValueFrom(Part, frozen=True):
+    secret_key_ref: Source | None = None
+    config_map_key_ref: Source | None = None
+
+
+class Variable(Part, frozen=True):
+    name: str = ""
+    value: str = ""
+    value_from: ValueFrom | None = None
+
+    def __post_init__(self) -> None:
+        if self.name not in RELEASE_VARIABLES:
+            force_setattr(self, "value", "")
+
+
+class EnvFrom(Part, frozen=True):
+    secret_ref: Source | None = None
+    config_map_ref: Source | None = None
+
+
+class Mount(Part, frozen=True):
+    name: str = ""
+    mount_path: str = ""
+
+
+class SecurityContext(Part, frozen=True):
+    run_as_non_root: bool | None = None
+    run_as_user: int | None = None
+
+
+class Container(Part, frozen=True):
+    name: str = ""
+    image: str = ""
+    env: tuple[Variable, ...] = ()
+    env_from: tuple[EnvFrom, ...] = ()
+    volume_mounts: tuple[Mount, ...] = ()
+    security_context: SecurityContext = SecurityContext()
+
+
+class PodSpec(Part, frozen=True):
+    service_account_name: str = ""
+    service_account: str = ""  # the older spelling, which manifests still use
+    priority_class_name: str = ""
+    node_name: str = ""
+    containers: tuple[Container, ...] = ()
+    init_containers: tuple[Container, ...] = ()
+    volumes: tuple[Volume, ...] = ()
+    image_pull_secrets: tuple[Named, ...] = ()
+    security_context: SecurityContext = SecurityContext()
+
+    @property
+    def account(self) -> str:
+        return self.service_account_name or self.service_account or "default"
+
+    @property
+    def release(self) -> str:
+        """The OpenShift release that this spec says it belongs to, if any."""
+        return next((each.value for container in self.containers for each in container.env if each.value), "")
+
+
+class Waiting(Part, frozen=True):
+    reason: str = ""
+    message: str = ""
+
+
+class Run(Part, frozen=True):
+    """A container's run. Its termination message is the container's own output, so it is not read."""
+
+    reason: str = ""
+    exit_code: int = 0
+    started_at: Time | None = None
+    finished_at: Time | None = None
+
+
+class ContainerState(Part, frozen=True):
+    waiting: Waiting | None = None
+    running: Run | None = None
+    terminated: Run | None = None
+
+
+class ContainerStatus(Part, frozen=True):
+    name: str = ""
+    ready: bool = False
+    restart_count: int = 0
+    state: ContainerState = ContainerState()
+    last_state: ContainerState = ContainerState()
+
+
+class PodStatus(Status, frozen=True):
+    phase: str = ""
+    container_statuses: tuple[ContainerStatus, ...] = ()
+    init_container_statuses: tuple[ContainerStatus, ...] = ()
+
+
+class Pod(Tagged, frozen=True):
+    spec: PodSpec = PodSpec()
+    status: PodStatus = field(default=PodStatus())
+
+    @property
+    def ready(self) -> bool:
+        return self.condition("Ready", "True") is not None
+
+    @property
+    def active(self) -> bool:
+        """Neither finished nor on its way out."""
+        return self.metadata.deletion_timestamp is None and self.status.phase not in ("Succeeded", "Failed")
+
+    @property
+    def containers(self) -> tuple[ContainerStatus, ...]:
+        return self.status.init_container_statuses + self.status.container_statuses

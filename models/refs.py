@@ -1,0 +1,40 @@
+"""How an object is named."""
+
+from typing import NamedTuple
+
+from models.errors import InputError
+from models.kinds import KINDS, kind_spelled
+
+
+class Ref(NamedTuple):
+    """An object's identity. Outside the well-known kinds, `kind` is `Kind.group`."""
+
+    kind: str
+    namespace: str
+    name: str
+
+    def __str__(self) -> str:
+        return "/".join(part for part in self if part)
+
+
+CLUSTER_VERSION = Ref("ClusterVersion", "", "version")
+
+
+def parse_ref(text: str, namespace: str = "") -> Ref:
+    """Read our spelling or kubectl's. The namespace stays empty when neither argument gives one."""
+    spelled, *rest = text.strip().split("/")
+    known = kind_spelled(spelled)
+    kind = known.label if known else spelled
+    if not rest and kind == CLUSTER_VERSION.kind:
+        return CLUSTER_VERSION
+    if len(rest) not in (1, 2) or not all([spelled, *rest]):
+        raise InputError(f"{text!r} does not name an object; write it like co/dns or Deployment/shop/api")
+    if len(rest) == 2:
+        return Ref(kind, *rest)
+    return Ref(kind, "" if known and not known.namespaced else namespace, rest[0])
+
+
+def owner_namespace(kind: str, namespace: str) -> str:
+    """An owner reference has no namespace: it is the owned object's, unless the owner's kind has none."""
+    known = KINDS.get(kind)
+    return namespace if known is None or known.namespaced else ""

@@ -1,0 +1,19 @@
+"""What a source hands on: objects as the API server wrote them, beside facts that need no decoding."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from models.facts import Fact, How
+
+
+class Observation(Struct, gc=False):
+    """One object's JSON, with `apiVersion` and `kind`. It is not redacted yet, so it is never logged."""
+
+    at: datetime
+    how: How
+    body: bytes
+    precision: float = 0.0  # as in Seen
+
+
+Record = Observation | Fact

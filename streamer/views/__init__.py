@@ -1,0 +1,1 @@
+"""Views format a report. They hold no diagnosis."""
