@@ -1,0 +1,84 @@
+"""One record as one line of JSON. Recordings and exports both hold these lines."""
+
+import math
+from typing import Any
+
+import msgspec
+
+from models import facts
+from models.errors import InputError
+from models.facts import Fact, How, LogFound, Seen, Skipped
+from models.objects.meta import Time
+from streamer.redaction import redact, scrub
+from streamer.sources.decode import NotAnObject, decode
+from streamer.sources.observation import Observation, Record
+
+VERSION = 1
+
+_TYPES = {How.LISTED: "LISTED", How.CREATED: "ADDED", How.CHANGED: "MODIFIED", How.DELETED: "DELETED"}
+_HOWS = {name: how for how, name in _TYPES.items()}
+_FACTS = {
+    name: each
+    for name, each in vars(facts).items()
+    if isinstance(each, type) and issubclass(each, Fact) and each not in (Fact, facts.Mark, Seen)
+}
+
+
+class _Line(msgspec.Struct, omit_defaults=True, gc=False):
+    at: Time = msgspec.field(name="observedAt")
+    type: str
+    object: msgspec.Raw | msgspec.UnsetType = msgspec.UNSET
+    fact: dict[str, Any] | None = None
+    precision: float | None = 0.0  # JSON has no infinity, and writes it as null
+    actor: str = ""
+
+
+_decode_line = msgspec.json.Decoder(_Line).decode
+
+
+def redacted(record: Record) -> Record:
+    """The record as it may be written."""
+    match record:
+        case Observation():
+            try:
+                return msgspec.structs.replace(record, body=redact(record.body))
+            except NotAnObject as error:
+                return Skipped(record.at, f"the object seen at {record.at:%H:%M:%S}", str(error))
+        case LogFound():
+            return msgspec.structs.replace(record, tail=())
+        case Seen():
+            return record
+    return msgspec.convert(scrub(msgspec.to_builtins(record)), type(record))
+
+
+def line_of(record: Record) -> bytes:
+    """The line, with its newline, for a record that is already redacted."""
+    if isinstance(record, Observation | Seen):
+        body = record.body if isinstance(record, Observation) else redact(msgspec.json.encode(record.object))
+        actor = getattr(record, "actor", "")
+        line = _Line(record.at, _TYPES[record.how], msgspec.Raw(body), None, record.precision or 0.0, actor)
+    else:
+        fields = {name: value for name, value in msgspec.to_builtins(record).items() if name not in ("at", "type")}
+        line = _Line(record.at, type(record).__name__, fact=fields)
+    return msgspec.json.encode(line) + b"\n"
+
+
+def record_of(text: bytes) -> Record:
+    """Raises ValueError, whose message may quote the line."""
+    line = _decode_line(text)
+    if line.type in _HOWS and line.object is not msgspec.UNSET:
+        body, how = bytes(line.object), _HOWS[line.type]
+        precision = math.inf if line.precision is None else line.precision
+        if line.actor:
+            return Seen(line.at, *decode(body), how, precision, line.actor)
+        return Observation(line.at, how, body, precision)
+    if line.type not in _FACTS or line.fact is None:
+        raise ValueError("unknown type of line")
+    if line.fact.get("precision", 0) is None:
+        line.fact["precision"] = math.inf
+    return msgspec.convert(line.fact | {"at": line.at}, _FACTS[line.type])
+
+
+def check_version(version: int, name: str) -> None:
+    if version > VERSION:
+        raise InputError(f"{name} is in format version {version}, and this rolltrace reads up to {VERSION}; upgrade it")

@@ -1,0 +1,146 @@
+"""Write a recording, so that a crash loses only what came since the last flush."""
+
+import asyncio
+import sqlite3
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, closing, contextmanager
+from datetime import datetime
+from pathlib import Path
+
+import aiosqlite
+
+from models.errors import InputError
+from models.facts import Listed, Tick
+from streamer.recording.database import FULL_BATCH, IDENTIFY, SCHEMA, Batch, check_format, compress, explain
+from streamer.recording.lines import line_of
+from streamer.recording.retention import baseline, expired
+from streamer.sources.observation import Record
+
+_LONGEST_BATCH = 120  # flushes
+
+
+class Recorder:
+    """Each flush commits a small batch. Those compress badly, so a run of them is then replaced by one."""
+
+    def __init__(self, database: aiosqlite.Connection, path: Path, next_seq: int) -> None:
+        self.path = path
+        self._database = database
+        self._writing = asyncio.Lock()
+        self._first_seq = self._next_seq = next_seq
+        self._pending: list[Record] = []
+        self._run: list[bytes] = []  # the lines of the batches from _first_seq on, less their Ticks
+        self._run_since = float("inf")
+
+    def add(self, record: Record) -> None:
+        """Take a record that is already redacted. It reaches the file with the next flush."""
+        self._pending.append(record)
+
+    async def flush(self) -> None:
+        async with self._writing:
+            if not self._pending:
+                return
+            records, self._pending = self._pending, []
+            # Only the latest Tick says anything: how far the recording reaches.
+            lines = [line_of(each) for each in records if not isinstance(each, Tick)]
+            tick = [line_of(records[-1])] if isinstance(records[-1], Tick) else []
+            since = min(_earliest(each) for each in records).timestamp()
+            self._run += lines
+            self._run_since = min(self._run_since, since)
+
+            seq = self._next_seq
+            if seq - self._first_seq >= _LONGEST_BATCH or sum(map(len, self._run)) >= FULL_BATCH:
+                seq, since, lines = self._first_seq, self._run_since, self._run
+                self._first_seq, self._run, self._run_since = seq + 1, [], float("inf")
+            batch = Batch(seq, since, records[-1].at.timestamp(), await asyncio.to_thread(compress, lines + tick))
+            await self._replace("seq >= ?", seq, [batch])
+            self._next_seq = seq + 1
+
+    async def forget(self, before: datetime) -> None:
+        """Replace the batches that ended before this time by the state that they led to."""
+        with _explained(self.path):
+            async with self._writing:
+                spans = await self._database.execute_fetchall("SELECT seq, since, until FROM batches ORDER BY seq")
+                last = expired([(*span,) for span in spans], before.timestamp(), self._first_seq)
+                if last is None:
+                    return
+                rows = await self._database.execute_fetchall("SELECT * FROM batches WHERE seq <= ? ORDER BY 1", [last])
+        kept = await asyncio.to_thread(baseline, [Batch(*row) for row in rows])
+        async with self._writing:
+            await self._replace("seq <= ?", last, kept)
+
+    async def _replace(self, where: str, seq: int, batches: Sequence[Batch]) -> None:
+        with _explained(self.path):
+            try:
+                await self._database.execute(f"DELETE FROM batches WHERE {where}", [seq])
+                await self._database.executemany("INSERT INTO batches VALUES (?, ?, ?, ?)", batches)
+                await self._database.commit()
+            finally:
+                await self._database.rollback()
+
+    async def seal(self) -> None:
+        """Flush, and merge the last run of small batches."""
+        self._next_seq = self._first_seq + _LONGEST_BATCH
+        await self.flush()
+
+
+@asynccontextmanager
+async def open_recorder(path: Path, cluster: str | None) -> AsyncIterator[Recorder]:
+    """Start a recording of the cluster with this identity, or append to one."""
+    with _explained(path), _sole_writer(path):
+        async with aiosqlite.connect(path) as database:
+            if await _one(database, "SELECT count(*) FROM sqlite_master") == 0:
+                await database.executescript(SCHEMA)
+            check_format(next(iter(await database.execute_fetchall(IDENTIFY))), path)
+            await _claim(database, path, cluster)
+            # Checkpointing each commit keeps the main file whole, for those who copy it without its side files.
+            await database.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                f"PRAGMA wal_autocheckpoint = 1; PRAGMA journal_size_limit = {FULL_BATCH};"
+            )
+            yield Recorder(database, path, await _one(database, "SELECT coalesce(max(seq), 0) + 1 FROM batches"))
+
+
+async def _claim(database: aiosqlite.Connection, path: Path, cluster: str | None) -> None:
+    recorded = [row[0] for row in await database.execute_fetchall("SELECT identity FROM cluster")]
+    if not recorded:
+        await database.execute("INSERT INTO cluster VALUES (?)", [cluster or ""])
+        await database.commit()
+    elif recorded != [cluster or ""]:
+        raise InputError(
+            f"{path} is a recording of another cluster ({recorded[0] or 'unidentified'}, and this one is "
+            f"{cluster or 'unidentified'}); record to a new file"
+        )
+
+
+async def _one(database: aiosqlite.Connection, query: str) -> int:
+    return int(next(iter(await database.execute_fetchall(query)))[0])
+
+
+def _earliest(record: Record) -> datetime:
+    return record.began if isinstance(record, Listed) and record.began else record.at
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        raise InputError(f"cannot record to {path}: {explain(error)}") from None
+
+
+@contextmanager
+def _sole_writer(path: Path) -> Iterator[None]:
+    """SQLite's own lock, on an empty file: it is portable, and it dies with the process."""
+    lock = Path(f"{path}-lock")
+    with closing(sqlite3.connect(lock, timeout=0)) as holder:
+        try:
+            holder.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorname != "SQLITE_BUSY":
+                raise
+            raise InputError(f"another rolltrace is recording to {path}") from None
+        try:
+            yield
+        finally:
+            holder.close()
+            lock.unlink(missing_ok=True)

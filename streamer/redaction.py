@@ -1,0 +1,122 @@
+"""What may be written of an object. Every recording, export and page goes through here."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from models.kinds import KINDS, Keep, kind_label
+from models.objects.meta import Annotations
+from models.objects.pods import RELEASE_VARIABLES
+from models.words import without_url_credentials
+from streamer.sources.decode import NotAnObject, convert
+
+# Annotations are an allow-list: tools copy whole manifests, tokens and digests of Secrets into them.
+_ANNOTATIONS = frozenset(field.encode_name for field in msgspec.structs.fields(Annotations)) | {
+    "argocd.argoproj.io/sync-wave",
+    "argocd.argoproj.io/tracking-id",
+    "helm.sh/hook-weight",
+    "kubernetes.io/config.source",
+    "kubernetes.io/service-account.uid",
+    "meta.helm.sh/release-name",
+    "meta.helm.sh/release-namespace",
+    "olm.operatorGroup",
+    "olm.operatorNamespace",
+    "olm.skipRange",
+    "olm.targetNamespaces",
+    "openshift.io/required-scc",
+    "openshift.io/sa.scc.uid-range",
+    "openshift.io/scc",
+    "release.openshift.io/create-only",
+    "release.openshift.io/delete",
+}
+
+# These go at any depth, which finds a pod template wherever a kind embeds one.
+_DROPPED = frozenset(
+    {
+        "command",  # of containers, probes and lifecycle hooks
+        "args",
+        "httpHeaders",
+        "options",  # of a flexVolume
+        "volumeAttributes",  # of an inline CSI volume
+        "manifest",  # of an InstallPlan's step, which may be a Secret
+        "openAPIV3Schema",
+        "fieldsV1",  # half of an object's bytes, and its keys repeat values
+        "icon",
+    }
+)
+
+# Older kubelets quote a failed hook's command line, in an Event and in the pod's status.
+_HOOK_COMMAND = re.compile(r"(?<=lifecycle hook) \(\[.*", re.DOTALL)
+
+
+def redact(body: bytes) -> bytes:
+    """An object's JSON, on one line, without what may be a secret. It decodes to the same struct as before."""
+    return msgspec.json.encode(redacted_values(body))
+
+
+def redacted_values(body: bytes) -> dict[str, Any]:
+    """The same as plain values, to compare two versions of an object. Raises NotAnObject."""
+    try:
+        return _scrub_fields(_allowed(msgspec.json.decode(body)))
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        raise NotAnObject("it is not valid JSON") from None
+
+
+def scrub(value: Any) -> Any:
+    """Plain values, less the fields and the parts of text that may be secret."""
+    if type(value) is str:
+        text = without_url_credentials(value)
+        return _HOOK_COMMAND.sub(" failed", text) if "lifecycle hook" in text else text
+    if type(value) is dict:
+        return _scrub_fields(value)
+    if type(value) in (list, tuple):
+        return [scrub(each) for each in value]
+    return value
+
+
+def _allowed(document: Any) -> dict[str, Any]:
+    if not isinstance(document, dict):
+        raise NotAnObject("it has no kind")
+    known = KINDS.get(kind_label(str(document.get("apiVersion") or ""), str(document.get("kind"))))
+    if known and known.keep is Keep.WHOLE:
+        return document
+    # No struct has a field for a secret, and that of an unknown kind has only metadata and conditions.
+    fields: dict[str, Any] = msgspec.to_builtins(convert(document)[1])
+    return fields | {"metadata": document["metadata"]}
+
+
+def _scrub_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: _SPECIAL.get(name, scrub)(value) for name, value in fields.items() if name not in _DROPPED}
+
+
+def _annotations(value: Any) -> Any:
+    return {name: scrub(each) for name, each in value.items() if name in _ANNOTATIONS} if type(value) is dict else None
+
+
+def _variables(value: Any) -> Any:
+    if type(value) is not list:
+        return None
+    return [
+        each if each.get("name") in RELEASE_VARIABLES else {key: each[key] for key in each if key != "value"}
+        for each in value
+        if type(each) is dict
+    ]
+
+
+def _terminated(value: Any) -> Any:
+    """A termination message is the container's own output."""
+    return {name: each for name, each in value.items() if name != "message"} if type(value) is dict else None
+
+
+def _labels(value: Any) -> Any:
+    """Users choose these keys, so `env` or `command` here is no pod's field."""
+    return value
+
+
+_SPECIAL: dict[str, Callable[[Any], Any]] = {
+    "annotations": _annotations,
+    "env": _variables,
+    "terminated": _terminated,
+} | dict.fromkeys(("labels", "matchLabels", "selector", "nodeSelector"), _labels)
