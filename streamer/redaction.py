@@ -37,7 +37,6 @@ _DROPPED = frozenset(
     {
         "command",  # of containers, probes and lifecycle hooks
         "args",
-        "httpHeaders",
         "options",  # of a flexVolume
         "volumeAttributes",  # of an inline CSI volume
         "manifest",  # of an InstallPlan's step, which may be a Secret
@@ -110,6 +109,13 @@ def _terminated(value: Any) -> Any:
     return {name: each for name, each in value.items() if name != "message"} if type(value) is dict else None
 
 
+def _http_get(value: Any) -> Any:
+    """A probe can carry a credential in its headers or its query."""
+    if type(value) is not dict:
+        return None
+    return {"port": value.get("port"), "path": str(value.get("path", "")).partition("?")[0]}
+
+
 def _labels(value: Any) -> Any:
     """Users choose these keys, so `env` or `command` here is no pod's field."""
     return value
@@ -118,5 +124,6 @@ def _labels(value: Any) -> Any:
 _SPECIAL: dict[str, Callable[[Any], Any]] = {
     "annotations": _annotations,
     "env": _variables,
+    "httpGet": _http_get,
     "terminated": _terminated,
 } | dict.fromkeys(("labels", "matchLabels", "selector", "nodeSelector"), _labels)

@@ -1,0 +1,52 @@
+import pytest
+
+from models.errors import InputError
+from models.facts import How, LogFound, Refused, Seen, Skipped
+from models.refs import Ref
+from streamer.recording import read_export
+from streamer.recording.export import export_lines
+from streamer.sources.decode import decode
+from tests.canaries import CANARY
+from tests.streamer.recording.samples import at, one_of_each, seen
+
+
+def test_every_kind_of_record_reads_back_as_it_was():
+    records = [*one_of_each(), Seen(at(20), *decode(seen(20, How.CHANGED, "api").body), How.CHANGED, 1.0, "helm")]
+
+    assert list(read_export(export_lines(records), "export")) == records
+
+
+def test_an_export_that_was_saved_on_windows_reads_the_same():
+    lines = [line.replace(b"\n", b"\r\n") for line in export_lines(one_of_each())]
+
+    assert list(read_export([b"\xef\xbb\xbf" + lines[0], b"\r\n", *lines[1:], b"\r\n"], "export")) == one_of_each()
+
+
+def test_facts_without_an_object_are_redacted_too():
+    pod = Ref("Pod", "shop", "api")
+    records = [
+        Refused(at(0), pod, "create", 500, f"cannot call https://hook:{CANARY}@hooks.example/"),
+        LogFound(at(1), pod, "app", "current.log", (CANARY,)),
+    ]
+
+    written = b"".join(export_lines(records))
+
+    assert b"https://hooks.example/" in written
+    assert CANARY.encode() not in written
+
+
+def test_a_cut_off_tail_is_skipped_and_named():
+    *lines, last = export_lines(one_of_each())
+
+    read = list(read_export([*lines, last[:20]], "export"))
+
+    assert read == [*one_of_each()[:-1], Skipped(at(18), "export, line 20", "it is damaged")]
+
+
+@pytest.mark.parametrize(
+    ("first", "refusal"),
+    [(b'{"rolltrace":2}', "format version 2"), (b'{"rolltrace":1}', "no records"), (b'{"rolltrace"', "does not begin")],
+)
+def test_what_cannot_be_read_is_refused(first, refusal):
+    with pytest.raises(InputError, match=refusal):
+        list(read_export([first], "export"))

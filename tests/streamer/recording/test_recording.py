@@ -1,0 +1,116 @@
+import asyncio
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from models.errors import InputError
+from models.facts import How, Skipped, Tick
+from streamer.recording import read_recording
+from streamer.recording.writer import open_recorder
+from tests.streamer.recording.samples import at, one_of_each, opened, record, seen
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "upgrade #1?.rolltrace"
+
+
+def sql(path, statement):
+    with closing(sqlite3.connect(path)) as database, database:
+        return database.execute(statement).fetchall()
+
+
+def test_every_kind_of_record_reads_back_as_it_was_and_only_one_file_is_left(path):
+    assert list(read_recording(record(path, one_of_each()))) == one_of_each()
+    assert list(path.parent.iterdir()) == [path]
+    assert sql(path, "PRAGMA journal_mode") == [("wal",)]
+
+
+def test_a_recording_of_version_1_stays_readable():
+    """Never write this file again: it stands for those that users have kept."""
+    assert list(read_recording(Path(__file__).with_name("version-1.rolltrace"))) == one_of_each()
+
+
+def test_small_batches_are_merged_and_only_the_last_tick_stays(path):
+    changes = [seen(second, How.CHANGED, "api", step=str(second)) for second in range(121)]
+    ticking = [each for change in changes for each in (change, Tick(change.at))]
+
+    assert [each for each in read_recording(record(path, ticking)) if each not in changes] == [ticking[-1]]
+    assert list(read_recording(path))[:-1] == changes
+    assert sql(path, "SELECT count(*) FROM batches") == [(2,)]
+
+
+def test_it_can_be_read_while_it_is_written(path):
+    async def write_and_read():
+        async with open_recorder(path, "cluster-a") as recorder:
+            for each in one_of_each():
+                recorder.add(each)
+                await recorder.flush()
+            early_reader = read_recording(path)
+            first = next(early_reader)
+            recorder.add(seen(20, How.CREATED, "later"))
+            await recorder.seal()
+            return [first, *early_reader], list(read_recording(path))
+
+    early, late = asyncio.run(write_and_read())
+
+    assert early == one_of_each()
+    assert late == [*one_of_each()[:-1], seen(20, How.CREATED, "later")]
+
+
+def test_it_takes_more_of_the_same_cluster_and_nothing_of_another(path):
+    record(path, [opened(0)])
+    record(path, [opened(9)])
+    with pytest.raises(InputError, match="another cluster"):
+        record(path, [opened(20)], cluster="cluster-b")
+
+    assert list(read_recording(path)) == [opened(0), opened(9)]
+
+
+def test_a_second_writer_is_refused(path):
+    async def open_twice():
+        async with open_recorder(path, "cluster-a"), open_recorder(path, "cluster-a"):
+            pass
+
+    with pytest.raises(InputError, match="another rolltrace is recording"):
+        asyncio.run(open_twice())
+
+
+def test_a_newer_version_is_refused_for_reading_and_for_writing(path):
+    sql(record(path, [opened()]), "PRAGMA user_version = 2")
+
+    with pytest.raises(InputError, match=r"format version 2.*upgrade"):
+        list(read_recording(path))
+    with pytest.raises(InputError, match="format version 2"):
+        record(path, [opened(9)])
+
+
+@pytest.mark.parametrize(
+    "make",
+    [lambda path: sql(path, "CREATE TABLE orders (id)"), lambda path: path.write_text("notes\n" * 99)],
+    ids=["database", "text"],
+)
+def test_someone_elses_file_is_left_as_it_was(path, make):
+    make(path)
+    before = path.read_bytes()
+
+    with pytest.raises(InputError, match="not a recording"):
+        record(path, [opened()])
+    with pytest.raises(InputError, match="not a recording"):
+        list(read_recording(path))
+    assert path.read_bytes() == before
+
+
+def test_a_missing_folder_is_named_as_the_cause(tmp_path):
+    with pytest.raises(InputError, match="folder is missing"):
+        record(tmp_path / "absent" / "upgrade.rolltrace", [opened()])
+
+
+def test_a_damaged_batch_costs_only_its_own_records(path):
+    sql(record(path, one_of_each()), "UPDATE batches SET lines = substr(lines, 1, 30) WHERE seq = 2")
+
+    expected = one_of_each()
+    expected[1] = Skipped(at(1), f"{path}, batch 2", "it is damaged")
+    assert list(read_recording(path)) == expected

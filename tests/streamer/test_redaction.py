@@ -1,0 +1,58 @@
+import json
+
+import pytest
+
+from streamer.redaction import redact, redacted_values
+from streamer.sources.decode import NotAnObject, decode
+from tests.canaries import CANARY, PLANTED, UNSTORABLE, pod_spec
+
+
+def body(document):
+    return json.dumps(document).encode()
+
+
+@pytest.mark.parametrize("document", PLANTED + UNSTORABLE, ids=lambda each: each["kind"])
+def test_no_canary_survives(document):
+    assert CANARY.encode() in body(document)
+    assert CANARY.encode() not in redact(body(document))
+
+
+@pytest.mark.parametrize("document", [each for each in PLANTED if each["kind"] != "Event"], ids=lambda e: e["kind"])
+def test_the_engine_reads_the_same_from_what_is_left(document):
+    assert decode(redact(body(document))) == decode(body(document))
+
+
+@pytest.mark.parametrize("document", PLANTED, ids=lambda each: each["kind"])
+def test_redacting_twice_changes_nothing(document):
+    assert redact(redact(body(document))) == redact(body(document))
+
+
+def test_a_spec_keeps_what_no_struct_reads_yet():
+    spec = pod_spec() | {"tolerations": [{"key": "dedicated"}], "nodeSelector": {"command": "centre"}}
+    metadata = {"name": "api", "labels": {"env": "prod"}, "annotations": {"helm.sh/hook": "pre-install", "note": "x"}}
+
+    left = redacted_values(body({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}))
+
+    assert left["metadata"] == {
+        "name": "api",
+        "labels": {"env": "prod"},
+        "annotations": {"helm.sh/hook": "pre-install"},
+    }
+    assert left["spec"]["tolerations"] == [{"key": "dedicated"}]
+    assert left["spec"]["nodeSelector"] == {"command": "centre"}
+    assert left["spec"]["containers"][0]["env"] == [{"name": "PASSWORD"}, {"name": "RELEASE_VERSION", "value": "2.0"}]
+
+
+def test_a_kind_of_the_same_name_in_another_group_is_not_kept_whole():
+    conditions = [{"type": "Ready", "status": "True"}]
+    known = {"apiVersion": "serving.example/v1", "kind": "Service", "metadata": {"name": "web"}}
+    document = known | {"spec": {"token": CANARY}, "status": {"conditions": conditions, "url": CANARY}}
+
+    assert redacted_values(body(document)) == known | {"status": {"conditions": conditions}}
+
+
+@pytest.mark.parametrize("text", [b"", b"[]", b'{"data": "%s"}' % CANARY.encode(), b"\xff", b"[" * 100_000])
+def test_what_is_no_object_is_refused_without_being_quoted(text):
+    with pytest.raises(NotAnObject) as refusal:
+        redact(text)
+    assert CANARY not in str(refusal.value)
