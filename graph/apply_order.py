@@ -1,0 +1,110 @@
+"""An order of applying manifests: steps in series, each of lanes in parallel, each of manifests in series."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from models.refs import Ref
+from models.release import Manifest
+from models.report import GraphEdge, GraphNode
+
+STAGE = "Stage"  # the kind of the nodes that stand for the start of a step
+
+
+class Lane(NamedTuple):
+    component: str
+    manifests: tuple[Manifest, ...]
+
+
+class Step(NamedTuple):
+    name: str  # such as "level 30"; a barrier can split a level into several steps of one name
+    lanes: tuple[Lane, ...]
+
+
+class Place(NamedTuple):
+    step: int
+    lane: int
+    position: int
+
+
+class ApplyOrder:
+    """Of several manifests for one object, the one that counts is the first that is not a tombstone."""
+
+    applier = "kubectl"
+
+    def __init__(self, steps: Iterable[Step]) -> None:
+        self.steps = tuple(steps)
+        self._manifests: dict[Ref, Manifest] = {}
+        self._places: dict[Ref, Place] = {}
+        self._recreated: set[Ref] = set()
+        for step_number, step in enumerate(self.steps):
+            for lane_number, lane in enumerate(step.lanes):
+                for position, manifest in enumerate(lane.manifests):
+                    self._place(manifest, Place(step_number, lane_number, position))
+
+    def _place(self, manifest: Manifest, place: Place) -> None:
+        earlier = self._manifests.get(manifest.ref)
+        if earlier and (manifest.tombstone or not earlier.tombstone):
+            return
+        if earlier:
+            self._recreated.add(manifest.ref)
+        self._manifests[manifest.ref] = manifest
+        self._places[manifest.ref] = place
+
+    @property
+    def manifests(self) -> Iterable[Manifest]:
+        """One for each object, tombstones included."""
+        return self._manifests.values()
+
+    def manifest(self, ref: Ref) -> Manifest | None:
+        return self._manifests.get(ref)
+
+    def place(self, ref: Ref) -> Place | None:
+        return self._places.get(ref)
+
+    def step(self, ref: Ref) -> Step | None:
+        place = self._places.get(ref)
+        return self.steps[place.step] if place else None
+
+    def component(self, ref: Ref) -> str:
+        place = self._places.get(ref)
+        return self.steps[place.step].lanes[place.lane].component if place else ""
+
+    def before(self, first: Ref, then: Ref) -> bool:
+        """`first` is done before `then` is begun. False both ways if they are parallel, or if one has no manifest."""
+        one, other = self._places.get(first), self._places.get(then)
+        if one is None or other is None:
+            return False
+        return one.step < other.step or (one[:2] == other[:2] and one.position < other.position)
+
+    def recreates(self, ref: Ref) -> bool:
+        """The object is deleted and made anew, so its immutable fields may change."""
+        return ref in self._recreated
+
+    def gate_between(self, workload: Ref, needed: Ref) -> Ref | None:
+        """What keeps `needed` from being applied until `workload` runs. If it needs that, they deadlock."""
+        return None
+
+    def nodes(self) -> Iterator[GraphNode]:
+        yield from (GraphNode(stage, STAGE) for stage in self._stage_ids())
+        yield from (GraphNode(str(ref), ref.kind) for ref in self._manifests)
+
+    def edges(self) -> Iterator[GraphEdge]:
+        """Each lane is a chain from its step's node to the next step's, so the edges grow as the manifests do."""
+        stages = self._stage_ids()
+        for number, step in enumerate(self.steps):
+            for lane in step.lanes:
+                chain = [str(each.ref) for each in lane.manifests if self._manifests[each.ref] is each]
+                why = f"release order: {step.name}" + (f", {lane.component}" if lane.component else "")
+                for first, then in pairwise([stages[number], *chain, *stages[number + 1 : number + 2]]):
+                    yield GraphEdge(first=first, then=then, why=why)
+
+    def _stage_ids(self) -> list[str]:
+        parts: Counter[str] = Counter()
+        ids = []
+        for step in self.steps:
+            parts[step.name] += 1
+            suffix = f".{parts[step.name]}" if parts[step.name] > 1 else ""
+            ids.append(f"{STAGE}/{step.name.replace(' ', '-')}{suffix}")
+        return ids
