@@ -1,0 +1,45 @@
+"""What the messages of the API server, the kubelet and the cluster-version operator name."""
+
+import re
+
+from models.kinds import kind_spelled
+from models.refs import Ref, owner_namespace
+
+_NOT_FOUND = re.compile(r'\b(serviceaccount|secret|configmap|persistentvolumeclaim)s? "([^"]{1,253})" not found', re.I)
+_NO_PRIORITY = re.compile(r"no PriorityClass with name (\S{1,253}) was found")
+_NAMES = r"([a-z0-9.-]{1,253}(?:, [a-z0-9.-]{1,253}){0,99})"
+_OPERATORS = re.compile(
+    rf"[Cc]luster operators? {_NAMES} (?:is|are|has|have) |waiting (?:up to \d+ minutes )?on {_NAMES}|still updating: {_NAMES}"
+)
+_MANIFEST = re.compile(r'Could not update (\w{1,63}) "([^"]{1,512})"')
+_WORKLOAD = re.compile(r"\b(deployment|daemonset|job) ([a-z0-9-]{1,63}/[a-z0-9.-]{1,253})")
+_NODE_DOWN = re.compile(r'node "([^"]{1,253})" not ready since (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) \+0000')
+
+
+def missing_object(message: str, namespace: str) -> Ref | None:
+    """The object for want of which a pod was refused, or cannot start."""
+    if (found := _NOT_FOUND.search(message)) and (kind := kind_spelled(found[1])):
+        return Ref(kind.label, namespace, found[2])
+    found = _NO_PRIORITY.search(message)
+    return Ref("PriorityClass", "", found[1]) if found else None
+
+
+def named_operators(message: str) -> list[Ref]:
+    """The ClusterOperators that ClusterVersion says it waits on, or fails on."""
+    names = (name for groups in _OPERATORS.findall(message) for name in "".join(groups).split(", "))
+    return [Ref("ClusterOperator", "", name) for name in dict.fromkeys(names)]
+
+
+def named_resources(message: str) -> list[Ref]:
+    """The objects that the cluster-version operator says it cannot apply, or that do not come up."""
+    refs = {}
+    for spelled, path in _MANIFEST.findall(message) + _WORKLOAD.findall(message):
+        namespace, _, name = path.rpartition("/")
+        kind = known.label if (known := kind_spelled(spelled)) else spelled
+        refs[Ref(kind, owner_namespace(kind, namespace), name)] = None
+    return list(refs)
+
+
+def nodes_said_down(message: str) -> dict[Ref, str]:
+    """The nodes that a control-plane operator says are not ready, each with its time in UTC."""
+    return {Ref("Node", "", name): since for name, since in _NODE_DOWN.findall(message)}

@@ -1,0 +1,1 @@
+"""Which objects are operators, and the state of each one's machines."""

@@ -1,0 +1,114 @@
+"""Which workloads belong to which ClusterOperator. No object says so outright; relatedObjects comes closest."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+
+from graph.needs import Edge
+from graph.platform import PLATFORM_OBJECTS
+from models.kinds import kind_spelled
+from models.objects.meta import Object
+from models.objects.openshift import ClusterOperator, Related
+from models.objects.workloads import Deployment
+from models.refs import CLUSTER_VERSION, Ref
+from models.world import World
+
+_LONG_RUNNING = ("Deployment", "DaemonSet", "StatefulSet")
+_FILLER = {"openshift", "cluster", "operator"}
+
+
+class Roster:
+    def __init__(self, world: World) -> None:
+        self.own: dict[Ref, Ref] = {}  # an operator's Deployment
+        self.operands: dict[Ref, list[Ref]] = {}
+        self._related = {
+            entry.ref: _related(entry.object)
+            for entry in world.of_kind("ClusterOperator")
+            if isinstance(entry.object, ClusterOperator)
+        }
+        self._claims = Counter(each for related in self._related.values() for each in related)
+        self._match_deployments(world)
+        self._match_operands(world)
+        self.operator_of = {each: operator for operator in self._related for each in self.workloads(operator)}
+
+    def could_claim(self, ref: Ref, workload: Object) -> bool:
+        """Whether this workload's coming or going can change the roster. Most in a large cluster cannot."""
+        shipped = isinstance(workload, Deployment) and _shipped_in_release(workload)
+        return shipped or ref in self._claims or Ref("Namespace", "", ref.namespace) in self._claims
+
+    def workloads(self, operator: Ref) -> list[Ref]:
+        own = self.own.get(operator)
+        return [*([own] if own else []), *self.operands.get(operator, ())]
+
+    def edges(self) -> Iterator[Edge]:
+        for operator, related in self._related.items():
+            yield Edge(operator, CLUSTER_VERSION, "part of the release")
+            if own := self.own.get(operator):
+                yield Edge(own, operator, "runs the operator")
+            yield from (Edge(each, operator, "operand", inferred=True) for each in self.operands[operator])
+            for each in related:
+                if each not in (operator, CLUSTER_VERSION) and each.kind != "ClusterOperator":
+                    yield Edge(each, operator, "related object", blocking=False)
+            for each, platform in PLATFORM_OBJECTS.items():
+                if operator.name in platform.readers:
+                    yield Edge(each, operator, "reads", inferred=True)
+
+    def _match_deployments(self, world: World) -> None:
+        """Pair operators with Deployments, the likeliest pair first, as several operators can share a namespace."""
+        pairs = []
+        for ref, deployment in world.all("Deployment", Deployment):
+            if not self.could_claim(ref, deployment):
+                continue
+            shipped = _shipped_in_release(deployment)
+            namespace = Ref("Namespace", "", ref.namespace)
+            words = _words(ref.name)
+            for operator, related in self._related.items():
+                near = ref in related or namespace in related
+                name = _words(operator.name)
+                if (near and shipped) or (words == name and ref.name.endswith("operator") and (near or shipped)):
+                    likeness = len(words & name) / max(1, len(words | name))
+                    pairs.append((-likeness, not shipped, "operator" not in ref.name, not near, operator, ref))
+        taken = set()
+        for *_, operator, ref in sorted(pairs):
+            if operator not in self.own and ref not in taken:
+                self.own[operator] = ref
+                taken.add(ref)
+
+    def _match_operands(self, world: World) -> None:
+        """A workload is an operator's if it names it, or is the only one to name its namespace or to live there."""
+        homes = Counter(own.namespace for own in self.own.values())
+        taken = set(self.own.values())
+        for operator, related in self._related.items():
+            self.operands[operator] = [e for e in related if e.kind in _LONG_RUNNING and e not in taken and world.present(e)]
+            taken.update(self.operands[operator])
+        for operator, related in self._related.items():
+            home = self.own[operator].namespace if operator in self.own else None
+            for each in related:
+                named_after = _words(each.name) == _words(operator.name)
+                alone = homes[home] == 1 if each.name == home else self._claims[each] == 1 and not homes[each.name]
+                if each.kind == "Namespace" and (named_after or alone):
+                    found = [entry.ref for kind in _LONG_RUNNING for entry in world.of_kind(kind, each.name)]
+                    self.operands[operator] += sorted(set(found) - taken)
+                    taken.update(found)
+
+
+def _related(operator: ClusterOperator) -> dict[Ref, None]:
+    return {_ref(each): None for each in operator.status.related_objects if each.name}
+
+
+def _ref(related: Related) -> Ref:
+    spelled = f"{related.resource}.{related.group}"
+    known = kind_spelled(spelled)
+    return Ref(known.label if known else spelled.rstrip("."), related.namespace, related.name)
+
+
+def _shipped_in_release(deployment: Deployment) -> bool:
+    metadata = deployment.metadata
+    owned = any(owner.kind == "ClusterVersion" for owner in metadata.owner_references)
+    applied = any(each.manager == "cluster-version-operator" for each in metadata.managed_fields)
+    return owned or applied or bool(deployment.spec.template.spec.release)
+
+
+@lru_cache(maxsize=4096)
+def _words(name: str) -> frozenset[str]:
+    return frozenset(name.split("-")) - _FILLER

@@ -1,0 +1,109 @@
+"""One operator's way through the two machines."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+from models.machines import HEALTHS, PHASES, Health, Phase, Progress, Symptom
+from models.refs import Ref
+from models.report import Operator, Transition
+from models.words import excerpt
+
+ACTIVE = (Phase.DEPLOYING, Phase.UPDATING)
+
+
+class Sign(NamedTuple):
+    """An input to a machine. `since` is when the objects say that it began, for when we did not see it begin."""
+
+    signal: Progress | Symptom
+    reason: str
+    since: datetime | None = None
+
+
+class Reading(NamedTuple):
+    """An operator as its objects show it now."""
+
+    name: str
+    version: str
+    signs: Sequence[Sign]
+    earlier: Sequence[Sign] = ()  # what its timestamps say came before
+
+
+@dataclass(slots=True)
+class Track:
+    ref: Ref
+    name: str = ""
+    version: str = ""
+    phase: Phase | None = None
+    health: Health = Health.UNKNOWN
+    transitions: list[Transition] = field(default_factory=list)
+    started: datetime | None = None
+    finished: datetime | None = None
+
+    @property
+    def phase_since(self) -> datetime:
+        return next(step.at for step in reversed(self.transitions) if step.machine == "phase")
+
+    def follow(self, reading: Reading, at: datetime) -> list[Transition]:
+        """Take a reading that was made as things happened."""
+        self.name, self.version = reading.name, reading.version
+        return [step for sign in reading.signs if (step := self._step(sign, at, inferred=False))]
+
+    def catch_up(self, reading: Reading, now: datetime) -> list[Transition]:
+        """Take a reading of things that happened unseen, and date them by the objects' own timestamps."""
+        self.name, self.version = reading.name, reading.version
+        earlier = [sign for sign in reading.earlier if sign.since] if self.phase is None else []
+        floor = self.transitions[-1].at if self.transitions else None
+        floors = {Progress: floor, Symptom: floor}
+        steps = []
+        for sign in (*earlier, *reading.signs):
+            at = min(sign.since or now, now)
+            floors[type(sign.signal)] = at = max(at, floors[type(sign.signal)] or at)
+            if step := self._step(sign, at, inferred=True):
+                steps.append(step)
+        self.transitions.sort(key=lambda step: step.at)
+        return sorted(steps, key=lambda step: step.at)
+
+    def forget(self, before: datetime) -> None:
+        latest = {step.machine: step for step in self.transitions}.values()
+        self.transitions = [step for step in self.transitions if step.at >= before or step in latest]
+
+    def summary(self, workloads: Sequence[Ref]) -> Operator:
+        return Operator(
+            name=self.name,
+            kind=self.ref.kind,
+            object=str(self.ref),
+            version=self.version or None,
+            phase=self.phase or Phase.DECLARED,
+            health=self.health,
+            transitions=tuple(self.transitions),
+            workloads=tuple(map(str, workloads)),
+            started=self.started,
+            finished=self.finished,
+        )
+
+    def _step(self, sign: Sign, at: datetime, inferred: bool) -> Transition | None:
+        if isinstance(sign.signal, Progress):
+            phase = PHASES[self.phase].get(sign.signal, self.phase)
+            if phase is None or phase is self.phase:
+                return None
+            step = Transition(at, "phase", self.phase, phase, excerpt(sign.reason), inferred)
+            self._time(phase, at)
+            self.phase = phase
+        else:
+            health = HEALTHS[self.health].get(sign.signal, self.health)
+            if health is self.health:
+                return None
+            step = Transition(at, "health", self.health, health, excerpt(sign.reason), inferred)
+            self.health = health
+        self.transitions.append(step)
+        return step
+
+    def _time(self, phase: Phase, at: datetime) -> None:
+        if phase in ACTIVE and self.phase not in ACTIVE:
+            self.started, self.finished = at, None
+        elif phase is Phase.CURRENT and self.phase is not None:
+            self.started, self.finished = self.started or at, at
+        elif phase in (Phase.WAITING, Phase.DECLARED):
+            self.started = self.finished = None

@@ -1,0 +1,24 @@
+"""What OpenShift depends on without naming it in any object."""
+
+import re
+from typing import NamedTuple
+
+from models.refs import Ref
+
+
+class PlatformObject(NamedTuple):
+    readers: tuple[str, ...]  # ClusterOperators
+    signs: re.Pattern[str]  # what a reader says when the object is gone
+
+
+PLATFORM_OBJECTS = {
+    Ref("Secret", "openshift-config", "pull-secret"): PlatformObject(
+        ("machine-config", "image-registry"),
+        re.compile(r'secrets? "pull-secret" not found|data\[\.dockerconfigjson\]: Required value'),
+    ),
+}
+
+
+def is_platform_namespace(namespace: str) -> bool:
+    """OpenShift reserves these names for itself."""
+    return namespace == "openshift" or namespace.startswith("openshift-")

@@ -1,0 +1,109 @@
+"""The times that a workload's pods were refused, or could not start, for want of another object."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from graph.dependencies import Dependencies
+from graph.messages import missing_object
+from graph.workloads import workload_of
+from models.changes import Change, Happening
+from models.facts import How, Refused
+from models.kinds import WORKLOAD_KINDS
+from models.objects.meta import Object
+from models.objects.pods import Pod
+from models.refs import Ref
+from models.world import World
+
+_REASONS = frozenset({"FailedCreate", "FailedMount", "Failed", "FailedScheduling"})
+KINDS = frozenset({"Pod", "ReplicaSet", "Deployment"})
+
+
+@dataclass(slots=True)
+class Shortage:
+    workload: Ref
+    need: Ref
+    witness: Ref  # the pod or the controller that complained last
+    message: str
+    first: datetime
+    last: datetime
+    count: int
+    witnessed: bool  # `first` is our own time, not a whole second from an object
+
+
+def complaints(body: Object) -> Iterator[tuple[str, datetime | None]]:
+    """What an object's status says keeps its pods from starting, and since when."""
+    if isinstance(body, Pod):
+        if body.status.phase == "Pending" or not body.ready:
+            for container in body.containers:
+                if container.state.waiting and container.state.waiting.message:
+                    yield container.state.waiting.message, None
+            if unscheduled := body.condition("PodScheduled", "False"):
+                yield unscheduled.message, unscheduled.last_transition_time
+    elif failure := body.condition("ReplicaFailure", "True"):
+        yield failure.message, failure.last_transition_time
+
+
+class Shortages:
+    def __init__(self, world: World, graph: Dependencies) -> None:
+        self._world, self._graph = world, graph
+        self._by_need: dict[Ref, dict[Ref, Shortage]] = {}
+        self._unplaced: list[tuple[Ref, Ref, str, datetime, datetime, int, bool]] = []
+
+    def of(self, need: Ref) -> dict[Ref, Shortage]:
+        """By workload."""
+        return self._by_need.get(need, {})
+
+    def note_change(self, change: Change) -> None:
+        if change.how is not How.DELETED:
+            for message, since in complaints(change.object):
+                if need := missing_object(message, change.ref.namespace):
+                    began = change.at if change.witnessed else since or change.object.metadata.creation_timestamp
+                    self._unplaced.append((change.ref, need, message, began or change.at, change.at, 0, change.witnessed))
+
+    def note_event(self, event: Happening, witnessed: bool) -> None:
+        if event.reason in _REASONS and (need := missing_object(event.message, event.about.namespace)):
+            self._unplaced.append((event.about, need, event.message, event.first, event.last, event.count, witnessed))
+
+    def note_refusal(self, refusal: Refused) -> None:
+        if refusal.lacking and (workload := self._who_needs(refusal.lacking, refusal.ref.namespace)):
+            message = refusal.message or f"a pod was refused, as the API server did not find {refusal.lacking}"
+            self._unplaced.append((workload, refusal.lacking, message, refusal.at, refusal.at, 1, True))
+
+    @property
+    def pending(self) -> bool:
+        return bool(self._unplaced)
+
+    def settle(self) -> list[Shortage]:
+        """Put each new complaint to its workload. This waits because an Event can come before its object."""
+        touched = []
+        for witness, need, message, first, last, count, witnessed in self._unplaced:
+            if (workload := workload_of(self._world, witness)) is None:
+                continue
+            known = self.of(need).get(workload)
+            entry = self._world.entries.get(need)
+            # If it came in between and went again, this is another shortage.
+            if known is None or (entry and entry.last_deleted and known.last < entry.last_deleted <= last):
+                known = Shortage(workload, need, witness, message, first, last, 0, witnessed)
+                self._by_need.setdefault(need, {})[workload] = known
+            if first < known.first:
+                known.first, known.witnessed = first, witnessed
+            if last >= known.last:
+                known.last, known.witness, known.message = last, witness, message
+            known.count += count
+            touched.append(known)
+        self._unplaced.clear()
+        return touched
+
+    def forget(self, before: datetime) -> None:
+        """Drop what is over. One that lasts is kept, since its Events run out long before it does."""
+        for need, shortages in list(self._by_need.items()):
+            lasts = not self._world.present(need) and self._graph.dependents(need)
+            if not lasts and all(shortage.last < before for shortage in shortages.values()):
+                del self._by_need[need]
+
+    def _who_needs(self, need: Ref, namespace: str) -> Ref | None:
+        """An audit log does not say whose pod was refused: take what names the need, else what was last written."""
+        named = [ref for ref in (*self._graph.dependents(need), *self.of(need)) if ref.kind in WORKLOAD_KINDS]
+        unread = [e for kind in sorted(WORKLOAD_KINDS) for e in self._world.of_kind(kind, namespace) if not e.has_body]
+        return named[0] if named else max(unread, key=lambda entry: entry.seen).ref if unread else None

@@ -1,0 +1,53 @@
+"""What a fact did to the world. Rules see these, whichever source the fact came from."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from models.facts import How
+from models.objects.meta import Object
+from models.refs import Ref
+
+
+class Entry(Struct, gc=False):
+    """What is known of one object: of its latest incarnation, unless a field says otherwise."""
+
+    ref: Ref
+    object: Object  # a stub, where no source gave its body
+    has_body: bool
+    seen: datetime
+    created: datetime | None = None
+    witnessed: bool = False  # its creation was seen as it happened
+    deleted: datetime | None = None
+    last_deleted: datetime | None = None  # of any incarnation
+    deleted_by: str = ""
+    rolled: datetime | None = None  # when a workload was seen to get its current pod template
+    rolled_generation: int = 0
+    actor: str = ""  # of the last write, where an audit log tells
+
+
+class Change(Struct, gc=False):
+    at: datetime
+    ref: Ref
+    how: How
+    before: Object | None
+    object: Object  # the last known state, if it was deleted
+    precision: float = 0.0
+    actor: str = ""
+
+    @property
+    def witnessed(self) -> bool:
+        """It was seen as it happened, so `at` can support a claim about order."""
+        return self.how is not How.LISTED and self.precision <= 1.0
+
+
+class Happening(Struct, gc=False):
+    """The Events of one object that have one reason, folded."""
+
+    about: Ref
+    reason: str
+    message: str  # the newest
+    warning: bool
+    first: datetime
+    last: datetime
+    count: int

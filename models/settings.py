@@ -1,0 +1,33 @@
+"""What a user can set."""
+
+from datetime import timedelta
+from fnmatch import fnmatchcase
+
+from msgspec import Struct
+
+
+class Threshold(Struct, frozen=True):
+    name: str
+    default: timedelta
+    meaning: str
+
+
+class Silence(Struct, frozen=True, forbid_unknown_fields=True):
+    """A known finding, turned into `info`. `object` is a shell-style pattern for any of its objects."""
+
+    rule: str
+    reason: str
+    object: str = "*"
+
+    def covers(self, rule: str, objects: tuple[str, ...]) -> bool:
+        return rule == self.rule and any(fnmatchcase(name, self.object) for name in objects)
+
+
+class Settings(Struct, frozen=True):
+    thresholds: dict[str, dict[str, timedelta]] = {}  # by rule, then by name
+    silences: tuple[Silence, ...] = ()
+    # An install promises no order, so what begins during one is `info` until it has lasted this long.
+    install_patience: timedelta = timedelta(minutes=30)
+
+    def limit(self, rule: str, threshold: Threshold) -> timedelta:
+        return self.thresholds.get(rule, {}).get(threshold.name, threshold.default)

@@ -1,0 +1,32 @@
+"""Stand-ins for objects of which a source tells changes, but gives no body."""
+
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from models.kinds import KINDS
+from models.objects.meta import Condition, Metadata, Object, Other
+from models.objects.openshift import ClusterOperator, Version
+from models.refs import Ref
+
+
+def stub(ref: Ref) -> Object:
+    metadata = Metadata(name=ref.name, namespace=ref.namespace)
+    known = KINDS.get(ref.kind)
+    return known.struct(metadata=metadata) if known and known.struct else Other(metadata=metadata, kind=ref.kind)
+
+
+def with_condition(before: Object, condition: Condition, at: datetime) -> Object:
+    # A source may repeat a status to give a new message; that is no transition.
+    same = before.condition(condition.type, condition.status)
+    since = same.last_transition_time if same else condition.last_transition_time or at
+    others = (each for each in before.status.conditions if each.type != condition.type)
+    conditions = (*others, replace(condition, last_transition_time=since))
+    return replace(before, status=replace(before.status, conditions=conditions))
+
+
+def with_version(before: Object, name: str, version: str) -> Object:
+    if not isinstance(before, ClusterOperator):
+        return before
+    versions = (*(each for each in before.status.versions if each.name != name), Version(name, version))
+    return replace(before, status=replace(before.status, versions=versions))
