@@ -17,7 +17,7 @@ SCHEMA = f"""
 BEGIN;
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};
-CREATE TABLE cluster (identity TEXT NOT NULL);
+CREATE TABLE cluster (identity TEXT NOT NULL, namespaces TEXT NOT NULL);
 CREATE TABLE batches (seq INTEGER PRIMARY KEY, since REAL NOT NULL, until REAL NOT NULL, lines BLOB NOT NULL);
 COMMIT;
 """

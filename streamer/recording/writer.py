@@ -2,7 +2,7 @@
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Collection, Iterator, Sequence
 from contextlib import asynccontextmanager, closing, contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -84,14 +84,14 @@ class Recorder:
 
 
 @asynccontextmanager
-async def open_recorder(path: Path, cluster: str | None) -> AsyncIterator[Recorder]:
+async def open_recorder(path: Path, cluster: str, namespaces: Collection[str] = ()) -> AsyncIterator[Recorder]:
     """Start a recording of the cluster with this identity, or append to one."""
     with _explained(path), _sole_writer(path):
         async with aiosqlite.connect(path) as database:
             if await _one(database, "SELECT count(*) FROM sqlite_master") == 0:
                 await database.executescript(SCHEMA)
             check_format(next(iter(await database.execute_fetchall(IDENTIFY))), path)
-            await _claim(database, path, cluster)
+            await _claim(database, path, cluster, ",".join(sorted(set(namespaces))))
             # Checkpointing each commit keeps the main file whole, for those who copy it without its side files.
             await database.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
@@ -100,16 +100,17 @@ async def open_recorder(path: Path, cluster: str | None) -> AsyncIterator[Record
             yield Recorder(database, path, await _one(database, "SELECT coalesce(max(seq), 0) + 1 FROM batches"))
 
 
-async def _claim(database: aiosqlite.Connection, path: Path, cluster: str | None) -> None:
-    recorded = [row[0] for row in await database.execute_fetchall("SELECT identity FROM cluster")]
+async def _claim(database: aiosqlite.Connection, path: Path, cluster: str, namespaces: str) -> None:
+    recorded = list(await database.execute_fetchall("SELECT identity, namespaces FROM cluster"))
     if not recorded:
-        await database.execute("INSERT INTO cluster VALUES (?)", [cluster or ""])
+        await database.execute("INSERT INTO cluster VALUES (?, ?)", [cluster, namespaces])
         await database.commit()
-    elif recorded != [cluster or ""]:
-        raise InputError(
-            f"{path} is a recording of another cluster ({recorded[0] or 'unidentified'}, and this one is "
-            f"{cluster or 'unidentified'}); record to a new file"
-        )
+    elif recorded[0][0] != cluster:
+        raise InputError(f"{path} is a recording of another cluster ({recorded[0][0]}, not {cluster}); use a new file")
+    elif recorded[0][1] != namespaces:
+        # What is no longer watched would seem to stand still for ever.
+        watched = recorded[0][1] or "all namespaces"
+        raise InputError(f"{path} is a recording of {watched}; watch the same, or use a new file")
 
 
 async def _one(database: aiosqlite.Connection, query: str) -> int:

@@ -55,11 +55,11 @@ def one_of_each():
     ]
 
 
-def record(path, records, cluster="cluster-a", forget=None):
+def record(path, records, cluster="cluster-a", namespaces=(), forget=None):
     """Write a batch for each record."""
 
     async def write():
-        async with open_recorder(path, cluster) as recorder:
+        async with open_recorder(path, cluster, namespaces) as recorder:
             for each in records:
                 recorder.add(each)
                 await recorder.flush()

@@ -65,6 +65,8 @@ def test_it_takes_more_of_the_same_cluster_and_nothing_of_another(path):
     record(path, [opened(9)])
     with pytest.raises(InputError, match="another cluster"):
         record(path, [opened(20)], cluster="cluster-b")
+    with pytest.raises(InputError, match="recording of all namespaces"):
+        record(path, [opened(20)], namespaces=["shop"])
 
     assert list(read_recording(path)) == [opened(0), opened(9)]
 
