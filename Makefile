@@ -26,3 +26,5 @@ $(BIN)/pip:
 .venv/has-%: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.[$*]'
 	@touch $@
+
+-include scripts/*.mk benchmarks/*.mk

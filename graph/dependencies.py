@@ -70,3 +70,8 @@ class Dependencies:
             neighbours = {*self._graph.pred[ref], *self._graph.succ[ref]} - {ref}
             self._graph.remove_node(ref)
             self._graph.remove_nodes_from([each for each in neighbours if not self._graph.degree(each)])
+
+    def forget(self, before: datetime) -> None:
+        over = [tie.edge for tie in self.ties() if tie.until and tie.until < before]
+        self._graph.remove_edges_from((edge.first, edge.then) for edge in over)
+        self._graph.remove_nodes_from(list(nx.isolates(self._graph)))

@@ -47,7 +47,10 @@ class NodeUpdates:
                 pool = pool_of(self._world, node)
                 cordoned = [each.time_added for each in node.spec.taints if each.key.endswith("/unschedulable")]
                 since = change.at if change.witnessed else next(filter(None, cordoned), change.at)
-                self._open[change.ref] = (NodeUpdate(str(change.ref), pool.name if pool else None, since, None), software)
+                self._open[change.ref] = (
+                    NodeUpdate(str(change.ref), pool.name if pool else None, since, None),
+                    software,
+                )
         elif change.ref in self._open:
             update, before = self._open.pop(change.ref)
             if software != before:  # otherwise it was only cordoned for a while

@@ -59,7 +59,9 @@ class Shortages:
             for message, since in complaints(change.object):
                 if need := missing_object(message, change.ref.namespace):
                     began = change.at if change.witnessed else since or change.object.metadata.creation_timestamp
-                    self._unplaced.append((change.ref, need, message, began or change.at, change.at, 0, change.witnessed))
+                    self._unplaced.append(
+                        (change.ref, need, message, began or change.at, change.at, 0, change.witnessed)
+                    )
 
     def note_event(self, event: Happening, witnessed: bool) -> None:
         if event.reason in _REASONS and (need := missing_object(event.message, event.about.namespace)):
@@ -69,10 +71,6 @@ class Shortages:
         if refusal.lacking and (workload := self._who_needs(refusal.lacking, refusal.ref.namespace)):
             message = refusal.message or f"a pod was refused, as the API server did not find {refusal.lacking}"
             self._unplaced.append((workload, refusal.lacking, message, refusal.at, refusal.at, 1, True))
-
-    @property
-    def pending(self) -> bool:
-        return bool(self._unplaced)
 
     def settle(self) -> list[Shortage]:
         """Put each new complaint to its workload. This waits because an Event can come before its object."""

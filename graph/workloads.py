@@ -2,15 +2,19 @@
 
 import re
 from datetime import datetime
+from typing import NamedTuple
 
 from models.kinds import WORKLOAD_KINDS
+from models.objects.meta import Object
 from models.objects.pods import Pod
 from models.objects.workloads import ReplicaSet
 from models.refs import Ref
+from models.words import counted
 from models.world import World
 
 # The alphabet of generated suffixes has no vowels.
 _SUFFIX = re.compile(r"-[bcdfghjklmnpqrstvwxz0-9]{1,10}$")
+_EDITORS = ("kubectl-edit", "kubectl-patch", "kubectl-set")
 
 
 def workload_of(world: World, ref: Ref) -> Ref | None:
@@ -47,3 +51,32 @@ def rolled_at(world: World, workload: Ref) -> datetime | None:
         return entry.created
     sets = [each for ref in world.owned_by(workload) if (each := world.get(ref, ReplicaSet))]
     return max((each.metadata.creation_timestamp for each in sets if each.metadata.creation_timestamp), default=None)
+
+
+def edited_by_hand(workload: Object) -> str:
+    """The editor that last wrote the spec of a workload that a tool applies, if any."""
+    writes = [
+        each for each in workload.metadata.managed_fields if each.time and each.manager != "kube-controller-manager"
+    ]
+    last = max(writes, key=lambda each: (each.time, each.manager in _EDITORS), default=None)
+    applied = any(not each.manager.startswith("kubectl") for each in writes)
+    return last.manager if last and applied and last.manager in _EDITORS else ""
+
+
+class Crash(NamedTuple):
+    container: str
+    at: datetime | None
+    restarts: int
+    words: str
+
+
+def crashes(pod: Pod) -> Crash | None:
+    """The latest failed run of the container that has restarted most."""
+    for container in sorted(pod.containers, key=lambda each: -each.restart_count):
+        run = container.state.terminated or container.last_state.terminated
+        if run and run.exit_code:
+            words = f"container {container.name} exited with code {run.exit_code}"
+            words += f" ({run.reason})" if run.reason not in ("", "Error") else ""
+            words += f", after {counted(container.restart_count, 'restart')}" if container.restart_count else ""
+            return Crash(container.name, run.finished_at, container.restart_count, words)
+    return None

@@ -8,6 +8,8 @@ from msgspec import Struct
 from models.objects.meta import Condition, Object
 from models.refs import Ref
 
+REQUESTS = "record of requests"  # among the kinds that a rule needs: a source of Refused or Applied facts
+
 
 class How(StrEnum):
     LISTED = "listed"  # a baseline: it was so by then, and nobody saw it become so

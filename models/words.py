@@ -7,6 +7,9 @@ from datetime import timedelta
 from models.errors import InputError
 
 _URL_CREDENTIALS = re.compile(r"(?<=://)[^/\s]{1,2048}@")
+_URL_TOKENS = re.compile(
+    r"([?&][\w.-]{0,40}(?:token|key|secret|passw(?:or)?d|sig|signature|credential|auth)=)[^&\s\"']+", re.I
+)
 _UNITS = {"d": 86400.0, "h": 3600.0, "m": 60.0, "min": 60.0, "s": 1.0, "ms": 0.001}
 _AMOUNT = r"(\d{1,9}(?:\.\d+)?)\s*(min|ms|[dhms])\s*"
 
@@ -35,7 +38,8 @@ def parse_duration(text: str) -> timedelta:
 
 
 def without_url_credentials(text: str) -> str:
-    return _URL_CREDENTIALS.sub("", text) if "@" in text else text
+    text = _URL_CREDENTIALS.sub("", text) if "@" in text else text
+    return _URL_TOKENS.sub(r"\1", text) if "=" in text else text
 
 
 def excerpt(message: str, length: int = 240) -> str:

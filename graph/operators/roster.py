@@ -79,7 +79,9 @@ class Roster:
         homes = Counter(own.namespace for own in self.own.values())
         taken = set(self.own.values())
         for operator, related in self._related.items():
-            self.operands[operator] = [e for e in related if e.kind in _LONG_RUNNING and e not in taken and world.present(e)]
+            self.operands[operator] = [
+                e for e in related if e.kind in _LONG_RUNNING and e not in taken and world.present(e)
+            ]
             taken.update(self.operands[operator])
         for operator, related in self._related.items():
             home = self.own[operator].namespace if operator in self.own else None

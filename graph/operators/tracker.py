@@ -34,10 +34,13 @@ class Operators:
 
     @property
     def roster(self) -> Roster:
+        self._renew_roster()
+        return self._roster
+
+    def _renew_roster(self) -> None:
         if at := self._roster_outdated:
             self._roster, self._roster_outdated = Roster(self._world), None
             self._graph.declare(Roster, self._roster.edges(), at, known=True)
-        return self._roster
 
     def note(self, change: Change) -> list[OperatorStep]:
         if self._reshuffles(change):
@@ -56,10 +59,13 @@ class Operators:
         ]
 
     def catch_up(self, now: datetime) -> list[OperatorStep]:
+        self._renew_roster()
         unseen, self._unseen = self._unseen, {}
         tracks = {track.ref: track for ref in unseen if ref in self._world.entries for track in self._concerned(ref)}
         steps = [
-            OperatorStep(str(ref), step) for ref, track in tracks.items() for step in track.catch_up(self._read(track), now)
+            OperatorStep(str(ref), step)
+            for ref, track in tracks.items()
+            for step in track.catch_up(self._read(track), now)
         ]
         return sorted(steps, key=lambda step: step.transition.at)
 

@@ -1,0 +1,112 @@
+"""What a rule is made of."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import IntEnum
+from typing import ClassVar, Generic, Protocol, TypeVar
+
+from graph.claims import Claim
+from graph.scene import Scene
+from graph.shortages import Shortage
+from models.changes import Change, Happening
+from models.facts import Applied, Refused
+from models.settings import Threshold
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+class Depth(IntEnum):
+    """How far from the root of a cause chain a rule's findings lie. A finding explains only deeper ones."""
+
+    ROOT = 0
+    ORDER = 1
+    PREREQUISITE = 2
+    BACKEND = 3
+    WORKLOAD = 4
+    OPERATOR = 5
+    CLUSTER = 6
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation:
+    """What `rolltrace rules` and the reference page say."""
+
+    name: str
+    title: str
+    mechanism: str
+    evidence: str
+    remedy: str
+    false_alarms: str
+
+
+class Clerk(Protocol):
+    def touch(self, rule: "Rule[Key]", key: Key) -> None: ...
+    def review(self, at: datetime) -> None: ...
+    def withdraw(self) -> None: ...
+
+
+class Rule(Generic[Key]):
+    """A rule's hooks note what happens, and `touch` the keys that it bears on. A moment later, once what
+    belongs together has arrived, `judge` says what is wrong with each key now. What it stops saying has healed.
+
+    Several classes may share one Explanation, each for another form of the same fault.
+    """
+
+    about: ClassVar[Explanation]
+    variant: ClassVar[str] = ""  # what this class adds to the explanation's mechanism
+    depth: ClassVar[Depth]
+    needs: ClassVar[tuple[tuple[str, ...], ...]]  # it runs if the evidence has one kind of each group
+    kinds: ClassVar[frozenset[str]] = frozenset()  # for on_change; "*" is every kind but Event
+    reasons: ClassVar[frozenset[str]] = frozenset()  # for on_event
+    thresholds: ClassVar[tuple[Threshold, ...]] = ()
+
+    def __init__(self, scene: Scene, clerk: Clerk) -> None:
+        self.scene, self.world, self.graph = scene, scene.world, scene.graph
+        self._clerk = clerk
+        self.prepare()
+
+    def prepare(self) -> None:
+        """Set up what the rule remembers."""
+
+    def on_change(self, change: Change) -> None:
+        pass
+
+    def on_event(self, event: Happening) -> None:
+        pass
+
+    def on_shortage(self, shortage: Shortage) -> None:
+        pass
+
+    def on_request(self, request: Refused | Applied) -> None:
+        pass
+
+    def on_end(self) -> None:
+        """Touch what the end of the evidence bears on. Keys with an open finding or a deadline are judged anyway."""
+
+    def forget(self, before: datetime) -> None:
+        """Drop what it remembers of faults that were over by then."""
+
+    def judge(self, key: Key) -> Iterable[Claim]:
+        raise NotImplementedError
+
+    def touch(self, key: Key) -> None:
+        self._clerk.touch(self, key)
+
+    def limit(self, threshold: Threshold) -> timedelta:
+        return self.scene.settings.limit(self.about.name, threshold)
+
+    def lasted(self, since: datetime, limit: Threshold | timedelta, until: datetime | None = None) -> bool:
+        """In `judge`: whether this long has passed. If it is still to pass, the key is judged again then."""
+        due = since + (self.limit(limit) if isinstance(limit, Threshold) else limit)
+        if until is None and due > self.scene.now:
+            self._clerk.review(due)
+        return due <= (until or self.scene.now)
+
+    def withdraw(self) -> None:
+        """In `judge`: what was claimed for this key, and is not claimed now, was wrong."""
+        self._clerk.withdraw()
+
+    def lacking(self) -> tuple[str, ...]:
+        """Kinds of which it needs one, if the evidence has none of them."""
+        return next((group for group in self.needs if not any(map(self.world.coverage.has, group))), ())

@@ -1,0 +1,203 @@
+"""A workload rolled while something that it needs was absent."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from graph.claims import Claim, Course, evidence, race, seen_if
+from graph.messages import missing_object
+from graph.needs import pod_needs
+from graph.rule import Depth, Explanation, Rule
+from graph.shortages import Shortage, complaints
+from graph.supply import made_on_request, refused_at_admission
+from graph.workloads import edited_by_hand, pods_of, workload_of
+from models.changes import Change
+from models.facts import REQUESTS, How
+from models.kinds import WORKLOAD_KINDS
+from models.objects.workloads import Workload
+from models.refs import Ref
+from models.report import Evidence, Severity
+from models.settings import Threshold
+from models.words import counted
+
+ABOUT = Explanation(
+    name="late-prerequisite",
+    title="A workload rolled while something that it needs was absent",
+    mechanism="""A Deployment, DaemonSet, StatefulSet or Job names a ServiceAccount, Secret, ConfigMap,
+    PersistentVolumeClaim or PriorityClass that does not exist yet. The API server refuses its pods, or they cannot
+    start. It heals once the object appears and the controller retries; until then the object is called absent,
+    not late.""",
+    evidence="""A refusal that names the object: a FailedCreate or FailedMount Event, a ReplicaFailure condition, a
+    pod's status, or an audit entry. Where Events are not among the evidence, a ServiceAccount that is seen to be
+    absent as its workload rolls is enough for an inferred finding. The age of a Secret alone is never evidence.""",
+    remedy="""Create the object. To stop it from happening again, apply it before the workload: an earlier file of
+    the same release component, a lower Argo CD sync wave, or a Helm hook of lower weight.""",
+    false_alarms="""Serving certificates, CA bundles and minted credentials are made on request, as are the Secrets
+    and ConfigMaps of OpenShift's own namespaces. A wait for one is `info` unless it stays missing. A controller
+    that makes a Secret without owning it, outside those namespaces, is not recognised.""",
+)
+WARN = Threshold("warn_after", timedelta(seconds=2), "pods refused for longer than this are a warning")
+ERROR = Threshold("error_after", timedelta(minutes=5), "pods refused for this long are an error")
+
+_NEEDED_KINDS = frozenset({"ServiceAccount", "Secret", "ConfigMap", "PersistentVolumeClaim", "PriorityClass"})
+_FIRST_ATTEMPT = timedelta(seconds=30)  # a first refusal later than this is not the rollout's doing
+_RETRY = timedelta(minutes=20)  # controllers retry more often than this
+_ROUNDING = timedelta(seconds=1)
+
+Pair = tuple[Ref, Ref]  # the workload and its need
+
+
+class LatePrerequisite(Rule[Pair]):
+    about = ABOUT
+    depth = Depth.PREREQUISITE
+    needs = ((*sorted(WORKLOAD_KINDS), "Event", REQUESTS),)
+    kinds = WORKLOAD_KINDS | _NEEDED_KINDS | {"Pod"}
+    thresholds = (WARN, ERROR)
+
+    def prepare(self) -> None:
+        self._unmet: dict[Ref, set[Ref]] = {}  # by workload
+        self._rolled_without: dict[Ref, dict[Ref, datetime]] = {}  # by need, then by workload
+
+    def on_shortage(self, shortage: Shortage) -> None:
+        self.touch((shortage.workload, shortage.need))
+
+    def on_change(self, change: Change) -> None:
+        ref = change.ref
+        if ref.kind in _NEEDED_KINDS:
+            for workload in (*self.scene.shortages.of(ref), *self._rolled_without.get(ref, ())):
+                self.touch((workload, ref))
+        elif self._unmet and (workload := workload_of(self.world, ref)):
+            for need in self._unmet.get(workload, ()):
+                self.touch((workload, need))
+        if isinstance(change.object, Workload) and change.how is not How.DELETED:
+            self._note_roll(change, change.object)
+
+    def _note_roll(self, change: Change, workload: Workload) -> None:
+        if self.world.entries[change.ref].rolled == change.at and not self.world.coverage.has("Event"):
+            for need in pod_needs(workload.spec.template.spec, change.ref.namespace):
+                if refused_at_admission(need) and self.world.absent(need):
+                    self._rolled_without.setdefault(need, {}).setdefault(change.ref, change.at)
+                    self.touch((change.ref, need))
+
+    def judge(self, key: Pair) -> Iterator[Claim]:
+        workload, need = key
+        self._unmet.get(workload, set()).discard(need)
+        if not self._unmet.get(workload):
+            self._unmet.pop(workload, None)
+        shortage = self.scene.shortages.of(need).get(workload)
+        began = shortage.first if shortage else self._rolled_unrefused(workload, need)
+        if began is None or not self._is_ours(workload, need):
+            return
+        tie = self.graph.tie(need, workload)
+        rolled = self.world.entries[workload].rolled if workload in self.world.entries else None
+        rolled = next((at for at in (rolled, tie and tie.since) if at and abs(began - at) <= _FIRST_ATTEMPT), None)
+        since = min(began, rolled or began)
+        entry = self.world.present(need)
+        appeared = entry.created if entry else None
+        if entry and (appeared is None or appeared <= since):
+            self.withdraw()  # it was there all along, and only a cache lagged
+            return
+        until = appeared or self._given_up(workload, need, shortage)
+        if until is None:
+            self._unmet.setdefault(workload, set()).add(need)
+        witnessed = bool(
+            shortage and (shortage.witnessed or rolled) and (entry.witnessed if entry else self.world.absent(need))
+        )
+        witnessed &= self.world.coverage.unbroken((workload.kind, need.kind), since, until or since)
+        severity = self._severity(need, since if witnessed else since + _ROUNDING, until)
+        if severity is Severity.INFO and (until is None or shortage is None):
+            return
+
+        def tell(course: Course) -> str:
+            harm = "were refused" if refused_at_admission(need) else "could not start"
+            if appeared:
+                return f"{workload} rolled {course.lasted} before {need} existed; its pods {harm} until then."
+            if course.over:
+                return f"Pods of {workload} {harm} for {course.lasted}, while {need} was absent."
+            harm = "are refused" if refused_at_admission(need) else "cannot start"
+            return f"{workload} needs {need}, which has been absent for {course.lasted}; its pods {harm}."
+
+        commands = self.scene.commands
+        yield Claim(
+            subject=workload,
+            cause=need,
+            since=since,
+            until=until,
+            severity=severity,
+            certainty=seen_if(witnessed),
+            tell=tell,
+            evidence=list(self._evidence(workload, need, rolled, shortage, appeared)),
+            check=[commands.get(need), commands.describe(shortage.witness if shortage else workload)],
+            remedy=f"Apply {need} before {workload}."
+            if until
+            else f"Create {need}; the pods then start by themselves.",
+            race=race(need, workload, appeared, since),
+            upstream=[need],
+        )
+
+    def forget(self, before: datetime) -> None:
+        self._rolled_without = {
+            need: rolls for need, rolls in self._rolled_without.items() if max(rolls.values()) >= before
+        }
+
+    def _rolled_unrefused(self, workload: Ref, need: Ref) -> datetime | None:
+        """When it rolled without the need, unless its pods show that nothing was refused."""
+        at = self._rolled_without.get(need, {}).get(workload)
+        body = self.world.get(workload, Workload)
+        if at is None or body is None or not body.wanted or body.spec.suspend or body.spec.paused:
+            return None
+        if body.rolled_out and not self.world.present(need):
+            self.withdraw()
+            return None
+        return at
+
+    def _is_ours(self, workload: Ref, need: Ref) -> bool:
+        """The workload asks for it, and it never was there for this template: a removal is another rule's."""
+        owner, entry = self.world.entries.get(workload), self.world.entries.get(need)
+        tie = self.graph.tie(need, workload)
+        if owner and owner.has_body and tie is None:
+            return False
+        if entry and entry.last_deleted and not (tie and tie.since and tie.since > entry.last_deleted):
+            return False
+        return bool(entry) or refused_at_admission(need) or not (owner and edited_by_hand(owner.object))
+
+    def _given_up(self, workload: Ref, need: Ref, shortage: Shortage | None) -> datetime | None:
+        """When the wait ended, although the need was not seen to appear. None while it lasts."""
+        tie = self.graph.tie(need, workload)
+        if tie and tie.until:
+            return tie.until
+        if shortage is None:
+            return None
+        body, pods = self.world.get(workload, Workload), pods_of(self.world, workload)
+        sets = [entry.object for ref in self.world.owned_by(workload) if (entry := self.world.present(ref))]
+        messages = (message for each in (body, *sets, *pods.values()) if each for message, _ in complaints(each))
+        if any(missing_object(message, workload.namespace) == need for message in messages):
+            return None
+        if body is None:
+            return shortage.last if self.lasted(shortage.last, _RETRY) else None
+        if refused_at_admission(need):
+            waits = not (pods or body.status.conditions) if workload.kind == "Job" else body.updated < body.wanted
+        else:
+            waits = any(pod.status.phase == "Pending" for pod in pods.values())
+        return None if waits and (self.world.absent(need) or not self.lasted(shortage.last, _RETRY)) else shortage.last
+
+    def _severity(self, need: Ref, since: datetime, until: datetime | None) -> Severity:
+        if self.lasted(since, ERROR, until):
+            return Severity.ERROR
+        ordinary = made_on_request(self.scene, need) or not self.lasted(
+            since, self.limit(WARN) + timedelta.resolution, until
+        )
+        return Severity.INFO if ordinary else Severity.WARNING
+
+    def _evidence(
+        self, workload: Ref, need: Ref, rolled: datetime | None, shortage: Shortage | None, appeared: datetime | None
+    ) -> Iterator[Evidence]:
+        if rolled:
+            yield evidence(rolled, workload, f"rolled, with a pod template that needs {need}")
+        if shortage:
+            times = f" ({counted(shortage.count, 'time')})" if shortage.count > 1 else ""
+            yield evidence(shortage.first, shortage.witness, shortage.message + times)
+        if appeared:
+            actor = self.world.entries[need].actor
+            yield evidence(appeared, need, "created" + (f" by {actor}" if actor else ""))
+        elif self.world.absent(need):
+            yield evidence(None, need, "does not exist")

@@ -1,0 +1,28 @@
+"""Whether an object that pods wait for is one that a controller makes on request. Such a wait is ordinary."""
+
+from graph.platform import is_platform_namespace
+from graph.scene import Scene
+from models.refs import Ref
+
+_PUBLISHED = frozenset({"kube-root-ca.crt", "openshift-service-ca.crt", "istio-ca-root-cert"})
+_AT_ADMISSION = ("ServiceAccount", "PriorityClass")
+
+
+def refused_at_admission(need: Ref) -> bool:
+    """Without it the API server refuses the pod. Without the other kinds, the pod exists and waits."""
+    return need.kind in _AT_ADMISSION
+
+
+def made_on_request(scene: Scene, need: Ref) -> bool:
+    if refused_at_admission(need):
+        return need.name == "default"
+    if need.name in _PUBLISHED or any(tie.edge.why == "requests" for tie in scene.graph.into(need)):
+        return True
+    entry = scene.world.entries.get(need)
+    metadata = entry.object.metadata if entry else None
+    if metadata and any(each.manager == "cluster-version-operator" for each in metadata.managed_fields):
+        return False
+    # OpenShift's operators make their operands' Secrets and ConfigMaps as they go, and do not mark them.
+    if is_platform_namespace(need.namespace):
+        return not (scene.release and scene.release.manifest(need))
+    return metadata is not None and any(owner.kind != "ClusterServiceVersion" for owner in metadata.owner_references)

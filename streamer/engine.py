@@ -1,0 +1,205 @@
+"""One engine for live and replay. It is synchronous, does no I/O and reads no clock: time comes with the facts."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from graph import standing
+from graph.critical_path import critical_path
+from graph.docket import Docket
+from graph.export import whole_graph
+from graph.ledger import Ledger
+from graph.operators import tracker
+from graph.release_order import ReleaseOrder
+from graph.rule import Rule
+from graph.rules import rule_classes
+from graph.scene import Scene
+from graph.stages import stages, with_turns
+from models import facts
+from models.changes import Change
+from models.facts import Fact, How, Nature, Seen
+from models.objects.events import Event
+from models.reorder import Reorder
+from models.report import Graph, News, Report, RuleNotRun, Span
+from models.settings import Settings
+from models.words import listing
+
+# Rules judge this long after a change, so that the writes that belong together are judged together.
+_SETTLE = timedelta(seconds=1)
+# While lists come in, judging waits for them, but no longer than this.
+_LONGEST_SETTLE = timedelta(seconds=30)
+_NEVER = datetime.max.replace(tzinfo=UTC)
+
+
+class Engine:
+    def __init__(self, settings: Settings | None = None, release: ReleaseOrder | None = None) -> None:
+        self.scene = Scene(settings or Settings(), release)
+        self.world = self.scene.world
+        self._reorder = Reorder()
+        self._ledger = Ledger(self.scene)
+        self._docket = Docket(self.scene, self._ledger)
+        self._rules = [rule(self.scene, self._docket) for rule in rule_classes()]
+        self._by_kind: dict[str, list[Rule[Any]]] = {}
+        self._by_reason: dict[str, list[Rule[Any]]] = {}
+        for rule in self._rules:
+            for reason in rule.reasons:
+                self._by_reason.setdefault(reason, []).append(rule)
+        self._began: datetime | None = None
+        self._stream_began: datetime | None = None
+        self._unsettled_since = self._settle_at = self._wake_at = _NEVER
+        self._news: list[News] = []
+
+    def feed(self, fact: Fact) -> list[News]:
+        """Take the next fact to arrive. Gives the news of the facts that have been held back long enough."""
+        for settled in self._reorder.push(fact):
+            self._apply(settled)
+        return self._take_news()
+
+    def finish(self, now: datetime | None = None) -> list[News]:
+        """The evidence ends, at `now` if that is later than its last fact."""
+        for fact in self._reorder.drain():
+            self._apply(fact)
+        if self._began:
+            self._advance(max(now or self.scene.now, self.scene.now))
+            self._settle()
+            self.scene.ending = True
+            for rule in self._rules:
+                rule.on_end()
+            self._news += self._docket.judge_at_end()
+        return self._take_news()
+
+    def report(self) -> Report:
+        scene = self.scene
+        findings = self._ledger.findings()
+        operators = with_turns(scene.operators.summary(), scene.release)
+        cluster = standing.cluster(scene, self._stream_began, operators, findings)
+        node_updates, staged = scene.node_updates.summary(), stages(operators, scene.release)
+        return Report(
+            cluster=cluster,
+            pools=standing.pools(scene),
+            span=Span(self._began, self._began and scene.now),
+            coverage=self.world.coverage.summary(self._rules_not_run()),
+            operators=operators,
+            findings=findings,
+            node_updates=node_updates,
+            stages=staged,
+            critical_path=critical_path(cluster, operators, node_updates, staged, scene.now),
+        )
+
+    def graph(self) -> Graph:
+        return whole_graph(self.scene, self._ledger.findings())
+
+    def forget(self, before: datetime) -> None:
+        """Drop the history from before then, so that a watcher can run for months."""
+        self.scene.forget(before)
+        self._ledger.forget(before)
+        for rule in self._rules:
+            rule.forget(before)
+
+    def _apply(self, fact: Fact) -> None:
+        if fact.at >= self._wake_at:
+            self._advance(fact.at)
+        elif fact.at > self.scene.now:
+            self.scene.now = fact.at
+        if isinstance(fact, facts.Mark):
+            self._note_mark(fact)
+            return
+        self.world.coverage.observations += 1
+        if self._settle_at is _NEVER:
+            self._unsettle()
+        if isinstance(fact, Seen):
+            self._see(fact)
+        else:
+            self._hear(fact)
+
+    def _see(self, fact: Seen) -> None:
+        if fact.how is How.LISTED:
+            self._settle_at = min(fact.at + _SETTLE, self._unsettled_since + _LONGEST_SETTLE)
+        if not isinstance(fact.object, Event):
+            self._spread(self.world.see(fact))
+            return
+        if fact.ref not in self.world.events and fact.how is not How.DELETED:
+            self.world.coverage.count_object("Event")
+        if event := self.world.events.note(fact, fact.object):
+            self.scene.shortages.note_event(event, witnessed=event.first == fact.at and fact.how is not How.LISTED)
+            for rule in self._by_reason.get(event.reason, ()):
+                rule.on_event(event)
+
+    def _hear(self, fact: Fact) -> None:
+        match fact:
+            case facts.Written():
+                self._spread(self.world.hear(fact))
+            case facts.ConditionChanged() | facts.VersionReported():
+                self._spread(self.scene.hear(fact))
+            case facts.LogFound():
+                self.scene.logs.setdefault(fact.ref, []).append(fact)
+            case facts.Refused() | facts.Applied():
+                self.world.coverage.written.add(facts.REQUESTS)
+                if isinstance(fact, facts.Refused):
+                    self.scene.shortages.note_refusal(fact)
+                for rule in self._rules:
+                    rule.on_request(fact)
+
+    def _note_mark(self, mark: facts.Mark) -> None:
+        self.world.coverage.note(mark)
+        if isinstance(mark, facts.Opened) and mark.nature is not Nature.SNAPSHOT:
+            self._stream_began = self._stream_began or mark.at
+        if isinstance(mark, facts.Listed | facts.GapClosed | facts.Unwatched):
+            if self._settle_at is _NEVER:
+                self._unsettle()
+            self._docket.regain_sight()
+        if isinstance(mark, facts.Listed):
+            self._spread(self.world.sweep(mark))
+
+    def _spread(self, changes: Iterable[Change]) -> None:
+        for change in changes:
+            kind = change.ref.kind
+            self.scene.note(change)
+            if kind in tracker.KINDS:
+                self._news += self.scene.operators.note(change)
+            if (rules := self._by_kind.get(kind)) is None:
+                rules = self._by_kind[kind] = [each for each in self._rules if not each.kinds.isdisjoint((kind, "*"))]
+            for rule in rules:
+                rule.on_change(change)
+
+    def _unsettle(self) -> None:
+        self._began = self._began or self.scene.now
+        self._unsettled_since = self.scene.now
+        self._settle_at = self.scene.now + _SETTLE
+        self._wake_at = min(self._wake_at, self._settle_at)
+
+    def _advance(self, now: datetime) -> None:
+        """Each deadline fires at its own time, so that the result does not depend on when ticks came."""
+        while (wake_at := min(self._settle_at, self._docket.next_deadline or _NEVER)) <= now:
+            self.scene.now = max(self.scene.now, wake_at)
+            if wake_at == self._settle_at:
+                self._settle()
+            self._news += self._docket.judge_due()
+        self.scene.now, self._wake_at = max(self.scene.now, now), wake_at
+
+    def _settle(self) -> None:
+        scene = self.scene
+        self._settle_at = _NEVER
+        scene.fit_release()
+        self._news += scene.operators.catch_up(scene.now)
+        for shortage in scene.shortages.settle():
+            for rule in self._rules:
+                rule.on_shortage(shortage)
+        self._news += self._docket.judge_touched()
+        for ref in self.world.expire(scene.now):
+            self.scene.graph.drop(ref)
+
+    def _take_news(self) -> list[News]:
+        news, self._news = self._news, []
+        return news
+
+    def _rules_not_run(self) -> list[RuleNotRun]:
+        lacking = [(rule.about.name, rule.lacking()) for rule in self._rules]
+        running = {name for name, kinds in lacking if not kinds}
+        idle = {name: kinds for name, kinds in reversed(lacking) if name not in running}
+        return [RuleNotRun(name, self._why_not(kinds)) for name, kinds in sorted(idle.items())]
+
+    def _why_not(self, kinds: tuple[str, ...]) -> str:
+        unwatched = self.world.coverage.unwatched
+        why = next((f": {unwatched[kind]}" for kind in kinds if kind in unwatched), "")
+        return f"the evidence has no {listing(kinds, 6).replace(' and ', ' or ')}{why}"
