@@ -1,0 +1,166 @@
+"""The files in an input: a directory, an archive, or one file. Nothing is unpacked to disk."""
+
+import os
+import re
+import sys
+import tarfile
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, nullcontext
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from models.errors import InputError
+from streamer.sources import limits
+from streamer.sources.content import UNPACKING_ERRORS, Content, Meter, as_utf8, counting, decompressed
+from streamer.sources.limits import Damaged, OverLimit
+
+STDIN = "-"
+_ESCAPING = re.compile(r"^/|^[A-Za-z]:/|(^|/)\.\.(/|$)")
+_NOT_DATA = re.compile(r"(^|/)(\.git/|__MACOSX/|\._)")
+
+
+class Member(NamedTuple):
+    """A file of an input. Open it before asking for the next; `open` may raise Damaged."""
+
+    path: str  # within the directory or archive; empty if the input is this one file
+    open: Callable[[], Content]
+
+
+def read_members(given: str, wanted: Callable[[str], bool] = lambda path: True) -> Iterator[tuple[str, bytes]]:
+    """The path and the UTF-8 bytes of each wanted file. Any damage is an InputError."""
+    for member in members(given):
+        path = member.path or Path(given).name
+        try:
+            if is_broken(member) or wanted(path):
+                content = member.open()
+                data = content.whole()
+                if content.damage:
+                    raise Damaged(content.damage)
+                yield path, data
+        except Damaged as error:
+            raise InputError(f"cannot read {label(given, member.path)}: {error}") from None
+
+
+def members(given: str, advance: Callable[[int], None] = lambda size: None) -> Iterator[Member]:
+    """`advance` is told of each stretch of stored bytes that is passed."""
+    meter = Meter(label(given), advance)
+    try:
+        for count, member in enumerate(_members(given, meter)):
+            if count >= limits.MEMBERS:
+                raise OverLimit(f"{label(given)} holds over {limits.MEMBERS:,} files, which is the limit")
+            if _ESCAPING.search(member.path):
+                raise InputError(f"{label(given)} is refused: the path {member.path[:120]!r} leads out of the archive")
+            if not (member.path.endswith("/") or _NOT_DATA.search(member.path)):
+                yield member
+    except OSError as error:
+        raise InputError(f"cannot read {label(given)}: {error.strerror or error}") from None
+
+
+def label(given: str, path: str = "") -> str:
+    """What to call an input, or a file in it."""
+    name = "standard input" if given == STDIN else given
+    return f"{name.rstrip('/')}/{path}" if path else name
+
+
+def stored_size(given: str) -> int | None:
+    path = Path(given)
+    if given != STDIN and path.is_dir():
+        return sum(file.stat().st_size for file in _files_under(path))
+    return path.stat().st_size if given != STDIN and path.is_file() else None
+
+
+def is_archive(head: bytes) -> bool:
+    return head[257:262] == b"ustar" or head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+
+
+@dataclass
+class _Broken:
+    reason: str
+
+    def __call__(self) -> Content:
+        raise Damaged(self.reason)
+
+
+def is_broken(member: Member) -> bool:
+    """Whether this stands for a part of an archive that cannot be listed."""
+    return isinstance(member.open, _Broken)
+
+
+def _members(given: str, meter: Meter) -> Iterator[Member]:
+    if given != STDIN and Path(given).is_dir():
+        yield from _directory(given, meter)
+        return
+    with nullcontext(sys.stdin.buffer) if given == STDIN else Path(given).open("rb") as file:
+        stored = Content(label(given), counting(file.read, meter.add_stored))
+        content = decompressed(stored, meter)
+        if not is_archive(content.head):
+            yield Member("", partial(as_utf8, content))
+        elif not content.head.startswith(b"PK") or content.head[257:262] == b"ustar":
+            yield from _tar(given, content, meter)
+        elif content is stored and file.seekable():
+            yield from _zip(given, file, meter)
+        else:
+            raise InputError(f"{label(given)} is a zip archive, which can be read only as a plain file")
+
+
+def _files_under(root: Path) -> Iterator[Path]:
+    for folder, folders, names in os.walk(root):
+        folders[:] = sorted(name for name in folders if name != ".git")
+        yield from filter(Path.is_file, (Path(folder, name) for name in sorted(names)))
+
+
+def _opened(name: str, open_bytes: Callable[[], Callable[[int], bytes]], meter: Meter) -> Content:
+    try:
+        return as_utf8(decompressed(Content(name, open_bytes()), meter))
+    except (*UNPACKING_ERRORS, RuntimeError, ValueError) as error:  # zipfile's, for encryption and unknown methods
+        raise Damaged(getattr(error, "strerror", "") or "it is encrypted or damaged") from None
+
+
+def _directory(given: str, meter: Meter) -> Iterator[Member]:
+    for file in _files_under(Path(given)):
+        path = file.relative_to(given).as_posix()
+        meter.add_stored(file.stat().st_size)
+        with ExitStack() as opened:
+
+            def open_bytes(file: Path = file, opened: ExitStack = opened) -> Callable[[int], bytes]:
+                return opened.enter_context(file.open("rb")).read
+
+            yield Member(path, partial(_opened, label(given, path), open_bytes, meter))
+
+
+def _tar(given: str, content: Content, meter: Meter) -> Iterator[Member]:
+    def open_bytes(entry: tarfile.TarInfo) -> Callable[[int], bytes]:
+        file = archive.extractfile(entry)
+        assert file
+        # Counted again, because a sparse file is larger than what the archive holds of it.
+        return counting(file.read, meter.add_unpacked) if entry.issparse() else file.read
+
+    try:
+        with tarfile.open(fileobj=content, mode="r|", bufsize=64 * 1024) as archive:
+            while entry := archive.next():
+                archive.members.clear()  # type: ignore[attr-defined]
+                path = entry.name.replace("\\", "/").removeprefix("./") + ("" if entry.isfile() else "/")
+                yield Member(path, partial(_opened, label(given, path), partial(open_bytes, entry), meter))
+    except (*UNPACKING_ERRORS, ValueError, RecursionError):
+        yield Member("", _Broken(content.damage or "the archive is cut off or damaged"))
+    else:
+        if content.damage:
+            yield Member("", _Broken(content.damage))
+
+
+def _zip(given: str, file: object, meter: Meter) -> Iterator[Member]:
+    def open_bytes(entry: zipfile.ZipInfo) -> Callable[[int], bytes]:
+        return counting(archive.open(entry).read, meter.add_unpacked)
+
+    try:
+        archive = zipfile.ZipFile(file)  # type: ignore[call-overload]
+    except (*UNPACKING_ERRORS, ValueError, NotImplementedError):
+        yield Member("", _Broken("the archive is cut off or damaged"))
+        return
+    for entry in archive.infolist():
+        path = entry.filename.replace("\\", "/").removeprefix("./")
+        meter.add_stored(entry.compress_size)
+        yield Member(path, partial(_opened, label(given, path), partial(open_bytes, entry), meter))

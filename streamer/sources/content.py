@@ -1,0 +1,152 @@
+"""One file's bytes, read once from start to end, whatever they are packed in."""
+
+import bz2
+import codecs
+import gzip
+import io
+import json
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import zstandard
+
+from streamer.sources import limits
+from streamer.sources.limits import Damaged, OverLimit
+
+Read = Callable[[int], bytes]
+
+UNPACKING_ERRORS = (EOFError, OSError, zlib.error, lzma.LZMAError, zstandard.ZstdError, tarfile.TarError, zipfile.error)
+_HEAD_BYTES = 256 * 1024
+_CHUNK_BYTES = 256 * 1024
+_MOST_LAYERS = 3
+_DECOMPRESSORS: dict[bytes, Callable[[Any], Read]] = {
+    # read1 hands over what came before a cut, which read would drop.
+    b"\x1f\x8b": lambda packed: gzip.GzipFile(fileobj=packed).read1,
+    b"\xfd7zXZ\x00": lambda packed: lzma.LZMAFile(packed).read1,  # noqa: SIM115
+    b"BZh": lambda packed: bz2.BZ2File(packed).read1,
+    b"\x28\xb5\x2f\xfd": lambda packed: (
+        zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True).read1
+    ),
+}
+
+
+class Meter:
+    """Counts one input's bytes as stored and as unpacked, to show progress and to stop a decompression bomb."""
+
+    def __init__(self, name: str, advance: Callable[[int], None] = lambda size: None) -> None:
+        self._name = name
+        self._advance = advance
+        self._stored = 0
+        self._unpacked = 0
+
+    def add_stored(self, size: int) -> None:
+        self._stored += size
+        self._advance(size)
+
+    def add_unpacked(self, size: int) -> None:
+        self._unpacked += size
+        if self._unpacked > max(limits.FREE_EXPANSION_BYTES, limits.EXPANSION * self._stored):
+            raise OverLimit(f"{self._name} expands to over {limits.EXPANSION} times its size, which is the limit")
+
+
+def counting(read: Read, count: Callable[[int], None]) -> Read:
+    def counted(size: int) -> bytes:
+        data = read(size)
+        count(len(data))
+        return data
+
+    return counted
+
+
+class Content(io.RawIOBase):
+    """Bytes whose `head` can be looked at first. Where they cannot be unpacked, they end, and `damage` says so."""
+
+    def __init__(self, name: str, read: Read, packed: "Content | None" = None) -> None:
+        self.name = name
+        self._read: Read | None = read
+        self._packed = packed
+        self._damage = ""
+        self.head = b""
+        while len(self.head) < _HEAD_BYTES and (more := self._pull(_HEAD_BYTES)):
+            self.head += more
+        self._unread = io.BytesIO(self.head)
+
+    @property
+    def damage(self) -> str:
+        return self._damage or (self._packed.damage if self._packed else "")
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> bytes:
+        return self.readall() if size < 0 else self._unread.read(size) or self._pull(size)
+
+    def readinto(self, buffer: Any) -> int:
+        data = self.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def chunks(self) -> Iterator[bytes]:
+        while chunk := self.read(_CHUNK_BYTES):
+            yield chunk
+
+    def whole(self) -> bytes:
+        data = io.BytesIO()
+        for chunk in self.chunks():
+            data.write(chunk)
+            if data.tell() > limits.FILE_BYTES:
+                raise Damaged(limits.over("the file", limits.FILE_BYTES))
+        return data.getvalue()
+
+    def lines(self) -> Iterator[bytes]:
+        """Lines without their line feed. One over the limit is cut just past it, which `check_size` then refuses."""
+        begun: list[bytes] = []
+        size = 0
+        for chunk in self.chunks():
+            *ended, rest = chunk.split(b"\n")
+            if ended:
+                ended[0] = b"".join([*begun, ended[0]])
+                begun, size = [], 0
+                yield from ended
+            if size <= limits.OBJECT_BYTES:
+                begun.append(rest)
+                size += len(rest)
+        if size:
+            yield b"".join(begun)
+
+    def _pull(self, size: int) -> bytes:
+        try:
+            return self._read(size) if self._read and size else b""
+        except UNPACKING_ERRORS as error:
+            self._read = None
+            cut = isinstance(error, EOFError | tarfile.ReadError)
+            self._damage = "it is cut off" if cut else getattr(error, "strerror", "") or "its packing is damaged"
+            return b""
+
+
+def check_size(data: bytes) -> None:
+    if len(data) > limits.OBJECT_BYTES:
+        raise Damaged(limits.over("one object", limits.OBJECT_BYTES))
+
+
+def decompressed(content: Content, meter: Meter) -> Content:
+    for _ in range(_MOST_LAYERS):
+        for magic, decompressor in _DECOMPRESSORS.items():
+            if content.head.startswith(magic):
+                read = counting(decompressor(io.BufferedReader(content, _CHUNK_BYTES)), meter.add_unpacked)
+                content = Content(content.name, read, content)
+                break
+    return content
+
+
+def as_utf8(content: Content) -> Content:
+    """Without a byte-order mark, and out of the UTF-16 that PowerShell's `>` writes."""
+    encoding = json.detect_encoding(content.head)
+    if encoding == "utf-8":
+        return content
+    recoded = (text.encode() for text in codecs.iterdecode(content.chunks(), encoding, "replace"))
+    return Content(content.name, lambda size: next(recoded, b""), content)

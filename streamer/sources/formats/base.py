@@ -1,0 +1,107 @@
+"""What a file format is, and what its reader can lean on."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime
+from functools import cached_property
+from itertools import islice
+from typing import Any, NamedTuple
+
+import msgspec
+
+from models.facts import How, Nature, Seen, Skipped
+from models.objects.meta import Object
+from models.refs import Ref
+from streamer.sources import limits
+from streamer.sources.content import Content
+from streamer.sources.documents import json_values, load_json
+from streamer.sources.limits import Damaged
+from streamer.sources.observation import Observation, Record
+from streamer.sources.options import ReadOptions
+from streamer.sources.times import UNDATED
+
+_FIRST_KEY = re.compile(rb'^\s*\{\s*"(\w+)"\s*:', re.MULTILINE)
+_SAMPLED_VALUES = 50
+_NAMED_DAMAGE = 1000
+
+
+class Sample:
+    """The start of a file, by which its format is told."""
+
+    def __init__(self, head: bytes) -> None:
+        self.head = head
+
+    @cached_property
+    def objects(self) -> list[dict[str, Any]]:
+        """The JSON objects that follow one another at the top level."""
+        found = []
+        if self.head.lstrip().startswith(b"{") or b"\n{" in self.head or b'\n {"' in self.head:
+            for _, value in islice(json_values(self.head.split(b"\n")), _SAMPLED_VALUES):
+                with suppress(Damaged):
+                    found.append(load_json(value))
+        return [each for each in found if isinstance(each, dict)]
+
+    @property
+    def first_key(self) -> str:
+        """All there is to go by when the first object is longer than the sample."""
+        key = None if self.objects else _FIRST_KEY.search(self.head, 0, 4096)
+        return key[1].decode() if key else ""
+
+    def has(self, *keys: str) -> bool:
+        return any(all(key in each for key in keys) for each in self.objects)
+
+
+class Format(NamedTuple):
+    """A file of changes over time. Dumps and trees of objects are snapshots, which have layouts instead."""
+
+    name: str
+    nature: Nature
+    recognises: Callable[[Sample], bool]
+    # A stream's records come in order. Those of other natures are sorted afterwards.
+    read: Callable[[Content, ReadOptions], Iterable[Record]]
+
+
+class Damage:
+    """Names the lines of a file that cannot be read."""
+
+    def __init__(self, content: Content) -> None:
+        self._content = content
+        self._count = 0
+        self._last = -1
+        self._in_a_row = 0
+
+    def line(self, number: int, text: bytes, reason: object, at: datetime = UNDATED) -> Iterator[Skipped]:
+        self._in_a_row = self._in_a_row + 1 if number - self._last <= 2 else 1
+        self._last = number
+        if self._in_a_row > limits.DAMAGED_IN_A_ROW:
+            raise Damaged(f"{limits.DAMAGED_IN_A_ROW:,} lines in a row cannot be read, so the rest is left out")
+        if number <= 10 and not text.lstrip().startswith(b"{") and at is UNDATED:
+            return  # a prompt or a title above the data
+        self._count += 1
+        if self._count < _NAMED_DAMAGE:
+            yield Skipped(at, f"{self._content.name}, line {number}", str(reason))
+        elif self._count == _NAMED_DAMAGE:
+            yield Skipped(at, f"{self._content.name}, from line {number} on", "more lines are damaged than are named")
+
+
+def observed(
+    at: datetime, how: How, named: tuple[Ref, Object], document: object, precision: float, options: ReadOptions
+) -> Record:
+    """An object's state, in the form that the caller asked for."""
+    if options.bodies:
+        return Observation(at, how, encode(document), precision)
+    return Seen(at, *named, how, precision)
+
+
+def encode(document: object) -> bytes:
+    try:
+        return msgspec.json.encode(document)
+    except TypeError:  # YAML allows keys that JSON does not
+        return msgspec.json.encode(_with_text_keys(document))
+
+
+def _with_text_keys(value: object) -> object:
+    if isinstance(value, dict):
+        return {str(key): _with_text_keys(each) for key, each in value.items()}
+    return [_with_text_keys(each) for each in value] if isinstance(value, list | tuple | set) else value

@@ -1,0 +1,26 @@
+"""How much input is too much. Each limit is well above what real clusters produce; docs/evidence.md states them."""
+
+from models.errors import InputError
+
+MIB = 1 << 20
+
+OBJECT_BYTES = 16 * MIB  # etcd stores 1.5 MiB at most, and indented text is a few times that
+FILE_BYTES = 400 * MIB  # for a file that is read whole: a dump or an interval file, but no stream or log
+NESTING = 200
+ALIAS_VALUES = 1_000_000  # values that YAML aliases may add to a document
+MEMBERS = 250_000
+FREE_EXPANSION_BYTES = 256 * MIB
+EXPANSION = 500  # times the compressed size, once past FREE_EXPANSION_BYTES
+DAMAGED_IN_A_ROW = 10_000
+
+
+class Damaged(ValueError):
+    """A line, object or file that is left out while the rest is read. The message quotes nothing of it."""
+
+
+class OverLimit(InputError):
+    """Input that we refuse to go on with."""
+
+
+def over(what: str, size: int) -> str:
+    return f"{what} is over the limit of {size // MIB} MiB"

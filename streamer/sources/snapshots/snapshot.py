@@ -1,0 +1,115 @@
+"""Collects the objects of many files into one moment."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from models.facts import Counted, How, Listed, LogFound, Mark, Seen, Skipped
+from models.kinds import KINDS, Kind
+from models.objects.events import Event
+from models.objects.meta import Object
+from models.refs import Ref
+from streamer.sources.decode import NotAnObject, convert
+from streamer.sources.formats.base import encode
+from streamer.sources.identity import Identities
+from streamer.sources.limits import Damaged
+from streamer.sources.lists import Items
+from streamer.sources.observation import Observation, Record
+from streamer.sources.options import ReadOptions
+from streamer.sources.snapshots.layouts import Place
+from streamer.sources.times import UNDATED, plausible
+
+
+class Snapshot:
+    def __init__(self, options: ReadOptions, identities: Identities) -> None:
+        self.names: list[str] = []
+        self.layouts: set[str] = set()
+        self.collected: datetime | None = None
+        self.objects: dict[Ref, Object] = {}
+        self.remarks: list[Mark | LogFound] = []  # undated until the moment is known
+        self._options = options
+        self._identities = identities
+        self._bodies: dict[Ref, bytes] = {}
+        self._complete: set[tuple[str, str]] = set()
+        self._repeats = 0
+
+    def add_file(self, name: str, data: bytes, place: Place) -> int:
+        """Returns how many objects the file holds. Whatever else it holds is passed over."""
+        items, found = Items(data), 0
+        whole = True
+        for number, item in enumerate(items, 1):
+            try:
+                if isinstance(item, Damaged):
+                    raise item
+                if _is_object(item, place.kind):
+                    self.add(name, item if item.get("kind") else item | _type_of(place.kind))
+                    found += 1
+            except (Damaged, NotAnObject) as error:
+                whole = False
+                self.remarks.append(Skipped(UNDATED, f"{name}, object {number}" if number > 1 else name, str(error)))
+        if place.kind and place.complete_in is not None and items.whole_list and whole:
+            self._complete.add((place.kind.label, place.complete_in))
+        return found
+
+    def add(self, name: str, document: dict[str, Any]) -> None:
+        ref, decoded = convert(document)
+        self._identities.note(name, decoded, ref)
+        if earlier := self.objects.get(ref):
+            self._repeats += 1
+            if _age(earlier) >= _age(decoded):
+                return
+        self.objects[ref] = decoded
+        if self._options.bodies:
+            self._bodies[ref] = encode(document)
+
+    def absorb(self, other: "Snapshot") -> None:
+        """Take in dumps that were given beside ours."""
+        self.names += other.names
+        self.remarks += other.remarks
+        self._repeats += other._repeats
+        self._complete |= other._complete
+        self.collected = max(filter(None, [self.collected, other.collected]), default=None)
+        for ref, decoded in other.objects.items():
+            self._repeats += ref in self.objects
+            if ref not in self.objects or _age(decoded) > _age(self.objects[ref]):
+                self.objects[ref] = decoded
+                if ref in other._bodies:
+                    self._bodies[ref] = other._bodies[ref]
+
+    def moment(self) -> datetime | None:
+        if self.collected:
+            return self.collected
+        known = [each for ref, each in self.objects.items() if ref.kind in KINDS]
+        return max(filter(None, map(newest_time, known or self.objects.values())), default=None)
+
+    def records(self, at: datetime) -> Iterator[Record]:
+        for ref, decoded in self.objects.items():
+            yield Observation(at, How.LISTED, self._bodies[ref]) if self._bodies else Seen(at, ref, decoded, How.LISTED)
+        for kind, namespace in sorted(self._complete):
+            yield Listed(at, kind, namespace)
+        for remark in self.remarks:
+            remark.at = at
+            yield remark
+        if self._repeats:
+            yield Counted(at, self._repeats)
+
+
+def newest_time(decoded: Object) -> datetime | None:
+    """The last time at which the object says that it was created, changed condition or, as an Event, happened."""
+    times = [decoded.metadata.creation_timestamp, *(each.last_transition_time for each in decoded.status.conditions)]
+    if isinstance(decoded, Event):
+        times.append(decoded.last)
+    return max((time for time in times if time and plausible(time)), default=None)
+
+
+def _is_object(item: object, kind: Kind | None) -> bool:
+    return isinstance(item, dict) and isinstance(item.get("metadata"), dict) and bool(kind or item.get("kind"))
+
+
+def _type_of(kind: Kind | None) -> dict[str, str]:
+    return {"apiVersion": f"{kind.group}/v1".lstrip("/"), "kind": kind.name} if kind else {}
+
+
+def _age(decoded: Object) -> tuple[int, datetime]:
+    version = decoded.metadata.resource_version
+    return int(version) if version.isdecimal() and len(version) < 30 else 0, newest_time(decoded) or UNDATED
