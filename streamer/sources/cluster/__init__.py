@@ -1,0 +1,1 @@
+"""A live cluster as a source. `source.py` is the way in."""

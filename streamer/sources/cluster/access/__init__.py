@@ -1,0 +1,1 @@
+"""Reaching an API server as kubectl would: configuration, credentials and requests."""

@@ -1,0 +1,28 @@
+"""Which cluster to read, as whom, and how much of it."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+
+class Connection(Struct, frozen=True, kw_only=True):
+    kubeconfig: Path | None = None
+    context: str | None = None
+    namespaces: tuple[str, ...] = ()  # empty: all. Cluster-scoped kinds are read either way.
+    as_user: str | None = None
+    as_groups: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()  # beyond the known ones, in kubectl's spellings
+
+
+class Limits(Struct, frozen=True, kw_only=True):
+    """Times are in seconds."""
+
+    # A watch is renewed after one to one and a half terms: before the 60 s at which load balancers cut idle ones.
+    term: int = 30
+    answer: float = 15  # how long the server may take to answer, or to end a watch whose term is over
+    grace: float = 30  # a 403 or 404 that lasts longer is not just a server that is starting
+    late: float = 2.5  # a change that waited longer than this to be read has lost its place in the order
+    longest_pause: float = 10
+    page: int = 500
+    queue_bytes: int = 32 * 2**20
+    line_bytes: int = 64 * 2**20

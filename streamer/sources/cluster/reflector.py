@@ -1,0 +1,211 @@
+"""List, watch, resume and relist: one loop, for every kind."""
+
+import asyncio
+import random
+import time
+from collections.abc import Callable
+from datetime import datetime
+from math import inf
+from typing import Protocol
+
+import msgspec
+from msgspec import Raw, Struct
+
+from models.facts import How, Listed
+from streamer.sources.cluster.access.failures import Cut, Failure, Garbled, pause_after, refusal
+from streamer.sources.cluster.collection import Collection, Lines, version_of
+from streamer.sources.cluster.connection import Limits
+from streamer.sources.cluster.feed import Feed, moment
+from streamer.sources.observation import Observation
+
+_HOW = {"ADDED": How.CREATED, "MODIFIED": How.CHANGED, "DELETED": How.DELETED}
+_QUIET = 1.0  # seconds; nothing marks the end of a resumed watch's backlog, but it comes without a break
+_STEADY = 5.0  # seconds that a watch must last for earlier failures to be forgotten
+_FORBIDDEN_PAUSE = 60.0
+
+
+class _Event(Struct, gc=False):
+    type: str
+    object: Raw
+
+
+class _Details(Struct, rename="camel"):
+    retry_after_seconds: float = 0
+
+
+class _Status(Struct):
+    code: int = 500
+    details: _Details | None = None
+
+
+_decode_event = msgspec.json.Decoder(_Event).decode
+
+
+class Supervisor(Protocol):
+    listing: asyncio.Semaphore
+
+    def unreadable(self, reflector: "Reflector", reason: str) -> None: ...
+    def rediscover(self) -> None: ...
+
+
+class Reflector:
+    def __init__(self, collection: Collection, feed: Feed, limits: Limits, supervisor: Supervisor) -> None:
+        self.collection = collection
+        self.on_change: Callable[[bytes], None] | None = None
+        self.watching = False
+        self.covered = False  # its Listed stands
+        self.unreadable = False  # and that has been said
+        self.reconnects = 0
+        self._feed = feed
+        self._limits = limits
+        self._supervisor = supervisor
+        self._version = ""  # where to resume; empty if a list is needed
+        self._page = limits.page
+        self._list_began: datetime | None = None  # of a list that is not announced yet
+        self._current_at = feed.now()  # every change until then is known to have arrived
+        self._backlog_end: float | None = None  # changes up to this version happened before their watch began
+        self._idle = False
+        self._failures = 0
+        self._status, self._status_since = 0, 0.0
+
+    def refused_for(self, status: int) -> float:
+        """For how many seconds the server has given no other answer than this, or -1."""
+        return time.monotonic() - self._status_since if self._status == status else -1
+
+    async def run(self) -> None:
+        while True:
+            try:
+                await self._feed.room()
+                if not self._version:
+                    async with self._supervisor.listing:
+                        await self._list()
+                await self._watch()
+            except Failure as failure:
+                self.watching = False
+                self._note(failure)
+                longest = _FORBIDDEN_PAUSE if self.unreadable else self._limits.longest_pause
+                await asyncio.sleep(pause_after(failure, self._failures, longest))
+                self._failures += 1
+
+    def _note(self, failure: Failure) -> None:
+        if failure.status != self._status:
+            self._status, self._status_since = failure.status, time.monotonic()
+        # 410: the history is gone. 404: the kind's definition is, and another may take its place.
+        if failure.status in (404, 410) or isinstance(failure, Garbled):
+            self._version = ""
+        if failure.status == 404:
+            self._supervisor.rediscover()
+        if self.covered:
+            self._open_gap(self._feed.now() if isinstance(failure, Cut) else self._current_at, str(failure))
+        # A server that is starting refuses everyone until it has read its RBAC rules.
+        if failure.status == 403 and (not self.covered or self.refused_for(403) > self._limits.grace):
+            self._give_up("forbidden: this user may not list and watch it")
+        elif not self.covered and self._failures >= 6:
+            self._give_up(str(failure))
+
+    def _give_up(self, reason: str) -> None:
+        if not self.unreadable:
+            self.unreadable, self.covered = True, False
+            self._supervisor.unreadable(self, reason)
+
+    async def _list(self) -> None:
+        began = self._feed.now()
+        try:
+            async for bodies, version in self.collection.pages(self._page):  # noqa: B007
+                at = self._feed.stamp()
+                for body in bodies:
+                    self._feed.put(Observation(at, How.LISTED, body, inf if self.covered else 0.0))
+                await self._feed.room()
+        except Failure as failure:
+            if failure.status == 410:  # the pages outlasted etcd's history, and would again
+                self._page = 0
+            raise
+        self._version, self._page = version, self._limits.page
+        self._list_began, self._current_at = moment(began), began
+
+    async def _watch(self) -> None:
+        # A kind outside the server's cache (Events) gets no bookmarks, so while it is quiet its version grows stale.
+        newest = await self.collection.newest_version() if self._idle else ""
+        resumed_at, self._idle = self._version, False
+        term = random.randint(self._limits.term, self._limits.term * 3 // 2)
+        began = time.monotonic()
+        async with self.collection.watch(self._version, term) as stream:
+            self.watching, self._status = True, 0
+            self.reconnects += self._in_gap
+            try:
+                await self._follow(Lines(stream, self._limits.line_bytes))
+            finally:
+                if time.monotonic() - began > _STEADY:
+                    self._failures = 0
+        if time.monotonic() - began < term * 0.9:  # the server is stopping, or the kind's definition changed
+            raise Cut("the server ended the watch")
+        self._failures, self._current_at = 0, self._feed.now()
+        if self._version == resumed_at:
+            self._version, self._idle = newest or self._version, True
+
+    async def _follow(self, lines: Lines) -> None:
+        if self._in_gap or self._feed.now() - self._current_at > self._limits.late:
+            if self.covered and not self._list_began:
+                self._open_gap(self._current_at, "the server was slow to answer")
+            await self._read_backlog(lines)
+        self._caught_up()
+        while batch := await lines.read():
+            self._deliver(batch)
+
+    async def _read_backlog(self, lines: Lines) -> None:
+        self._backlog_end = _number(await self.collection.newest_version())
+        if self._backlog_end < _number(self._version):  # etcd was restored, and a watch would wait in silence
+            raise Failure("the server's history went back", 410)
+        while self._backlog_end is not None and _number(self._version) < self._backlog_end:
+            try:
+                batch = await asyncio.wait_for(lines.read(), _QUIET)
+            except TimeoutError:
+                return
+            if not batch:
+                raise Cut("the server ended the watch")
+            self._deliver(batch)
+
+    def _caught_up(self) -> None:
+        """A list is announced only now, because what it lacks may have been created while it was read."""
+        kind, namespace = self.collection.label, self.collection.namespace
+        if self._list_began or not self.covered:
+            self._feed.put(Listed(self._feed.stamp(), kind, namespace, self._list_began))
+        self._list_began, self.covered, self.unreadable = None, True, False
+        self._current_at = self._feed.now()
+        self._feed.close_gap(kind, namespace)
+
+    def _deliver(self, lines: list[bytes]) -> None:
+        now = self._feed.now()
+        if self._feed.full:
+            # Left in the socket, changes would get the time of their reading. Resuming marks them as late.
+            raise Cut("rolltrace fell behind the stream")
+        at, precision, last = moment(now), self._feed.precision, None
+        try:
+            for line in filter(None, lines):
+                event = _decode_event(line)
+                if event.type == "ERROR":
+                    status = msgspec.json.decode(event.object, type=_Status)
+                    raise refusal(status.code, status.details.retry_after_seconds if status.details else 0)
+                last = event.object
+                if self._backlog_end is not None and _number(version_of(last)) > self._backlog_end:
+                    self._backlog_end = None
+                if how := _HOW.get(event.type):  # the rest are bookmarks
+                    body = self.collection.body(last)
+                    self._feed.put(Observation(at, how, body, precision if self._backlog_end is None else inf))
+                    if self.on_change:
+                        self.on_change(body)
+        finally:
+            if last is not None:
+                self._version, self._current_at = version_of(last), now
+
+    @property
+    def _in_gap(self) -> bool:
+        return self._feed.in_gap(self.collection.label, self.collection.namespace)
+
+    def _open_gap(self, since: float, reason: str) -> None:
+        self._feed.open_gap(self.collection.label, self.collection.namespace, since, reason)
+
+
+def _number(version: str) -> float:
+    """Versions of one kind are comparable numbers, except in some aggregated APIs."""
+    return int(version) if version.isdecimal() else inf

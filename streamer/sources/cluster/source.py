@@ -1,0 +1,149 @@
+"""A cluster as a source of records: followed with `watch`, or listed once with `snapshot`."""
+
+import asyncio
+import re
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
+from contextlib import aclosing, asynccontextmanager
+from datetime import datetime
+from typing import TypeVar
+
+from models.errors import InputError
+from models.facts import How, Listed, Nature, Opened, Unwatched
+from models.objects.meta import Object
+from models.objects.openshift import ClusterVersion
+from streamer.sources.cluster.access.client import Client
+from streamer.sources.cluster.access.failures import Failure, pause_after
+from streamer.sources.cluster.collection import Collection
+from streamer.sources.cluster.connection import Connection, Limits
+from streamer.sources.cluster.discovery import KNOWN, Resource, Wanted, discover, resolve
+from streamer.sources.cluster.feed import Feed
+from streamer.sources.cluster.watches import LISTS_AT_ONCE, NOTHING_READABLE, Health, Watches, collections
+from streamer.sources.observation import Observation, Record
+
+T = TypeVar("T")
+_NAMESPACE = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
+_ATTEMPTS = 5
+_HINTS = {401: "; log in again", 403: "; check the user, and its right to impersonate if it does"}
+
+
+class Cluster:
+    """A cluster that has answered."""
+
+    def __init__(
+        self, client: Client, identity: str, wanted: Wanted, served: dict[str, Resource], namespaces: tuple[str, ...]
+    ) -> None:
+        self.identity = identity  # the clusterID, else the UID of kube-system; empty if the user may read neither
+        self.server = client.server
+        self._client = client
+        self._served = served
+        self._namespaces = namespaces
+        self._feed = Feed(client.clock, client.limits)
+        self._watches = Watches(client, self._feed, wanted, namespaces)
+
+    @property
+    def health(self) -> Health:
+        return self._watches.health
+
+    def now(self) -> datetime:
+        """On the server's clock, and no earlier than any record so far."""
+        return self._feed.peek()
+
+    def batches(self) -> AsyncGenerator[list[Record], None]:
+        """Records in order of arrival, without end. A batch is never empty, and a quiet cluster gives ticks."""
+        self._feed.put(Opened(self._feed.stamp(), self.server, "live", Nature.STREAM, announces_kinds=True))
+        return self._watches.batches(self._served)
+
+    async def snapshot(self) -> list[Record]:
+        opened = Opened(self.now(), self.server, "live", Nature.SNAPSHOT, announces_kinds=True)
+        turns = asyncio.Semaphore(LISTS_AT_ONCE)
+        everything = [c for each in self._served.values() for c in collections(self._client, each, self._namespaces)]
+        lists = await asyncio.gather(*(self._list(collection, turns) for collection in everything))
+        listed = {each[-1].kind for each in lists if isinstance(each[-1], Listed)}
+        if not listed:
+            raise InputError(NOTHING_READABLE)
+        # A kind that is forbidden in one namespace still counts in the others.
+        records = [r for each in lists for r in each if not (isinstance(r, Unwatched) and r.kind in listed)]
+        return sorted([opened, *records, *filter(None, [self._feed.offset_notice()])], key=lambda record: record.at)
+
+    async def aclose(self) -> None:
+        await self._watches.stop()
+
+    async def _list(self, collection: Collection, turns: asyncio.Semaphore) -> list[Record]:
+        async def bodies() -> list[bytes]:
+            return [body async for page, _ in collection.pages(self._client.limits.page) for body in page]
+
+        try:
+            async with turns:
+                found = await _insist(bodies, passing=(0, 401, 410))
+        except Failure as failure:
+            reason = "forbidden: this user may not list it" if failure.status == 403 else str(failure)
+            return [Unwatched(self.now(), collection.label, reason)]
+        at = self.now()
+        return [
+            *(Observation(at, How.LISTED, body) for body in found),
+            Listed(at, collection.label, collection.namespace),
+        ]
+
+
+@asynccontextmanager
+async def connect(connection: Connection, limits: Limits | None = None) -> AsyncIterator[Cluster]:
+    """Raises InputError if the cluster cannot be reached. Once it has been, every failure is retried."""
+    namespaces = tuple(dict.fromkeys(connection.namespaces))
+    for namespace in namespaces:
+        if not _NAMESPACE.fullmatch(namespace):
+            raise InputError(f"{namespace!r} is not a namespace's name; for several, repeat -n")
+    client = Client(connection, limits or Limits())
+    try:
+        await client.log_in()
+        try:
+            wanted = {*KNOWN, *await _insist(lambda: resolve(client, connection.kinds), passing=(403,))}
+            served = await _insist(lambda: discover(client, wanted), passing=(403,))
+            identity = await _insist(lambda: _identify(client, served), passing=(0,))
+        except Failure as failure:
+            raise InputError(f"cannot read {client.server}: {failure}{_HINTS.get(failure.status, '')}") from None
+        async with aclosing(Cluster(client, identity, wanted, served, namespaces)) as cluster:
+            yield cluster
+    finally:
+        await client.close()
+
+
+async def watch(connection: Connection) -> AsyncGenerator[Record, None]:
+    async with connect(connection) as cluster, aclosing(cluster.batches()) as batches:
+        async for batch in batches:
+            for record in batch:
+                yield record
+
+
+async def snapshot(connection: Connection) -> list[Record]:
+    async with connect(connection) as cluster:
+        return await cluster.snapshot()
+
+
+async def _identify(client: Client, served: dict[str, Resource]) -> str:
+    if "ClusterVersion" in served:
+        version = await _if_readable(client, f"{served['ClusterVersion'].path()}/version", ClusterVersion)
+        if version and version.spec.cluster_id:
+            return version.spec.cluster_id
+    namespace = await _if_readable(client, "/api/v1/namespaces/kube-system", Object)
+    return namespace.metadata.uid if namespace else ""
+
+
+async def _if_readable(client: Client, path: str, shape: type[T]) -> T | None:
+    try:
+        return await client.get(path, shape)
+    except Failure as failure:
+        if failure.status not in (403, 404):
+            raise
+        return None
+
+
+async def _insist(request: Callable[[], Awaitable[T]], passing: tuple[int, ...]) -> T:
+    """Try for a few seconds while the server is busy, or gives a status that may pass."""
+    for attempt in range(_ATTEMPTS - 1):
+        try:
+            return await request()
+        except Failure as failure:
+            if failure.status < 500 and failure.status not in (429, *passing):
+                raise
+            await asyncio.sleep(pause_after(failure, attempt, longest=2))
+    return await request()

@@ -1,0 +1,146 @@
+"""Keep a reflector running for each kind, as kinds come and go."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Coroutine
+from contextlib import suppress
+from typing import Any
+
+from msgspec import Struct
+
+from models.errors import InputError
+from models.facts import Listed, Notice, Unwatched
+from streamer.sources.cluster.access.client import Client
+from streamer.sources.cluster.access.failures import Failure
+from streamer.sources.cluster.collection import Collection
+from streamer.sources.cluster.discovery import Resource, Wanted, discover
+from streamer.sources.cluster.feed import Feed
+from streamer.sources.cluster.reflector import Reflector
+from streamer.sources.observation import Record
+
+LISTS_AT_ONCE = 4
+NOTHING_READABLE = "this user may read none of the kinds that rolltrace needs; if it may read a namespace, add -n"
+_REDISCOVERY = 60  # seconds, for users who may not watch definitions
+_SECOND_LOOK = 3  # seconds; discovery lags behind a new definition
+
+
+class Health(Struct, frozen=True):
+    connected: bool  # some watch is open
+    synced: bool  # every kind has been listed, or is known to be unreadable
+    lag: float  # seconds by which the consumer's picture may be behind the cluster
+    reconnects: int  # watches opened again after a failure
+
+
+def collections(client: Client, resource: Resource, namespaces: tuple[str, ...]) -> list[Collection]:
+    return [Collection(client, resource, each) for each in (namespaces if resource.namespaced else ()) or ("",)]
+
+
+class Watches:
+    def __init__(self, client: Client, feed: Feed, wanted: Wanted, namespaces: tuple[str, ...]) -> None:
+        self.listing = asyncio.Semaphore(LISTS_AT_ONCE)
+        self._client = client
+        self._feed = feed
+        self._wanted = wanted
+        self._namespaces = namespaces
+        self._definitions = [f'"{plural}.{group}"'.encode() for group, plural in wanted]
+        self._running: dict[Reflector, asyncio.Task[None]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._error: BaseException | None = None
+        self._stale = asyncio.Event()
+        self._past_reconnects = 0
+        self._ever_covered = False
+
+    @property
+    def health(self) -> Health:
+        return Health(
+            connected=any(each.watching for each in self._running),
+            synced=bool(self._running) and all(each.covered or each.unreadable for each in self._running),
+            lag=self._feed.lag,
+            reconnects=self._past_reconnects + sum(each.reconnects for each in self._running),
+        )
+
+    async def batches(self, served: dict[str, Resource]) -> AsyncGenerator[list[Record], None]:
+        try:
+            self._spawn(self._feed.tick())
+            self._adjust(served)
+            self._spawn(self._keep_discovering())
+            while self._error is None:
+                yield await self._feed.take()
+            raise self._error
+        finally:
+            await self.stop()
+
+    async def stop(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def rediscover(self) -> None:
+        self._stale.set()
+
+    def unreadable(self, reflector: Reflector, reason: str) -> None:
+        kind, namespace = reflector.collection.label, reflector.collection.namespace
+        self._ever_covered |= self._feed.in_gap(kind, namespace)
+        siblings = [each for each in self._running if each.collection.label == kind]
+        if all(each.unreadable for each in siblings):
+            self._feed.put(Unwatched(self._feed.stamp(), kind, reason))
+            for each in siblings:
+                self._feed.close_gap(kind, each.collection.namespace)
+        elif namespace:
+            self._feed.put(Notice(self._feed.stamp(), f"{kind} is not watched in {namespace} ({reason})."))
+        if not self._ever_covered and all(each.unreadable for each in self._running):
+            self._error = InputError(NOTHING_READABLE if reflector.refused_for(403) >= 0 else reason)
+
+    async def _keep_discovering(self) -> None:
+        pause = _REDISCOVERY
+        while True:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._stale.wait(), pause)
+            await asyncio.sleep(0.5)  # definitions come in bursts
+            pause = _SECOND_LOOK if self._stale.is_set() else _REDISCOVERY
+            self._stale.clear()
+            with suppress(Failure):  # the reflectors report an outage
+                self._adjust(await discover(self._client, self._wanted))
+
+    def _adjust(self, served: dict[str, Resource]) -> None:
+        """Only a kind that answers 404 is moved or dropped: a server that is starting discovers too little."""
+        for reflector in list(self._running):
+            old, missing_for = reflector.collection, reflector.refused_for(404)
+            if old.label not in served:
+                if missing_for > self._client.limits.grace:
+                    self._retire(reflector)
+            elif missing_for >= 0:
+                reflector.collection = Collection(self._client, served[old.label], old.namespace)
+        running = {reflector.collection.label for reflector in self._running}
+        for label, resource in served.items():
+            if label not in running:
+                for collection in collections(self._client, resource, self._namespaces):
+                    self._start(collection)
+
+    def _start(self, collection: Collection) -> None:
+        reflector = Reflector(collection, self._feed, self._client.limits, self)
+        if collection.label == "CustomResourceDefinition":
+            reflector.on_change = self._definition_changed
+        self._running[reflector] = self._spawn(reflector.run())
+
+    def _retire(self, reflector: Reflector) -> None:
+        """A kind that is no longer served has no objects, which an empty list says."""
+        self._running.pop(reflector).cancel()
+        self._past_reconnects += reflector.reconnects
+        kind, namespace, now = reflector.collection.label, reflector.collection.namespace, self._feed.stamp()
+        self._feed.put(Listed(now, kind, namespace, began=now))
+        self._feed.close_gap(kind, namespace)
+
+    def _definition_changed(self, body: bytes) -> None:
+        if any(name in body for name in self._definitions):
+            self.rediscover()
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._ended)
+        return task
+
+    def _ended(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled():  # a bug, which must not leave a kind unwatched in silence
+            self._error = task.exception()
