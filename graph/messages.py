@@ -9,7 +9,8 @@ _NOT_FOUND = re.compile(r'\b(serviceaccount|secret|configmap|persistentvolumecla
 _NO_PRIORITY = re.compile(r"no PriorityClass with name (\S{1,253}) was found")
 _NAMES = r"([a-z0-9.-]{1,253}(?:, [a-z0-9.-]{1,253}){0,99})"
 _OPERATORS = re.compile(
-    rf"[Cc]luster operators? {_NAMES} (?:is|are|has|have) |waiting (?:up to \d+ minutes )?on {_NAMES}|still updating: {_NAMES}"
+    rf"[Cc]luster operators? {_NAMES} (?:is|are|has|have) "
+    rf"|waiting (?:up to \d+ minutes )?on {_NAMES}|still updating: {_NAMES}"
 )
 _MANIFEST = re.compile(r'Could not update (\w{1,63}) "([^"]{1,512})"')
 _WORKLOAD = re.compile(r"\b(deployment|daemonset|job) ([a-z0-9-]{1,63}/[a-z0-9.-]{1,253})")
@@ -32,7 +33,7 @@ def named_operators(message: str) -> list[Ref]:
 
 def named_resources(message: str) -> list[Ref]:
     """The objects that the cluster-version operator says it cannot apply, or that do not come up."""
-    refs = {}
+    refs: dict[Ref, None] = {}
     for spelled, path in _MANIFEST.findall(message) + _WORKLOAD.findall(message):
         namespace, _, name = path.rpartition("/")
         kind = known.label if (known := kind_spelled(spelled)) else spelled

@@ -1,5 +1,6 @@
 """Events, folded by object and reason, so that a storm of them takes no more room than one."""
 
+from copy import copy
 from datetime import datetime, timedelta
 
 from models.changes import Happening
@@ -48,7 +49,7 @@ class EventLog:
             if last >= folded.last:
                 folded.last, folded.message = last, news.message
         else:
-            reasons[event.reason] = news.__copy__()
+            reasons[event.reason] = copy(news)
         return news
 
     def drop(self, ref: Ref) -> None:

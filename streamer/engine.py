@@ -91,6 +91,7 @@ class Engine:
 
     def forget(self, before: datetime) -> None:
         """Drop the history from before then, so that a watcher can run for months."""
+        self._began = self._began and max(self._began, before)
         self.scene.forget(before)
         self._ledger.forget(before)
         for rule in self._rules:

@@ -1,0 +1,60 @@
+"""Results go to stdout or a file; complaints go to stderr."""
+
+import sys
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from models.errors import InputError
+from streamer.cli.options import Format, Level
+from streamer.views.terminal import plain
+
+if TYPE_CHECKING:
+    from models.report import Report
+    from streamer.views.result import Result
+
+_BY_SUFFIX = {".json": Format.JSON, ".html": Format.HTML, ".md": Format.MARKDOWN, ".xml": Format.JUNIT}
+_MOST_SKIPS_NAMED = 10
+
+
+def complain(message: str) -> None:
+    print(f"rolltrace: {plain(message)}", file=sys.stderr)
+
+
+def format_for(format: Format | None, out: Path | None) -> Format:
+    return format or _BY_SUFFIX.get(out.suffix.lower() if out else "", Format.TEXT)
+
+
+def emit(result: "Result", format: Format | None, out: Path | None) -> None:
+    """Render a result, and name on stderr the input that was skipped."""
+    name_skipped(result.report)
+    view = import_module(f"streamer.views.formats.{format_for(format, out)}")
+    write(view.render(replace(result, on_terminal=out is None and sys.stdout.isatty())), out)
+
+
+def write(content: str | bytes, out: Path | None = None) -> None:
+    if out is None:
+        typer.echo(content, nl=False)
+        return
+    try:
+        out.write_bytes(content if isinstance(content, bytes) else content.encode(errors="replace"))
+    except OSError as error:
+        raise InputError(f"cannot write {out}: {error.strerror}") from None
+
+
+def name_skipped(report: "Report") -> None:
+    skipped = report.coverage.skipped
+    for skip in skipped[:_MOST_SKIPS_NAMED]:
+        complain(f"skipped {skip.where}: {skip.reason}")
+    if len(skipped) > _MOST_SKIPS_NAMED:
+        complain(f"skipped {len(skipped) - _MOST_SKIPS_NAMED} more; -o json lists them in coverage.skipped")
+
+
+def exit_on(report: "Report", level: Level | None) -> None:
+    """Exit with 1 if a finding reaches the level."""
+    failing = list(Level)[list(Level).index(level) :] if level else []
+    if any(Level(finding.severity) in failing and not finding.silenced for finding in report.findings):
+        raise typer.Exit(1)

@@ -1,0 +1,113 @@
+"""Run evidence through the engine."""
+
+import gc
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import chain, takewhile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from graph.narrowing import in_namespaces
+from graph.release_order import ReleaseOrder
+from models.errors import InputError
+from models.facts import Fact
+from streamer.config import load_settings
+from streamer.engine import Engine
+from streamer.moments import parse_moment
+from streamer.sources.decode import fact_of
+from streamer.sources.inputs import ReadOptions, read_inputs
+from streamer.sources.observation import Record
+from streamer.views.result import Result
+
+if TYPE_CHECKING:
+    from streamer.sources.cluster.connection import Connection
+
+Player = Callable[[Engine, Iterable[Fact]], object]
+
+
+def new_engine(config: Path | None, release: Path | None) -> Engine:
+    settings = load_settings(config)
+    if release is None:
+        return Engine(settings)
+    from streamer.sources.release import load_release
+
+    return Engine(settings, ReleaseOrder(load_release(release)))
+
+
+def _feed(engine: Engine, facts: Iterable[Fact]) -> None:
+    for fact in facts:
+        engine.feed(fact)
+
+
+@dataclass(frozen=True)
+class Replay:
+    """Times are as the user typed them, since some count from the start of the evidence."""
+
+    inputs: Sequence[str] = ()
+    live: "Connection | None" = None  # list this cluster, instead of reading inputs
+    config: Path | None = None
+    release: Path | None = None
+    since: str | None = None
+    until: str | None = None
+    now: str | None = None
+    namespaces: Sequence[str] = ()
+    year: int | None = None
+    logs: bool = False
+    progress: Callable[[int, int | None], None] | None = None
+
+    def run(self, play: Player = _feed) -> Result:
+        engine = self.engine(play)
+        report = in_namespaces(engine.report(), self.namespaces) if self.namespaces else engine.report()
+        return Result(report, engine.graph, self._second_pass)
+
+    def engine(self, play: Player = _feed) -> Engine:
+        """An engine that has been through all of the evidence."""
+        engine = new_engine(self.config, self.release)
+        # What the engine keeps lives long and has few cycles, so frequent collections only cost time.
+        gc.set_threshold(200_000)
+        start, records = self._records(ReadOptions(self.year, self.logs, False, self.progress))
+        since, until, now = (parse_moment(text, start) if text else None for text in (self.since, self.until, self.now))
+        if until and until < start:
+            raise InputError(f"the evidence begins at {start:%Y-%m-%d %H:%M:%S} UTC, which is after {self.until}")
+        if since and until and until < since:
+            raise InputError(f"--since {self.since} is after --until {self.until}")
+        reached = _Reached(until)
+        play(engine, map(fact_of, takewhile(reached.within, records) if until else records))
+        engine.finish(until if reached.beyond else now)
+        if since:
+            if since > engine.scene.now:
+                raise InputError(f"the evidence ends at {engine.scene.now:%Y-%m-%d %H:%M:%S} UTC, before {self.since}")
+            engine.forget(since)
+        return engine
+
+    def _records(self, options: ReadOptions) -> tuple[datetime, Iterator[Record]]:
+        if bool(self.live) == bool(self.inputs):
+            raise InputError("give either files to read or --live")
+        records = iter(_list_cluster(self.live)) if self.live else read_inputs(self.inputs, options)
+        first = next(records)
+        return first.at, chain([first], records)
+
+    def _second_pass(self) -> Iterable[Record]:
+        if self.live or not all(Path(each).is_file() or Path(each).is_dir() for each in self.inputs):
+            return ()
+        start, records = self._records(ReadOptions(self.year, False, True, None))
+        return takewhile(_Reached(parse_moment(self.until, start) if self.until else None).within, records)
+
+
+@dataclass
+class _Reached:
+    until: datetime | None
+    beyond: bool = False  # the evidence goes on after `until`
+
+    def within(self, record: Record) -> bool:
+        self.beyond = self.until is not None and record.at > self.until
+        return not self.beyond
+
+
+def _list_cluster(connection: "Connection") -> list[Record]:
+    import asyncio
+
+    from streamer.sources.cluster.source import snapshot
+
+    return asyncio.run(snapshot(connection))
