@@ -1,0 +1,86 @@
+from datetime import timedelta
+
+import pytest
+
+from models.settings import Settings
+from tests.bodies import cluster_version, deployment, pod, replica_set, thing
+from tests.story import Story, assert_survives_disguise, seconds
+
+REFUSAL = 'Error creating: pods "api-5d7f-" is forbidden: error looking up service account shop/runner: serviceaccount "runner" not found'  # noqa: E501
+
+
+def late_account(after, *given):
+    story = Story(deployment("shop/api"), thing("ServiceAccount/shop/default"), *given)
+    story.at(0).apply(deployment("shop/api", account="runner", updated=0), replica_set("shop/api"))
+    story.at(0.1).event("ReplicaSet/shop/api-5d7f", "FailedCreate", REFUSAL)
+    if after:
+        story.at(after).apply(thing("ServiceAccount/shop/runner"))
+        story.at(after + 3).apply(deployment("shop/api", account="runner"))
+    return story
+
+
+def late_secret(after, *given):
+    story = Story(thing("ServiceAccount/shop/default"), *given)
+    story.at(0).apply(deployment("shop/api", secret="tls", ready=0), replica_set("shop/api"))
+    story.apply(pod("shop/api-5d7f-x", "ReplicaSet/shop/api-5d7f", waiting=("ContainerCreating", ""), secret="tls"))
+    story.at(1).event("Pod/shop/api-5d7f-x", "FailedMount", 'MountVolume.SetUp failed: secret "tls" not found')
+    story.at(after).apply(thing("Secret/shop/tls"))
+    story.at(after + 2).apply(pod("shop/api-5d7f-x", "ReplicaSet/shop/api-5d7f", secret="tls"))
+    return story.apply(deployment("shop/api", secret="tls"))
+
+
+def test_an_account_that_comes_forty_seconds_late_is_one_healed_warning():
+    [finding] = late_account(40).findings(until=100)
+    assert (finding.rule, finding.severity, finding.outcome) == ("late-prerequisite", "warning", "healed")
+    assert (seconds(finding.since), seconds(finding.until), finding.certainty) == (0, 40, "observed")
+    assert finding.objects == ("Deployment/shop/api", "ServiceAccount/shop/runner")
+    assert "40 s before" in finding.summary
+
+
+@pytest.mark.parametrize(("until", "severity"), [(10, "warning"), (301, "error")])
+def test_an_account_that_has_not_come_is_absent_not_late(until, severity):
+    finding = late_account(None).findings(until)[0]
+    assert (finding.severity, finding.outcome, finding.until) == (severity, "waiting", None)
+    assert "absent for at least" in finding.summary
+
+
+def test_a_refusal_of_under_two_seconds_is_ordinary():
+    assert late_account(1.5).findings(until=100) == []
+
+
+def test_an_install_promises_no_order():
+    assert late_account(40, cluster_version(source=None, started=-100)).findings(until=100) == []
+
+
+def test_it_stops_without_the_refusal_and_the_account():
+    assert late_account(40).without("Event", "ServiceAccount").findings(until=100) == []
+
+
+def test_without_events_it_is_inferred():
+    [finding] = late_account(40).without("Event").findings(until=100)
+    assert finding.certainty == "inferred"
+
+
+def test_no_order_is_observed_across_a_gap():
+    [finding] = late_account(40).gap(20, 45).findings(until=100)
+    assert finding.certainty == "inferred"
+
+
+def test_a_late_secret_counts_unless_it_is_made_on_request():
+    [finding] = late_secret(60).findings(until=100)
+    assert finding.cause == "Secret/shop/tls"
+    annotations = {"service.beta.openshift.io/serving-cert-secret-name": "tls"}
+    assert late_secret(60, thing("Service/shop/api", metadata={"annotations": annotations})).findings(until=100) == []
+
+
+def test_the_age_of_a_secret_alone_is_no_evidence():
+    assert late_secret(60).without("Event").snapshot(100).findings() == []
+
+
+def test_its_threshold_can_be_set():
+    patient = Settings({"late-prerequisite": {"warn_after": timedelta(minutes=1)}})
+    assert late_account(40).findings(until=100, settings=patient) == []
+
+
+def test_it_survives_disguise():
+    assert_survives_disguise(late_account(40), 100, {"shop": "depot", "runner": "clerk"})
