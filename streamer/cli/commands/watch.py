@@ -1,0 +1,139 @@
+import os
+import sys
+from datetime import timedelta
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from models.errors import InputError
+from models.words import parse_duration
+from streamer.cli import options
+from streamer.cli.output import complain, emit, exit_on
+
+WatchFormat = StrEnum("WatchFormat", ["text", "jsonl", *(each.value for each in options.Format if each != "text")])  # type: ignore[misc]
+
+
+class LogFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+_SHORTEST_RETENTION = timedelta(seconds=10)
+
+_OUTPUT = "text shows the live view, and jsonl each step as it happens. Both end with the report."
+Output = Annotated[WatchFormat | None, Option("-o", "--output", case_sensitive=False, help=_OUTPUT)]
+Record = Annotated[Path | None, Option("--record", metavar="FILE", help="Record to this file, or append to it.")]
+Duration = Annotated[str | None, Option("--duration", metavar="DURATION", help="Stop after this long: 90s, 3h.")]
+UntilComplete = Annotated[
+    bool,
+    Option(
+        "--until-complete",
+        help="Stop once the update is complete, node pools too. Exit with 1 if --duration ends first.",
+    ),
+]
+Kinds = Annotated[
+    list[str] | None,
+    Option("--kind", metavar="KIND", help="Watch this kind too, for its metadata and conditions. Repeatable."),
+]
+Listen = Annotated[
+    str | None,
+    Option("--listen", metavar="[HOST:]PORT", help="Serve the report, probes and metrics; by default on loopback."),
+]
+Retain = Annotated[
+    str | None,
+    Option("--retain", metavar="DURATION", help="Drop older history from memory and from the recording: 7d."),
+]
+Logs = Annotated[LogFormat, Option("--log-format", case_sensitive=False, help="Of the log on standard error.")]
+
+
+def command(
+    record: Record = None,
+    duration: Duration = None,
+    until_complete: UntilComplete = False,
+    output: Output = None,
+    out: options.Out = None,
+    unfolded: options.Everything = False,
+    fail_on: options.FailOn = None,
+    release: options.Release = None,
+    config: options.Config = None,
+    kinds: Kinds = None,
+    listen: Listen = None,
+    retain: Retain = None,
+    log_format: Logs = LogFormat.TEXT,
+    kubeconfig: options.Kubeconfig = None,
+    context: options.Context = None,
+    namespaces: options.Namespaces = None,
+    as_user: options.AsUser = None,
+    as_groups: options.AsGroups = None,
+) -> None:
+    """Follow a live cluster, and name faults as they happen.
+
+    It rides out restarts of the API server. Ctrl-C ends it with the report.
+
+    Example: rolltrace watch --record upgrade.rolltrace
+    """
+    from streamer.live.plan import Plan
+    from streamer.live.session import watch
+    from streamer.logs import configure_logs
+    from streamer.recording import read_recording
+    from streamer.replay import new_engine
+    from streamer.service.address import parse_address
+    from streamer.sources.cluster.connection import Connection
+    from streamer.views.live.choice import display_for_people, has_screen
+    from streamer.views.live.lines import JsonLines
+    from streamer.views.result import Result
+
+    plan = Plan(
+        connection=Connection(
+            kubeconfig=kubeconfig,
+            context=context,
+            namespaces=tuple(namespaces or ()),
+            as_user=as_user,
+            as_groups=tuple(as_groups or ()),
+            kinds=tuple(kinds or ()),
+        ),
+        record=record,
+        duration=None if duration is None else parse_duration(duration),
+        until_complete=until_complete,
+        retain=None if retain is None else _retention(retain),
+        listen=None if listen is None else parse_address(listen),
+    )
+    if out:
+        _check_writable(out, record)
+    engine = new_engine(config, release)
+
+    streaming = output == "jsonl" or (output is None and out is not None and out.suffix.lower() == ".jsonl")
+    for_people = out is not None or output in (None, "text")
+    displays = [*([JsonLines(out)] if streaming else []), *([display_for_people()] if for_people else [])]
+    # The screen has a line for the connection, and a log would write over it.
+    configure_logs(log_format.value, silent=for_people and has_screen() and sys.stderr.isatty())
+    ending = watch(engine, plan, displays)
+    if not ending.began:
+        raise Exit(130)
+
+    report = engine.report()
+    if not streaming:
+        result = Result(report, engine.graph, (lambda: read_recording(record)) if record else tuple, unfolded)
+        emit(result, options.Format(output) if output else None, out)
+    if ending.error:
+        raise ending.error
+    if until_complete and not (ending.completed or ending.interrupted):
+        complain(f"not complete after {duration}: the cluster is {report.cluster.state}")
+        raise Exit(1)
+    exit_on(report, fail_on)
+
+
+def _retention(text: str) -> timedelta:
+    if (length := parse_duration(text)) < _SHORTEST_RETENTION:
+        raise InputError(f"--retain {text} would keep next to nothing; write it like 12h or 7d")
+    return length
+
+
+def _check_writable(out: Path, record: Path | None) -> None:
+    """Now, and not when the report is due, hours from now."""
+    if record and out.resolve() == record.resolve():
+        raise InputError(f"the report would overwrite the recording {record}; give --out another file")
+    if out.is_dir() or not os.access(out if out.exists() else out.parent, os.W_OK):
+        raise InputError(f"cannot write {out}: it is a folder, its folder is missing, or permission is denied")

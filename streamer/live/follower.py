@@ -1,0 +1,138 @@
+"""Take a cluster's records to the recording, the engine and the display, until it is time to stop."""
+
+import asyncio
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import aclosing
+from datetime import datetime, timedelta
+
+import structlog
+
+from models.facts import GapClosed, Mark, Notice, Tick
+from models.reorder import HOLD_BACK
+from streamer.engine import Engine
+from streamer.live.completion import Completion
+from streamer.live.connection_state import ConnectionState
+from streamer.live.plan import Plan
+from streamer.live.reports import Reports
+from streamer.live.resumption import resume
+from streamer.recording.lines import redacted
+from streamer.recording.writer import Recorder
+from streamer.sources.cluster.source import Cluster
+from streamer.sources.decode import fact_of
+from streamer.sources.observation import Record
+from streamer.views.live.display import Display, Status
+
+_FLUSH = 0.5  # seconds
+_FRAME = 0.2
+_DIGESTED = HOLD_BACK + timedelta(seconds=1.5)  # after the last list, the engine has judged them all
+
+
+class Follower:
+    def __init__(self, cluster: Cluster, engine: Engine, recorder: Recorder | None, plan: Plan) -> None:
+        self.reports = Reports(engine)
+        self.completed = False
+        self.cluster, self.engine, self._recorder, self._plan = cluster, engine, recorder, plan
+        self._displays: Sequence[Display] = ()
+        source = [f"recording to {recorder.path.name}"] if recorder else []
+        self._connection = ConnectionState(" · ".join([*source, cluster.server]))
+        self._completion = Completion(engine.world)
+        self._now = self._began = cluster.now()
+        self._listed_at: datetime | None = None
+        self._stop_at: datetime | None = None
+        self._resuming = False
+        self._flushed = self._drawn = 0.0
+        self._forgot_at: datetime | None = None
+        self._folding: asyncio.Task[None] | None = None
+
+    @property
+    def synced(self) -> bool:
+        """The report speaks of the whole cluster."""
+        return self._listed_at is not None and self._now >= self._listed_at + _DIGESTED
+
+    def stop(self) -> None:
+        """End once all that has arrived by now is taken."""
+        self._stop_at = self._stop_at or self.cluster.now()
+
+    async def resume(self) -> None:
+        if self._recorder and (marks := await resume(self.engine, self._recorder.path)):
+            structlog.get_logger().info("appending", recording=str(self._recorder.path))
+            self._resuming = True
+            self._take(marks)
+
+    async def run(self, displays: Sequence[Display]) -> None:
+        self._displays = displays
+        try:
+            async with aclosing(self.cluster.batches()) as batches:
+                async for batch in batches:
+                    self._take(batch)
+                    self._note_progress()
+                    await self._keep_recording()
+                    if self._stop_at and self._now >= self._stop_at:
+                        break
+            if self._listed_at is None:
+                self._take([Notice(self._now, "The watch ended before every kind was listed.")])
+        finally:
+            if self._folding:
+                await self._folding
+            if self._recorder:
+                self._recorder.add(Tick(self._now))
+                await self._recorder.seal()
+
+    def finish(self) -> None:
+        news, report = self.engine.finish(), self.engine.report()
+        for display in self._displays:
+            display.tell(news)
+            display.show(report, self._status()._replace(synced=self._listed_at is not None))
+            display.end(report)
+
+    def _take(self, records: Iterable[Record]) -> None:
+        """The engine gets what the recording gets, so that a replay cannot differ and no secret can be quoted."""
+        news = []
+        for record in map(redacted, records):
+            if self._recorder:
+                self._recorder.add(record)
+            fact = fact_of(record)
+            if isinstance(fact, Mark):
+                self._connection.note(fact)
+            news += self.engine.feed(fact)
+            self._now = record.at
+        for display in self._displays if news else ():
+            display.tell(news)
+
+    def _note_progress(self) -> None:
+        if self._listed_at is None and self.cluster.health.synced:
+            self._listed_at = self.cluster.now()
+            structlog.get_logger().info("watching", server=self.cluster.server)
+        listed = self._listed_at is not None and self._now >= self._listed_at
+        if listed and self._resuming:
+            self._resuming = False
+            self._take([GapClosed(self._now, "")])
+        if listed and self._plan.duration is not None and self._now >= self._began + self._plan.duration:
+            self.stop()
+        if time.monotonic() - self._drawn >= _FRAME:
+            report = self.reports.recent()
+            for display in self._displays:
+                display.show(report, self._status())
+            self._drawn = time.monotonic()
+            if self._plan.until_complete and self.synced and self._completion.reached(report):
+                self.completed = True
+                self.stop()
+
+    def _status(self) -> Status:
+        unwatched = len(self.engine.world.coverage.unwatched)
+        return self._connection.status(self.cluster.health, self.cluster.now(), unwatched, self.synced)
+
+    async def _keep_recording(self) -> None:
+        if self._recorder and time.monotonic() - self._flushed >= _FLUSH:
+            self._flushed = time.monotonic()
+            await self._recorder.flush()
+        if self._folding and self._folding.done():
+            folded, self._folding = self._folding, None
+            folded.result()
+        retain = self._plan.retain
+        if retain and not self._folding and (not self._forgot_at or self._now >= self._forgot_at + retain / 10):
+            self._forgot_at = self._now
+            self.engine.forget(self._now - retain)
+            if self._recorder:
+                self._folding = asyncio.create_task(self._recorder.forget(self._now - retain))

@@ -1,0 +1,82 @@
+"""One run of `watch`, from the first request to the last flush."""
+
+import asyncio
+import signal
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
+
+from models.errors import InputError
+from streamer.engine import Engine
+from streamer.live.follower import Follower
+from streamer.live.plan import Plan
+from streamer.recording.writer import open_recorder
+from streamer.sources.cluster.source import connect
+from streamer.views.live.display import Display
+
+# A terminal that closes sends SIGHUP, which Windows lacks.
+_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+
+
+@dataclass
+class Ending:
+    began: bool = False  # it got as far as watching, so there is a report
+    interrupted: bool = False
+    completed: bool = False
+    error: InputError | None = None  # what cut it short
+
+
+def watch(engine: Engine, plan: Plan, displays: Sequence[Display]) -> Ending:
+    """Leaves the engine finished. Raises InputError if the watch cannot begin."""
+    ending = Ending()
+    before = {each: signal.getsignal(each) for each in _SIGNALS}
+    try:
+        with suppress(asyncio.CancelledError):
+            asyncio.run(_watch(engine, plan, displays, ending))
+    finally:
+        for each, handler in before.items():
+            signal.signal(each, handler)
+    return ending
+
+
+async def _watch(engine: Engine, plan: Plan, displays: Sequence[Display], ending: Ending) -> None:
+    task = asyncio.current_task()
+    assert task is not None
+    _on_signal(ending, task.cancel)
+    async with AsyncExitStack() as stack:
+        cluster = await stack.enter_async_context(connect(plan.connection))
+        recorder = None
+        if plan.record:
+            identity = cluster.identity or cluster.server
+            recorder = await stack.enter_async_context(open_recorder(plan.record, identity, plan.connection.namespaces))
+        follower = Follower(cluster, engine, recorder, plan)
+        await follower.resume()
+        if plan.listen:
+            from streamer.service.server import application, serving
+
+            await stack.enter_async_context(serving(application(follower), plan.listen))
+        _on_signal(ending, follower.stop)
+        try:
+            await follower.run([stack.enter_context(each) for each in displays])
+        except InputError as error:
+            if not engine.world.coverage.observations:
+                raise
+            ending.error = error
+        follower.finish()
+        ending.began, ending.completed = True, follower.completed
+
+
+def _on_signal(ending: Ending, action: Callable[[], object]) -> None:
+    """The first signal asks for a clean end. A second one ends the process, in case that hangs."""
+    loop = asyncio.get_running_loop()
+    heeded = [each for each in _SIGNALS if each.name != "SIGHUP" or signal.getsignal(each) != signal.SIG_IGN]  # nohup
+
+    def handle(number: int, _frame: object) -> None:
+        ending.interrupted = True
+        # A closing terminal and its shell each send SIGHUP.
+        signal.signal(number, signal.SIG_IGN if signal.Signals(number).name == "SIGHUP" else signal.SIG_DFL)
+        if not loop.is_closed():
+            loop.call_soon_threadsafe(action)
+
+    for each in heeded:
+        signal.signal(each, handle)

@@ -1,0 +1,1 @@
+"""`watch --listen`: probes, metrics and the report, over HTTP."""

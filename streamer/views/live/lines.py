@@ -1,0 +1,78 @@
+"""A line for each step, for a pipe, a file or a CI log."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Self, TextIO
+
+import msgspec
+
+from models.errors import InputError
+from models.report import News, Report
+from streamer.views.live import wording
+from streamer.views.live.display import Display, Status
+from streamer.views.terminal import plain
+
+
+class PlainLines(Display):
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        self._waiting: list[News] = []
+        self._headline = ""
+
+    def tell(self, news: Sequence[News]) -> None:
+        self._waiting += news
+
+    def show(self, report: Report, status: Status) -> None:
+        news, self._waiting = self._waiting, []
+        for step in news:
+            if wording.worth_telling(step, report.span.since):
+                self._write(wording.time_of(step), wording.sentence(step))
+        if status.synced and report.span.until and (headline := wording.headline(report)) != self._headline:
+            self._headline = headline
+            self._write(report.span.until, headline)
+
+    def _write(self, at: datetime, text: str) -> None:
+        with _explained(None):
+            print(f"{at:%H:%M:%S} {plain(text)}", file=self._stream, flush=True)
+
+
+class JsonLines(Display):
+    """Every step, and last the report. Without a file, they go to standard output."""
+
+    def __init__(self, out: Path | None) -> None:
+        self._out = out
+        self._stream = sys.stdout.buffer
+
+    def __enter__(self) -> Self:
+        if self._out:
+            self._stream = self._out.open("wb")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._out:
+            with suppress(OSError):  # each write was flushed, so this has been reported
+                self._stream.close()
+
+    def tell(self, news: Sequence[News]) -> None:
+        self._write(news)
+
+    def end(self, report: Report) -> None:
+        self._write([{"type": "report", "report": report}])
+
+    def _write(self, values: Iterable[object]) -> None:
+        with _explained(self._out):
+            self._stream.write(msgspec.json.Encoder().encode_lines(values))
+            self._stream.flush()
+
+
+@contextmanager
+def _explained(out: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:  # the reader has had enough, which is no error
+        raise
+    except OSError as error:
+        raise InputError(f"cannot write {out or 'the output'}: {error.strerror}") from None

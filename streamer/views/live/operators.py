@@ -1,0 +1,130 @@
+"""The screen's table of operators. Those that matter least fold away until it fits."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from rich.text import Text
+
+from models.machines import Health, Phase
+from models.report import Operator, Report
+from streamer.views.live.wording import short_name
+from streamer.views.terminal import plain
+
+_PHASES = {  # the mark, its style, and the bar's cell
+    Phase.CURRENT: ("✓", "green", " "),
+    Phase.REMOVED: ("-", "dim", " "),
+    Phase.DEPLOYING: ("›", "cyan", "▒"),
+    Phase.UPDATING: ("»", "cyan", "█"),
+    Phase.DECLARED: ("?", "magenta", "░"),
+    Phase.WAITING: ("·", "dim", "·"),
+}
+_UNWELL = {Health.DEGRADED: "yellow", Health.UNAVAILABLE: "red"}
+_BUSY = (Phase.DEPLOYING, Phase.UPDATING, Phase.DECLARED)
+_DONE = (Phase.CURRENT, Phase.REMOVED)
+_FIXED = len("✓  deploying unavailable 59m59s ")
+_SHORTEST_BAR = 12
+
+
+def age(length: timedelta) -> str:
+    """At most six characters, in kubectl's manner."""
+    seconds = max(0, int(length.total_seconds()))
+    if seconds >= 10 * 86400:
+        return f"{seconds // 86400}d"
+    for size, unit, smaller, small_unit in ((86400, "d", 3600, "h"), (3600, "h", 60, "m"), (60, "m", 1, "s")):
+        if seconds >= size:
+            return f"{seconds // size}{unit}{seconds % size // smaller:02}{small_unit}"
+    return f"{seconds}s"
+
+
+def operator_table(report: Report, width: int, height: int) -> list[Text]:
+    if not (report.operators and report.span.since and report.span.until) or height < 2:
+        return []
+    now = report.span.until
+    start = min(report.cluster.started or report.span.since, now)
+    shown, folded = _choose(report, height - 1)
+    longest = max((len(short_name(each.object)) for each in report.operators), default=0)
+    name_width = max(8, min(longest, (width - _FIXED) * 2 // 3))
+    bar_width = width - _FIXED - name_width
+
+    axis = f"{start:%H:%M}".ljust(bar_width - 3) + "now" if bar_width >= _SHORTEST_BAR else ""
+    lines = [Text(f"  {'OPERATOR':{name_width}} {'PHASE':9} {'HEALTH':11} {'FOR':>6} {axis}", "dim")]
+    lines += [_fold(phase, each, shown, width) for phase, each in folded.items() if phase in _DONE]
+    for operator in shown:
+        lines.append(_row(operator, name_width, now))
+        if axis:
+            lines[-1].append_text(_bar(operator, start, now, bar_width))
+    lines += [_fold(phase, each, shown, width) for phase, each in folded.items() if phase not in _DONE]
+    return lines[:height]
+
+
+def _choose(report: Report, height: int) -> tuple[list[Operator], dict[Phase, list[Operator]]]:
+    """Those that get a row, in rollout order, and the rest by phase, which get a line for each."""
+    awaited = set(report.cluster.waiting_on)
+
+    def claim(each: Operator) -> tuple[object, ...]:
+        busy = each.object in awaited or each.phase in _BUSY
+        finished = each.finished.timestamp() if each.finished else 0
+        return each.health not in _UNWELL, not busy, each.kind != "ClusterOperator", -finished
+
+    ranked = sorted(report.operators, key=claim)
+    rows = min(len(ranked), height)
+    while rows and rows + len({each.phase for each in ranked[rows:]}) > height:
+        rows -= 1
+    chosen = {each.object for each in ranked[:rows]}
+    rest = [each for each in report.operators if each.object not in chosen]
+    folded = {phase: found for phase in _PHASES if (found := [each for each in rest if each.phase is phase])}
+    return [each for each in report.operators if each.object in chosen], folded
+
+
+def _row(operator: Operator, name_width: int, now: datetime) -> Text:
+    mark, style, _ = _PHASES[operator.phase]
+    unwell = _UNWELL.get(operator.health)
+    machine = "health" if unwell else "phase"
+    since = next((step.at for step in reversed(operator.transitions) if step.machine == machine), None)
+    name = Text(plain(short_name(operator.object)), "bold" if unwell or operator.phase in _BUSY else "")
+    name.truncate(name_width, overflow="ellipsis", pad=True)
+    return Text.assemble(
+        ("! " if unwell else f"{mark} ", unwell or style),
+        name,
+        (f" {operator.phase:9}", style),
+        (f" {operator.health:11}", unwell or "dim"),
+        f" {age(now - since) if since else '':>6} ",
+    )
+
+
+def _bar(operator: Operator, start: datetime, now: datetime, width: int) -> Text:
+    """Each cell shows the most notable state of its period, so that a short rollout is never lost."""
+    bar = Text()
+    steps = list(reversed(operator.transitions))
+    phase, health = Phase.REMOVED, Health.UNKNOWN
+    for cell in range(width + 1):
+        end = start + (now - start) * cell / width
+        phases, healths = {phase}, {health}
+        while steps and steps[-1].at <= end:
+            after = steps.pop().after
+            if isinstance(after, Phase):
+                phases.add(phase := after)
+            else:
+                healths.add(health := after)
+        if cell:
+            notable = next((each for each in (Phase.UPDATING, Phase.DEPLOYING) if each in phases), phase)
+            _, style, glyph = _PHASES[notable]
+            unwell = next((_UNWELL[each] for each in reversed(_UNWELL) if each in healths), None)
+            if glyph in " ·" and unwell:
+                glyph = "!"
+            elif glyph == " " and Phase.WAITING in phases:
+                glyph = "▌"
+            bar.append(glyph, unwell or ("green" if operator.phase in _DONE and glyph != "·" else style))
+    return bar
+
+
+def _fold(phase: Phase, operators: Sequence[Operator], shown: Sequence[Operator], width: int) -> Text:
+    mark, style, _ = _PHASES[phase]
+    more = " more" if any(each.phase is phase for each in shown) else ""
+    unwell = sum(each.health in _UNWELL for each in operators)
+    names = ", ".join(short_name(each.object) for each in operators[:width])
+    return Text.assemble(
+        (f"{mark} {len(operators):,}{more} {phase}", style),
+        (f" ({unwell:,} unhealthy)" if unwell else "", "red"),
+        (f": {plain(names)}", "dim"),
+    )
