@@ -1,0 +1,53 @@
+"""How a finding shows in any diagram: a mark on its subject, and a red arrow with the delay."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from models.report import Certainty, Finding, Outcome, Severity
+from models.words import spell_duration
+from streamer.views.diagrams.picture import Arrow, Box, Tone
+
+_TONES = {Severity.ERROR: Tone.ERROR, Severity.WARNING: Tone.WARNING, Severity.INFO: Tone.PLAIN}
+_OUTCOMES = {Outcome.HEALED: "healed", Outcome.WAITING: "ongoing", Outcome.WILL_NOT_HEAL: "will not heal"}
+_MOST_MARKS = 3
+
+
+def serious(findings: Iterable[Finding]) -> list[Finding]:
+    return [each for each in findings if each.severity is not Severity.INFO]
+
+
+def faulty_edge(finding: Finding) -> tuple[str, str] | None:
+    if finding.race:
+        return finding.race.first, finding.race.then
+    return (finding.cause, finding.subject) if finding.cause and finding.cause != finding.subject else None
+
+
+def object_box(name: str, seen: bool = True) -> Box:
+    kind, _, rest = name.partition("/")
+    namespace, _, short = rest.rpartition("/")
+    return Box(short or kind, [namespace] if namespace else [], above=kind, dashed=not seen, objects=(name,))
+
+
+def mark(box: Box, finding: Finding) -> None:
+    line = f"{finding.rule}: {finding.severity}, {_OUTCOMES[finding.outcome]}"
+    if line not in box.lines and len(box.findings) < _MOST_MARKS:
+        box.lines.append(line)
+    box.findings.append(finding.id)
+    box.tooltip = box.tooltip or finding.summary
+    if box.tone is not Tone.ERROR and finding.severity is not Severity.INFO:
+        box.tone = _TONES[finding.severity]
+
+
+def fault_arrow(first: Box, then: Box, finding: Finding, now: datetime | None) -> Arrow:
+    guessed = finding.certainty is not Certainty.OBSERVED
+    lines = [_delay(finding, now) or finding.rule, *([str(finding.certainty)] if guessed else [])]
+    return Arrow(first, then, lines, Tone.ERROR, dashed=guessed, findings=[finding.id])
+
+
+def _delay(finding: Finding, now: datetime | None) -> str:
+    race = finding.race
+    if race and race.first_at and race.then_at and race.first_at > race.then_at:
+        return f"{spell_duration(race.first_at - race.then_at)} late"
+    if finding.since and finding.until:
+        return f"for {spell_duration(finding.until - finding.since)}"
+    return f"for at least {spell_duration(now - finding.since)}" if finding.since and now else ""

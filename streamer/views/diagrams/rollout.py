@@ -1,0 +1,73 @@
+"""The default diagram: the operators in their stages, with each root fault beside the operators that it hit."""
+
+from collections import Counter
+
+from models.report import Finding, Graph, Report
+from models.words import counted, spell_duration
+from streamer.views.diagrams.faults import fault_arrow, faulty_edge, mark, object_box, serious
+from streamer.views.diagrams.picture import Arrow, Box, Picture
+from streamer.views.diagrams.selection import symptoms_of
+from streamer.views.diagrams.stage_rows import stage_rows
+
+_MOST_FAULTS = 8
+_MOST_VICTIMS = 3  # arrows from one fault; the other victims are only marked
+
+
+def overview(report: Report, graph: Graph) -> Picture:
+    picture = Picture(_title(report), rows=stage_rows(report))
+    if sum(row.in_order for row in picture.rows) > 1 and any(stage.inferred for stage in report.stages):
+        picture.notes.append("The stages are inferred from the times, not read from a release.")
+    if not picture.rows:
+        picture.notes.append("The evidence holds no operators.")
+    _add_faults(picture, report, graph)
+    return picture
+
+
+def _title(report: Report) -> str:
+    cluster = report.cluster
+    target = cluster.to_version or "an unknown version"
+    source = f" from {cluster.from_version}" if cluster.from_version else ""
+    what = {"update": f"Update{source} to {target}", "install": f"Install of {target}"}.get(cluster.mode)
+    title = what or counted(len(report.operators), "operator")
+    if what and cluster.state != "unknown":
+        title += f": {cluster.state}"
+        if cluster.started and (end := cluster.completed or report.span.until):
+            title += f" after {spell_duration(end - cluster.started)}"
+    severities = Counter(str(each.severity) for each in serious(report.findings))
+    tally = ", ".join(counted(number, name) for name, number in sorted(severities.items()))
+    return f"{title} · {tally or 'no fault found'}"
+
+
+def _add_faults(picture: Picture, report: Report, graph: Graph) -> None:
+    shown = {card.objects[0]: card for row in picture.rows for card in row.cards if len(card.objects) == 1}
+    cards = {each.object: shown[each.object] for each in report.operators if each.object in shown}
+    homes = {name: cards[each.object] for each in report.operators if each.object in cards for name in each.workloads}
+    unseen = {node.id for node in graph.nodes if not node.seen}
+    boxes: dict[str, Box] = {}
+    arrows: dict[tuple[Box, Box], Arrow] = {}
+
+    def box(name: str) -> Box:
+        return boxes.setdefault(name, object_box(name, name not in unseen))
+
+    faults = [each for each in serious(report.findings) if _stands_apart(each, cards)]
+    for finding in faults[:_MOST_FAULTS]:
+        first, then = faulty_edge(finding) or (None, finding.subject)
+        end = cards.get(then) or box(then)
+        if first:
+            arrow = fault_arrow(box(first), end, finding, report.span.until)
+            arrows.setdefault((arrow.first, end), arrow)
+        if finding.subject not in cards:
+            mark(boxes.get(finding.subject, end), finding)
+        if then not in cards:
+            hit = [then, *finding.objects, *(each.subject for each in symptoms_of(finding, report.findings))]
+            victims = dict.fromkeys(card for name in hit if (card := cards.get(name) or homes.get(name)))
+            for card in list(victims)[:_MOST_VICTIMS]:
+                arrows.setdefault((end, card), Arrow(end, card, findings=[finding.id]))
+    picture.boxes, picture.arrows = list(boxes.values()), list(arrows.values())
+    if left_out := faults[_MOST_FAULTS:]:
+        picture.notes.append(f"Not drawn: {counted(len(left_out), 'more fault')}. --finding ID draws any one.")
+
+
+def _stands_apart(finding: Finding, cards: dict[str, Box]) -> bool:
+    """A race, or a root cause that a mark on an operator's card cannot show."""
+    return bool(finding.race) or not (finding.caused_by or (finding.subject in cards and not finding.cause))

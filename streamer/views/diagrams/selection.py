@@ -1,0 +1,102 @@
+"""The part of the graph that `--focus` or `--finding` asks for, still unfolded."""
+
+from collections.abc import Callable, Iterable, Sequence
+from difflib import get_close_matches
+from itertools import pairwise
+
+import networkx as nx
+
+from models.errors import InputError
+from models.refs import CLUSTER_VERSION, Ref
+from models.report import Certainty, Finding, Graph, GraphEdge, GraphNode
+from models.words import listing
+from streamer.views.diagrams.faults import faulty_edge
+
+_REACH = 2  # edges, in each direction
+
+
+def find_object(graph: Graph, ref: Ref) -> str:
+    """The node that a user means. The namespace can be left out where only one has the name."""
+    names = [node.id for node in graph.nodes]
+    if str(ref) in names:
+        return str(ref)
+    alike = [name for name in names if name.lower().startswith(f"{ref.kind.lower()}/")]
+    named = [name for name in alike if name.endswith(f"/{ref.namespace}/{ref.name}".replace("//", "/"))]
+    if len(named) == 1:
+        return named[0]
+    if named:
+        raise InputError(f"{ref} could be {listing(named).replace(' and ', ' or ')}; give the namespace")
+    near = get_close_matches(str(ref), alike, 1, 0.8)
+    raise InputError(f"the graph has no {ref}" + (f"; did you mean {near[0]}?" if near else ""))
+
+
+def find_finding(findings: Sequence[Finding], start_of_id: str) -> Finding:
+    found = [each for each in findings if each.id.startswith(start_of_id.strip().lower())]
+    if len(found) == 1:
+        return found[0]
+    known = listing((f"{each.id} ({each.rule})" for each in found or findings), 5)
+    problem = "several findings have" if found else "no finding has"
+    raise InputError(f"{problem} an id that starts with {start_of_id!r}; the report has {known or 'no findings'}")
+
+
+def around(graph: Graph, centre: str) -> Graph:
+    """What the object needs, and what needs it. Its neighbours' other neighbours are left out."""
+    whole: nx.DiGraph[str] = nx.DiGraph()
+    whole.add_node(centre)
+    whole.add_edges_from((edge.first, edge.then) for edge in graph.edges)
+    before = nx.single_source_shortest_path_length(whole.reverse(copy=False), centre, _REACH - 1)
+    after = nx.single_source_shortest_path_length(whole, centre, _REACH - 1)
+    return _graph_of([edge for edge in graph.edges if edge.then in before or edge.first in after], [centre], graph)
+
+
+def symptoms_of(finding: Finding, findings: Sequence[Finding]) -> list[Finding]:
+    return _reached(finding, findings, nx.descendants)
+
+
+def family_of(finding: Finding, findings: Sequence[Finding]) -> list[Finding]:
+    """Its causes, itself and its symptoms."""
+    return [*_reached(finding, findings, nx.ancestors), finding, *symptoms_of(finding, findings)]
+
+
+def _reached(
+    finding: Finding, findings: Sequence[Finding], walk: Callable[["nx.DiGraph[str]", str], set[str]]
+) -> list[Finding]:
+    causes: nx.DiGraph[str] = nx.DiGraph()
+    causes.add_node(finding.id)
+    causes.add_edges_from((cause, each.id) for each in findings for cause in each.caused_by)
+    reached = walk(causes, finding.id)
+    return [each for each in findings if each.id in reached]
+
+
+def chain_of(graph: Graph, family: Sequence[Finding]) -> Graph:
+    """Each finding's faulty edge, and the paths by which one finding leads to the next."""
+    known = {(edge.first, edge.then): edge for edge in graph.edges}
+    ids = {each.id for each in family}
+    edges: dict[tuple[str, str], GraphEdge] = {}
+
+    def join(first: str, then: str, why: str, guessed: bool) -> None:
+        edge = known.get((first, then)) or GraphEdge(first=first, then=then, why=why, inferred=guessed)
+        edges.setdefault((first, then), edge)
+
+    for finding in family:
+        if ends := faulty_edge(finding):
+            join(*ends, finding.rule, finding.certainty is not Certainty.OBSERVED)
+        for link in finding.links:
+            for first, then in pairwise(link.path if link.finding in ids else ()):
+                # A path can return to the cause's own prerequisite, which is drawn already.
+                if (then, first) not in edges:
+                    join(first, then, "leads to", link.certainty is not Certainty.OBSERVED)
+    for finding in family:
+        # Only its direct ties place an object that a finding merely involves.
+        drawn = {name for ends in edges for name in ends} | {finding.subject, str(CLUSTER_VERSION)}
+        for other in (name for name in finding.objects if name not in drawn):
+            ties = [ends for name in finding.objects for ends in ((name, other), (other, name)) if ends in known]
+            for ends in ties or [(other, finding.subject)]:
+                join(*ends, "involved", guessed=False)
+    return _graph_of(list(edges.values()), (each.subject for each in family), graph)
+
+
+def _graph_of(edges: Sequence[GraphEdge], also: Iterable[str], whole: Graph) -> Graph:
+    nodes = {node.id: node for node in whole.nodes}
+    names = dict.fromkeys([*(name for edge in edges for name in (edge.first, edge.then)), *also])
+    return Graph(tuple(nodes.get(name) or GraphNode(name, name.partition("/")[0]) for name in names), tuple(edges))

@@ -1,0 +1,122 @@
+"""A row for each stage of a rollout, with a card for each operator and for each other leg of the critical path."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from graph.stages import NOT_IN_RELEASE, NOT_STARTED
+from models.machines import Health, Phase
+from models.refs import CLUSTER_VERSION
+from models.report import Leg, Operator, Report, Stage
+from models.words import counted, spell_duration
+from streamer.views.diagrams.faults import mark, serious
+from streamer.views.diagrams.picture import Box, Row, Tone, fold_cards
+
+_MOST_STAGES = 20
+_MOST_NODES = 3  # more become one card
+_UNORDERED = (NOT_IN_RELEASE, NOT_STARTED, "no rollout seen")
+_IDLE = (Phase.WAITING, Phase.DECLARED, Phase.REMOVED)
+
+_Period = tuple[datetime, datetime]
+
+
+def stage_rows(report: Report) -> list[Row]:
+    now, operators = report.span.until, {each.object: each for each in report.operators}
+    cards = _operator_cards(report)
+    stages = _merged(report.stages)
+    staged = {name for stage in stages for name in stage.operators}
+    rest = tuple(name for name in operators if name not in staged)
+    others = Stage("other operators" if staged else "operators", rest, inferred=False)
+    rows, periods = [], {}
+    for stage in (*stages, others):
+        if members := [operators[name] for name in stage.operators if name in operators]:
+            in_order = stage is not others and stage.name not in _UNORDERED
+            rows.append(row := Row(stage.name, [], [cards[each.object] for each in members], in_order))
+            if in_order and (period := _period(members, now)):
+                periods[row] = period
+                running = any(each.started and not each.finished for each in members)
+                row.lines.append("at least " * running + spell_duration(period[1] - period[0]))
+    fold_cards(rows)
+    periods |= _add_other_legs(rows, report)
+    if len(periods) > 1:
+        start, end = min(each[0] for each in periods.values()), max(each[1] for each in periods.values())
+        for row, (since, until) in periods.items() if start < end else ():
+            row.period = (since - start) / (end - start), (until - start) / (end - start)
+    return rows
+
+
+def _operator_cards(report: Report) -> dict[str, Box]:
+    legs = defaultdict(list)
+    for leg in report.critical_path:
+        legs[leg.object].append(leg)
+    cards = {each.object: _card(each, legs[each.object], report.span.until) for each in report.operators}
+    for finding in serious(report.findings):
+        if finding.subject in cards:
+            mark(cards[finding.subject], finding)
+    return cards
+
+
+def _card(operator: Operator, legs: Sequence[Leg], now: datetime | None) -> Box:
+    if operator.started and operator.finished and operator.started < operator.finished:
+        words = [spell_duration(operator.finished - operator.started)]
+    elif operator.started and now and operator.phase is not Phase.CURRENT:
+        words = [f"{operator.phase} for at least {spell_duration(now - operator.started)}"]
+    else:
+        words = [str(operator.phase)]
+    words += [str(operator.health)] if operator.health in (Health.DEGRADED, Health.UNAVAILABLE) else []
+    words += [_share(legs)] if legs else []
+    tone = Tone.MARKED if legs else Tone.IDLE if operator.phase in _IDLE else Tone.PLAIN
+    lines = [joined] if len(joined := " · ".join(words)) <= 36 else words
+    return Box(operator.name, lines, tone, objects=(operator.object,), tooltip=operator.note)
+
+
+def _share(legs: Sequence[Leg]) -> str:
+    share = sum(leg.share for leg in legs)
+    return f"critical path {share:.0%}" if share > 0.005 else "critical path <1%"
+
+
+def _merged(stages: Sequence[Stage]) -> list[Stage]:
+    """The earliest stages become one, as the latest rollouts are those that a reader came for."""
+    if len(stages) <= _MOST_STAGES:
+        return list(stages)
+    early, late = stages[: 1 - _MOST_STAGES], stages[1 - _MOST_STAGES :]
+    members = tuple(name for stage in early for name in stage.operators)
+    return [Stage(f"first {len(early)} stages", members, early[0].inferred), *late]
+
+
+def _period(members: Sequence[Operator], now: datetime | None) -> _Period | None:
+    moments = [at for each in members for at in (each.started, each.finished or (each.started and now)) if at]
+    return (min(moments), max(moments)) if moments and min(moments) < max(moments) else None
+
+
+def _add_other_legs(rows: list[Row], report: Report) -> dict[Row, _Period]:
+    """The legs that are no operator's, so that the shares add up. Gives the periods of the rows that it adds."""
+    row_of = {name: row for row in rows for card in row.cards for name in card.objects}
+    completed = report.cluster.completed
+    legs_in: dict[Row, list[Leg]] = defaultdict(list)
+    start, finish, trailing = Row("start", [], []), Row("finish", [], []), Row("other nodes", [], [])
+    latest = start
+    for leg in report.critical_path:
+        if leg.object in row_of:
+            latest = row_of[leg.object]
+        elif leg.object == str(CLUSTER_VERSION):
+            legs_in[start if latest is start else finish].append(leg)
+        else:
+            # Until the update completes, it is an operator that waits for the node.
+            legs_in[trailing if completed and leg.since >= completed else latest].append(leg)
+    for row, legs in legs_in.items():
+        if len(legs) > _MOST_NODES:
+            row.cards.append(_leg_card(f"{counted(len(legs), 'node')} in turn", legs))
+        else:
+            row.cards += [
+                _leg_card(leg.object.replace("Node/", "node ").removesuffix("/version"), [leg]) for leg in legs
+            ]
+    after = sum(row.in_order for row in rows)
+    rows[after:after] = [row for row in (finish, trailing) if row.cards]
+    rows[:0] = [start] if start.cards else []
+    return {row: (legs_in[row][0].since, legs_in[row][-1].until) for row in (start, finish, trailing) if row.cards}
+
+
+def _leg_card(title: str, legs: Sequence[Leg]) -> Box:
+    length = spell_duration(sum((leg.until - leg.since for leg in legs), timedelta()))
+    return Box(title, [f"{length} · {_share(legs)}"], Tone.MARKED, objects=tuple(leg.object for leg in legs))
