@@ -2,9 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from models.kinds import kind_label
+from models.objects.cluster import CustomResourceDefinition
 from models.refs import Ref
 from models.release import Manifest
 from models.report import GraphEdge, GraphNode
@@ -78,6 +81,23 @@ class ApplyOrder:
             return False
         return one.step < other.step or (one[:2] == other[:2] and one.position < other.position)
 
+    def in_series(self, one: Ref, other: Ref) -> bool:
+        """They lie in one lane."""
+        return one in self._places and other in self._places and self._places[one][:2] == self._places[other][:2]
+
+    def containers(self, ref: Ref) -> dict[Ref, str]:
+        """What the API server refuses an object without: its Namespace, and the manifest that defines its kind."""
+        found = {Ref("Namespace", "", ref.namespace): "namespace"} if ref.namespace else {}
+        return found | ({self._definitions[ref.kind]: "kind"} if ref.kind in self._definitions else {})
+
+    @cached_property
+    def _definitions(self) -> dict[str, Ref]:
+        return {
+            kind_label(f"{body.spec.group}/", body.spec.names.kind): manifest.ref
+            for manifest in self.manifests
+            if isinstance(body := manifest.object, CustomResourceDefinition)
+        }
+
     def recreates(self, ref: Ref) -> bool:
         """The object is deleted and made anew, so its immutable fields may change."""
         return ref in self._recreated
@@ -85,6 +105,10 @@ class ApplyOrder:
     def gate_between(self, workload: Ref, needed: Ref) -> Ref | None:
         """What keeps `needed` from being applied until `workload` runs. If it needs that, they deadlock."""
         return None
+
+    def halts_before(self, refused: Ref, needed: Ref) -> bool:
+        """If the API server refuses the one manifest, the other is never reached. kubectl carries on."""
+        return False
 
     def nodes(self) -> Iterator[GraphNode]:
         yield from (GraphNode(stage, STAGE) for stage in self._stage_ids())

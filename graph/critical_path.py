@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from graph.stages import NOT_IN_RELEASE
 from models.machines import Phase
-from models.refs import CLUSTER_VERSION, Ref
+from models.refs import CLUSTER_VERSION
 from models.report import Cluster, Leg, NodeUpdate, Operator, Stage
 
 _NODE_OPERATOR = "ClusterOperator/machine-config"
@@ -108,9 +108,7 @@ def _node_chain(node_updates: Iterable[NodeUpdate], since: datetime, now: dateti
         until = update.until or now
         if later and (update.pool != later.pool or until > later.since + _HANDOVER):
             continue
-        stretch = _Stretch(
-            str(Ref("Node", "", update.node)), max(since, update.since), min(until, chain[-1].since if chain else until)
-        )
+        stretch = _Stretch(update.node, max(since, update.since), min(until, chain[-1].since if chain else until))
         if stretch.since < stretch.until:
             chain.append(stretch)
             later = update

@@ -55,7 +55,7 @@ def profiles(release: Release) -> set[str]:
 
 
 def feature_sets(release: Release) -> set[str]:
-    return {DEFAULT_FEATURE_SET}.union(*(_listed(manifest, _FEATURE_SET) for manifest in release.manifests))
+    return {DEFAULT_FEATURE_SET}.union(*(manifest.listed(_FEATURE_SET) for manifest in release.manifests))
 
 
 def loaded(release: Release, selection: Selection) -> list[Manifest]:
@@ -67,7 +67,7 @@ def loaded(release: Release, selection: Selection) -> list[Manifest]:
         for manifest in release.manifests
         if (not has_profiles or manifest.directives.get(_PROFILE + selection.profile) == "true")
         and not (selection.profile == HOSTED_PROFILE and manifest.directives.get(_HOSTED_EXCLUSION) == "true")
-        and (_FEATURE_SET not in manifest.directives or selection.feature_set in _listed(manifest, _FEATURE_SET))
+        and (_FEATURE_SET not in manifest.directives or selection.feature_set in manifest.listed(_FEATURE_SET))
         and _suits_major_version(manifest, major)
     ]
     # Before feature sets had an annotation, the gate annotation held the set's name.
@@ -80,24 +80,20 @@ def _feature_set_running(release: Release, operators: Collection[Ref]) -> str:
     shipped_in: dict[Ref, set[str]] = {}
     for manifest in release.manifests:
         if manifest.ref.kind == "ClusterOperator" and manifest.ref in operators and not manifest.tombstone:
-            shipped_in.setdefault(manifest.ref, set()).update(_listed(manifest, _FEATURE_SET) or [DEFAULT_FEATURE_SET])
+            shipped_in.setdefault(manifest.ref, set()).update(manifest.listed(_FEATURE_SET) or [DEFAULT_FEATURE_SET])
     previews = [sets for sets in shipped_in.values() if DEFAULT_FEATURE_SET not in sets]
     possible = set.intersection(*previews) if previews else set()
     return min(possible, key=lambda name: (name != "TechPreviewNoUpgrade", name), default=DEFAULT_FEATURE_SET)
 
 
-def _listed(manifest: Manifest, directive: str) -> list[str]:
-    return [word for each in manifest.directives.get(directive, "").split(",") if (word := each.strip())]
-
-
 def _suits_gates(manifest: Manifest, enabled: set[str]) -> bool:
-    gates = _listed(manifest, _FEATURE_GATE)
+    gates = manifest.listed(_FEATURE_GATE)
     if gates and _FEATURE_SET in manifest.directives:
         return False  # the CVO takes one or the other, and drops a manifest that has both
     return all((gate.removeprefix("-") in enabled) != gate.startswith("-") for gate in gates)
 
 
 def _suits_major_version(manifest: Manifest, major: str) -> bool:
-    listed = _listed(manifest, _MAJOR_VERSION)
+    listed = manifest.listed(_MAJOR_VERSION)
     wanted = [each for each in listed if not each.startswith("-")]
     return not major or (f"-{major}" not in listed and (not wanted or major in wanted))

@@ -31,6 +31,10 @@ class ReleaseOrder(ApplyOrder):
     def version(self) -> str:
         return self.release.version
 
+    def is_for(self, target: str) -> bool:
+        """A release that states no version is taken at the user's word."""
+        return self.version in ("", target)
+
     def for_cluster(self, cluster_version: ClusterVersion | None, operators: Collection[Ref] = ()) -> "ReleaseOrder":
         """The order on one cluster. Its ClusterOperators, if given, tell which feature set it runs."""
         if cluster_version is None:
@@ -55,6 +59,9 @@ class ReleaseOrder(ApplyOrder):
         )
         gate = workload if awaited else self.operator_of(workload)
         return gate if gate and self.before(gate, needed) else None
+
+    def halts_before(self, refused: Ref, needed: Ref) -> bool:
+        return self.before(refused, needed)
 
     def operator_of(self, workload: Ref) -> Ref | None:
         """The first ClusterOperator that cannot reach the new version unless this workload runs."""

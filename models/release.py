@@ -27,6 +27,10 @@ class Manifest(Struct, frozen=True):
     fixed: dict[str, str] = {}  # the fields that cannot be updated, by path, with the server's defaults filled in
     feature_gates: tuple[str, ...] = ()  # those that a FeatureGate manifest enables
 
+    def listed(self, directive: str) -> list[str]:
+        """The comma-separated values of an annotation."""
+        return [word for each in self.directives.get(directive, "").split(",") if (word := each.strip())]
+
     @property
     def create_only(self) -> bool:
         """It is created if absent, and never updated."""

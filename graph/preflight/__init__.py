@@ -1,0 +1,1 @@
+"""What will go wrong when manifests are applied, read from them beforehand. Each check is one module."""
