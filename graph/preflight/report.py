@@ -1,0 +1,127 @@
+"""Run every check on a plan, and give the result as the usual report and graph."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
+
+from msgspec.structs import replace
+
+from graph.apply_order import ApplyOrder
+from graph.preflight.immutable import immutable_changes
+from graph.preflight.leftovers import leftovers
+from graph.preflight.plan import Plan
+from graph.preflight.prediction import Prediction
+from graph.preflight.prerequisites import late_prerequisites
+from graph.preflight.readiness import READS, unreadiness
+from graph.preflight.writers import competing_writers
+from graph.release_order import ReleaseOrder
+from graph.stages import stages
+from models.refs import Ref
+from models.report import (
+    Certainty,
+    Cluster,
+    Coverage,
+    Finding,
+    Graph,
+    GraphEdge,
+    GraphNode,
+    Report,
+    RuleNotRun,
+    Severity,
+)
+from models.settings import Settings
+
+_CHECKS = (late_prerequisites, immutable_changes, competing_writers, leftovers, unreadiness)
+
+
+def preflight_report(plan: Plan, settings: Settings, observed: Report) -> Report:
+    """`observed` is the cluster's own report, or an empty one. Its history is left out: that is `replay`'s to tell."""
+    findings = [_finding(each, settings) for check in _CHECKS for each in check(plan)]
+    findings.sort(key=lambda each: -each.severity.rank)
+    previous = plan.previous.version if isinstance(plan.previous, ReleaseOrder) else ""
+    return Report(
+        cluster=Cluster(
+            from_version=observed.cluster.to_version or previous or None,
+            to_version=(plan.release.version if plan.release else "") or None,
+            failing=observed.cluster.failing,
+            id=observed.cluster.id,
+        ),
+        pools=observed.pools,
+        span=observed.span,
+        coverage=_coverage(plan, observed),
+        findings=tuple(findings),
+        stages=stages((), plan.release),
+    )
+
+
+def preflight_graph(plan: Plan, findings: Sequence[Finding]) -> Graph:
+    """The intended order, and the edge that each predicted race breaks."""
+    nodes = {node.id: node for node in plan.target.nodes()}
+    edges = list(plan.target.edges())
+    for finding in findings:
+        nodes |= {name: GraphNode(name, name.partition("/")[0]) for name in finding.objects if name not in nodes}
+        if race := finding.race:
+            edges.append(GraphEdge(first=race.first, then=race.then, why=finding.rule, findings=(finding.id,)))
+    return Graph(tuple(nodes.values()), tuple(edges))
+
+
+def _finding(prediction: Prediction, settings: Settings) -> Finding:
+    rule, subject, cause = prediction.rule, prediction.subject, prediction.cause
+    objects = tuple(dict.fromkeys(str(ref) for ref in (subject, cause, *prediction.others) if ref))
+    silenced = next((each.reason for each in settings.silences if each.covers(rule, objects)), None)
+    return Finding(
+        id=sha256(f"{rule}|{subject}|{cause}|predicted".encode(errors="replace")).hexdigest()[:10],
+        rule=rule,
+        severity=Severity.INFO if silenced else prediction.severity,
+        outcome=prediction.outcome,
+        certainty=Certainty.PREDICTED,
+        subject=str(subject),
+        objects=objects,
+        since=prediction.since,
+        until=None,
+        summary=f"{prediction.summary}.",
+        evidence=prediction.evidence,
+        check=prediction.check,
+        cause=str(cause) if cause else None,
+        remedy=prediction.remedy,
+        race=prediction.race,
+        silenced=silenced,
+    )
+
+
+def _coverage(plan: Plan, observed: Report) -> Coverage:
+    orders = [order for order in (plan.target, plan.previous) if order]
+    read = [ref for order in orders for ref in _read(order)]
+    unobserved = Counter(ref.kind for ref in set(read) if not plan.observed(ref))
+    return replace(
+        observed.coverage,
+        observations=observed.coverage.observations + len(read),
+        kinds=dict(sorted((Counter(observed.coverage.kinds) + unobserved).items())),
+        rules_not_run=tuple(sorted(_not_run(plan), key=lambda each: each.rule)),
+        notices=(*observed.coverage.notices, *_notices(plan, observed.cluster)),
+    )
+
+
+def _read(order: ApplyOrder) -> list[Ref]:
+    return [each.ref for each in (order.release.manifests if isinstance(order, ReleaseOrder) else order.manifests)]
+
+
+def _not_run(plan: Plan) -> Iterator[RuleNotRun]:
+    if not (plan.world or plan.previous):
+        for rule in ("immutable-change", "leftover") if plan.release else ("immutable-change",):
+            yield RuleNotRun(rule, "it needs --from-release or a cluster")
+    for rule, kind in READS.items() if plan.release else ():
+        if plan.world is None:
+            yield RuleNotRun(rule, "it needs a cluster")
+        elif not plan.world.coverage.has(kind):
+            yield RuleNotRun(rule, f"the evidence has no {kind}")
+
+
+def _notices(plan: Plan, cluster: Cluster) -> Iterator[str]:
+    running = cluster.to_version
+    if not (plan.release and running):
+        return
+    if running == plan.release.version:
+        yield f"The cluster has already begun or finished its move to {running}; give evidence from before that."
+    elif isinstance(plan.previous, ReleaseOrder) and plan.previous.version not in ("", running):
+        yield f"--from-release is {plan.previous.version}, but the cluster is at {running}."

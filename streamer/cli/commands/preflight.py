@@ -1,0 +1,103 @@
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from models.errors import InputError
+from streamer.cli import options
+from streamer.cli.output import emit, exit_on
+from streamer.cli.progress import reading_progress
+
+if TYPE_CHECKING:
+    from streamer.engine import Engine
+
+Manifests = Annotated[
+    str | None,
+    Option("--manifests", metavar="DIR|FILE|-", help="Plain manifests instead of a release, as `helm template` gives."),
+]
+FromRelease = Annotated[
+    str | None,
+    Option("--from-release", metavar="DIR|ARCHIVE", help="The release, or the manifests, that the cluster has now."),
+]
+Namespace = Annotated[
+    str | None, Option("-n", "--namespace", metavar="NAME", help="With --manifests, for those that state no namespace.")
+]
+Profile = Annotated[
+    str | None, Option("--profile", metavar="NAME", help="The release's cluster profile. By default the cluster's.")
+]
+FeatureSet = Annotated[
+    str | None, Option("--feature-set", metavar="NAME", help="Such as TechPreviewNoUpgrade. By default the cluster's.")
+]
+
+
+def command(
+    inputs: options.OptionalInputs = None,
+    release: options.Release = None,
+    manifests: Manifests = None,
+    from_release: FromRelease = None,
+    output: options.Output = None,
+    out: options.Out = None,
+    unfolded: options.Everything = False,
+    fail_on: options.FailOn = None,
+    config: options.Config = None,
+    namespace: Namespace = None,
+    profile: Profile = None,
+    feature_set: FeatureSet = None,
+    live: options.Live = False,
+    kubeconfig: options.Kubeconfig = None,
+    context: options.Context = None,
+    as_user: options.AsUser = None,
+    as_groups: options.AsGroups = None,
+) -> None:
+    """Say what will go wrong, before the upgrade.
+
+    It reads the target's manifests. What the cluster has already is taken from --from-release, and from INPUT or
+    --live; with a cluster, it also checks that it is ready to be updated.
+
+    Example: rolltrace preflight --release 4.16.3/ --from-release 4.15.20/ --fail-on warning
+    """
+    from graph.preflight.tool_orders import tool_order
+    from streamer.config import load_settings
+    from streamer.preflight import check, release_orders
+    from streamer.sources.manifests import load_manifests
+    from streamer.sources.release import load_release
+
+    if (release is None) == (manifests is None):
+        raise InputError("give either --release, for an OpenShift release, or --manifests, for plain manifests")
+    if (namespace and release) or (manifests is not None and (profile or feature_set)):
+        raise InputError("-n goes with --manifests; --profile and --feature-set go with --release")
+    if not live and (kubeconfig or context or as_user or as_groups):
+        raise InputError("--kubeconfig, --context and --as need --live")
+    if [str(release), manifests, from_release, *(inputs or ())].count("-") > 1:
+        raise InputError("standard input can be read only once")
+    settings = load_settings(config)
+    if release:
+        releases = load_release(release), load_release(from_release) if from_release else None
+        cluster = _cluster(inputs or [], live, kubeconfig, context, as_user, as_groups)
+        target, previous = release_orders(*releases, cluster, profile, feature_set)
+    else:
+        target = tool_order(load_manifests(str(manifests), namespace or "default"))
+        previous = tool_order(load_manifests(from_release, namespace or "default")) if from_release else None
+        cluster = _cluster(inputs or [], live, kubeconfig, context, as_user, as_groups)
+    result = check(target, previous, cluster, settings)
+    emit(replace(result, unfolded=unfolded), output, out)
+    exit_on(result.report, fail_on)
+
+
+def _cluster(
+    inputs: list[str],
+    live: bool,
+    kubeconfig: Path | None,
+    context: str | None,
+    user: str | None,
+    groups: list[str] | None,
+) -> "Engine | None":
+    from streamer.replay import Replay
+    from streamer.sources.cluster.connection import Connection
+
+    if not (inputs or live):
+        return None
+    connection = Connection(kubeconfig=kubeconfig, context=context, as_user=user, as_groups=tuple(groups or ()))
+    with reading_progress() as progress:
+        return Replay(inputs, live=connection if live else None, progress=progress).engine()

@@ -1,0 +1,63 @@
+"""Gather what preflight is given into a plan, and check it."""
+
+from collections.abc import Collection
+from functools import partial
+
+from msgspec.structs import replace
+
+from graph.apply_order import ApplyOrder
+from graph.preflight.plan import Plan
+from graph.preflight.report import preflight_graph, preflight_report
+from graph.release_filters import Selection, feature_sets, profiles, selection_for
+from graph.release_order import ReleaseOrder
+from models.errors import InputError
+from models.objects.openshift import ClusterVersion
+from models.refs import CLUSTER_VERSION
+from models.release import Release
+from models.report import Report
+from models.settings import Settings
+from models.words import listing
+from models.world import World
+from streamer.engine import Engine
+from streamer.sources.fixed_fields import observed_fixed_fields
+from streamer.views.result import Result
+
+
+def release_orders(
+    target: Release, previous: Release | None, cluster: Engine | None, profile: str | None, feature_set: str | None
+) -> tuple[ApplyOrder, ApplyOrder | None]:
+    """Both releases as this cluster takes them, unless the user has chosen a profile or a feature set."""
+    selection = _selection(target, cluster.world) if cluster else Selection()
+    if profile:
+        selection = replace(selection, profile=_chosen("profile", profile, profiles(target)))
+    if feature_set:
+        selection = replace(selection, feature_set=_chosen("feature set", feature_set, feature_sets(target)))
+    order = ReleaseOrder(target, selection)
+    if not order.steps:
+        known = listing(sorted(profiles(target)), 9)
+        raise InputError(f"the release has no manifest for the profile {selection.profile}; --profile takes {known}")
+    return order, ReleaseOrder(previous, selection) if previous else None
+
+
+def check(target: ApplyOrder, previous: ApplyOrder | None, cluster: Engine | None, settings: Settings) -> Result:
+    plan = Plan(target, previous, cluster.world if cluster else None)
+    plan.observed_fixed = {
+        each.ref: observed_fixed_fields(each.ref.kind, body)
+        for each in target.manifests
+        if (body := plan.observed(each.ref))
+    }
+    report = preflight_report(plan, settings, cluster.report() if cluster else Report())
+    return Result(report, partial(preflight_graph, plan, report.findings))
+
+
+def _selection(release: Release, world: World) -> Selection:
+    version = world.get(CLUSTER_VERSION, ClusterVersion)
+    operators = [entry.ref for entry in world.of_kind("ClusterOperator")]
+    return selection_for(release, version, operators) if version else Selection()
+
+
+def _chosen(what: str, typed: str, known: Collection[str]) -> str:
+    for name in known:
+        if name.lower() == typed.lower():
+            return name
+    raise InputError(f"the release has no {what} {typed!r}; it has {listing(sorted(known), 9) or 'none'}")
