@@ -5,7 +5,7 @@ import re
 import sys
 import tarfile
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -27,6 +27,10 @@ class Member(NamedTuple):
 
     path: str  # within the directory or archive; empty if the input is this one file
     open: Callable[[], Content]
+    file: Path | None = None  # where it lies, unless that is in an archive or a pipe
+
+
+Members = Generator[Member, None, None]
 
 
 def read_members(given: str, wanted: Callable[[str], bool] = lambda path: True) -> Iterator[tuple[str, bytes]]:
@@ -44,7 +48,7 @@ def read_members(given: str, wanted: Callable[[str], bool] = lambda path: True) 
             raise InputError(f"cannot read {label(given, member.path)}: {error}") from None
 
 
-def members(given: str, advance: Callable[[int], None] = lambda size: None) -> Iterator[Member]:
+def members(given: str, advance: Callable[[int], None] = lambda size: None) -> Members:
     """`advance` is told of each stretch of stored bytes that is passed."""
     meter = Meter(label(given), advance)
     try:
@@ -97,7 +101,7 @@ def _members(given: str, meter: Meter) -> Iterator[Member]:
         stored = Content(label(given), counting(file.read, meter.add_stored))
         content = decompressed(stored, meter)
         if not is_archive(content.head):
-            yield Member("", partial(as_utf8, content))
+            yield Member("", partial(as_utf8, content), None if given == STDIN else Path(given))
         elif not content.head.startswith(b"PK") or content.head[257:262] == b"ustar":
             yield from _tar(given, content, meter)
         elif content is stored and file.seekable():
@@ -128,7 +132,7 @@ def _directory(given: str, meter: Meter) -> Iterator[Member]:
             def open_bytes(file: Path = file, opened: ExitStack = opened) -> Callable[[int], bytes]:
                 return opened.enter_context(file.open("rb")).read
 
-            yield Member(path, partial(_opened, label(given, path), open_bytes, meter))
+            yield Member(path, partial(_opened, label(given, path), open_bytes, meter), file)
 
 
 def _tar(given: str, content: Content, meter: Meter) -> Iterator[Member]:

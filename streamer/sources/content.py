@@ -9,6 +9,7 @@ import lzma
 import tarfile
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -22,6 +23,7 @@ Read = Callable[[int], bytes]
 UNPACKING_ERRORS = (EOFError, OSError, zlib.error, lzma.LZMAError, zstandard.ZstdError, tarfile.TarError, zipfile.error)
 _HEAD_BYTES = 256 * 1024
 _CHUNK_BYTES = 256 * 1024
+_END_BYTES = 64 * 1024
 _MOST_LAYERS = 3
 _DECOMPRESSORS: dict[bytes, Callable[[Any], Read]] = {
     # read1 hands over what came before a cut, which read would drop.
@@ -70,6 +72,7 @@ class Content(io.RawIOBase):
         self._read: Read | None = read
         self._packed = packed
         self._damage = ""
+        self._last_chunks: deque[bytes] = deque(maxlen=3)
         self.head = b""
         while len(self.head) < _HEAD_BYTES and (more := self._pull(_HEAD_BYTES)):
             self.head += more
@@ -78,6 +81,10 @@ class Content(io.RawIOBase):
     @property
     def damage(self) -> str:
         return self._damage or (self._packed.damage if self._packed else "")
+
+    @property
+    def was_packed(self) -> bool:
+        return self._packed is not None
 
     def readable(self) -> bool:
         return True
@@ -92,7 +99,13 @@ class Content(io.RawIOBase):
 
     def chunks(self) -> Iterator[bytes]:
         while chunk := self.read(_CHUNK_BYTES):
+            self._last_chunks.append(chunk)
             yield chunk
+
+    def end(self) -> bytes:
+        """The last stretch of the file. What is unread is passed over."""
+        deque(self.chunks(), maxlen=0)
+        return b"".join(self._last_chunks)[-_END_BYTES:]
 
     def whole(self) -> bytes:
         data = io.BytesIO()

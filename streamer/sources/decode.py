@@ -3,7 +3,7 @@
 import operator
 import re
 from functools import reduce
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -11,7 +11,11 @@ from models.facts import Fact, Seen, Skipped
 from models.kinds import KINDS, kind_label
 from models.objects.meta import Object, Other
 from models.refs import Ref
+from streamer.sources import limits
 from streamer.sources.observation import Observation, Record
+from streamer.sources.times import parse_time
+
+T = TypeVar("T")
 
 # As a field's type, this decodes an object in the same pass as what surrounds it. Call `identify` on the result.
 AnyTagged: Any = reduce(operator.or_, (kind.struct for kind in KINDS.values() if kind.struct))
@@ -20,6 +24,8 @@ _decode_tagged = msgspec.json.Decoder(AnyTagged).decode
 _decode_other = msgspec.json.Decoder(Other).decode
 _PATH_STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
 _MOST_BAD_FIELDS = 50
+_TIME_KEYS = ("Time", "Timestamp", "time", "startedAt", "finishedAt")
+_RFC_3339 = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z")
 
 
 class NotAnObject(ValueError):
@@ -33,7 +39,7 @@ def fact_of(record: Record) -> Fact:
         ref, decoded = decode(record.body)
     except NotAnObject as error:
         return Skipped(record.at, f"the object seen at {record.at:%H:%M:%S}", str(error))
-    return Seen(record.at, ref, decoded, record.how, record.precision)
+    return Seen(record.at, ref, decoded, record.how, record.precision, record.actor)
 
 
 def decode(body: bytes) -> tuple[Ref, Object]:
@@ -65,15 +71,24 @@ def convert(document: object) -> tuple[Ref, Object]:
     if not (isinstance(document, dict) and isinstance(document.get("kind"), str) and document["kind"]):
         raise NotAnObject("it has no kind")
     struct = _struct(kind_label(str(document.get("apiVersion") or ""), document["kind"]))
+    if (decoded := lenient(document, struct)) is None:
+        raise NotAnObject("too many of its fields are malformed")
+    return identify(decoded)
+
+
+def lenient(document: object, struct: type[T]) -> T | None:
+    """A null or malformed field is left out, but for a time or a number that is only spelled another way."""
     for attempt in range(_MOST_BAD_FIELDS):
         try:
-            return identify(msgspec.convert(document, struct))
+            return msgspec.convert(document, struct, strict=attempt == 0)
         except msgspec.ValidationError as error:
             if attempt == 0:
-                document = _without_nulls(document)
-            elif not _drop(document, str(error).rpartition(" - at `$")[2]):
+                document = _tidied(document)
+            elif not _mend(document, str(error)):
                 break
-    raise NotAnObject("too many of its fields are malformed")
+        except RecursionError:
+            break
+    return None
 
 
 def _struct(label: str) -> type[Object]:
@@ -81,19 +96,39 @@ def _struct(label: str) -> type[Object]:
     return known.struct if known and known.struct else Other
 
 
-def _without_nulls(value: Any) -> Any:
+def _tidied(value: Any, key: object = "", depth: int = 0) -> Any:
+    """A copy without nulls, and with its times respelled."""
+    if depth > limits.NESTING:
+        raise NotAnObject(limits.TOO_DEEP)
     if isinstance(value, dict):
-        return {key: _without_nulls(each) for key, each in value.items() if each is not None}
+        return {key: _tidied(each, key, depth + 1) for key, each in value.items() if each is not None}
     if isinstance(value, list):
-        return [_without_nulls(each) for each in value if each is not None]
+        return [_tidied(each, "", depth + 1) for each in value if each is not None]
+    if str(key).endswith(_TIME_KEYS) and not (isinstance(value, str) and _RFC_3339.fullmatch(value)):
+        return at.isoformat() if (at := parse_time(value)) else value
     return value
 
 
-def _drop(document: Any, path: str) -> bool:
-    """Remove the field at a path as msgspec words it, such as `.spec.volumes[0].name`."""
+def _mend(document: Any, error: str) -> bool:
+    """Deal with the field at a path as msgspec words it, such as `.spec.volumes[0].name`."""
+    problem, _, path = error.rpartition("`$")
     steps = [name or int(index) for name, index in _PATH_STEP.findall(path)]
     try:
-        del reduce(operator.getitem, steps[:-1], document)[steps[-1]]
-    except (LookupError, TypeError):
+        parent = reduce(operator.getitem, steps[:-1], document)
+        value = parent[steps[-1]]
+        if "[...]" in path or problem.endswith("`key` in "):
+            # Hand-edited YAML leaves the quotes off labels such as `"1"` and `"true"`.
+            parent[steps[-1]] = {str(key): _as_text(each) for key, each in value.items()}
+            if parent[steps[-1]] == value:
+                del parent[steps[-1]]
+        elif problem.startswith("Expected `str") and isinstance(value, int | float):
+            parent[steps[-1]] = str(value)
+        else:
+            del parent[steps[-1]]
+    except (LookupError, TypeError, AttributeError):
         return False
     return True
+
+
+def _as_text(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)

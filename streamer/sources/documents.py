@@ -9,9 +9,7 @@ import ryaml
 
 from streamer.sources import limits
 from streamer.sources.content import check_size
-from streamer.sources.limits import Damaged
-
-TOO_DEEP = f"it is nested deeper than the limit of {limits.NESTING} levels"
+from streamer.sources.limits import TOO_DEEP, Damaged
 
 # Go writes these strings bare, and YAML 1.1 gives them a meaning that loaders refuse as a value.
 _BARE_SIGN = re.compile(rb"(?<=[:-] )(=|<<)(?=[ \t]*\r?$)", re.MULTILINE)

@@ -1,21 +1,21 @@
 """Reads the files that the user gave, as one sequence of records."""
 
-import heapq
-from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
-from operator import attrgetter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime
 
 from models.errors import InputError
-from models.facts import Nature, Opened
+from models.facts import Nature, Opened, Skipped
 from models.words import listing
-from streamer.sources.containers import label, stored_size
+from streamer.sources.containers import stored_size
 from streamer.sources.identity import Identities
+from streamer.sources.merging import merged
 from streamer.sources.observation import Record
 from streamer.sources.options import ReadOptions
 from streamer.sources.reading import Reading
 from streamer.sources.snapshots.snapshot import Snapshot
-from streamer.sources.source import Source, dated, nothing_in
+from streamer.sources.source import Source, sorted_source
 from streamer.sources.times import UNDATED
+from streamer.sources.years import Yearless, with_year
 
 __all__ = ["ReadOptions", "read_inputs"]
 
@@ -27,16 +27,16 @@ def read_inputs(inputs: Sequence[str], options: ReadOptions = ReadOptions()) -> 
     readings = [Reading(given, options, identities) for given in dict.fromkeys(inputs)]
     for reading in readings:
         reading.read(advance)
-    sources = [source for reading in readings for source in reading.streams]
-    sources += _snapshots(readings)
+    streams = [source._replace(names=[each.name]) for each in readings for source in each.streams]
+    snapshots = list(_snapshots(readings))
+    times = [source.opened.at for source in (*streams, *snapshots)] + list(_starts_of_logs(readings))
+    logs = [source for each in readings for source in _logs(each, options, sorted(times))]
+    # What was said of an input's files travels with its snapshot. Without one, it comes first.
+    start = min((source.opened.at for source in (*streams, *snapshots, *logs)), default=UNDATED)
     for reading in readings:
-        for format, records in reading.changes.items():
-            start = min((record.at for record in records if record.at is not UNDATED), default=None)
-            if start is None:
-                raise nothing_in(label(reading.given), format.name, records)
-            opened = Opened(start, label(reading.given), format.name, format.nature)
-            sources.append(Source(reading.given, opened, sorted(dated(records, start), key=attrgetter("at"))))
-    yield from heapq.merge(*(chain([each.opened], each.records) for each in sources), key=attrgetter("at"))
+        if not reading.snapshot.objects:
+            yield from reading.snapshot.records(start)
+    yield from merged([*streams, *logs, *snapshots], identities)
 
 
 def _progress(inputs: Sequence[str], options: ReadOptions) -> Callable[[int], None]:
@@ -56,19 +56,41 @@ def _progress(inputs: Sequence[str], options: ReadOptions) -> Callable[[int], No
 
 def _snapshots(readings: list[Reading]) -> Iterator[Source]:
     """Each collector's tree is a moment of its own. Dumps that are given together are one."""
-    snapshots: list[tuple[str, Snapshot]] = []
+    snapshots: list[Snapshot] = []
     dumps = None
-    for reading in readings:
-        if not reading.snapshot.objects:
-            continue
-        if dumps and not reading.snapshot.layouts:
-            dumps.absorb(reading.snapshot)
+    for snapshot in (each.snapshot for each in readings if each.snapshot.objects):
+        if dumps and not snapshot.layouts:
+            dumps.absorb(snapshot)
         else:
-            snapshots.append((reading.given, reading.snapshot))
-            dumps = dumps if reading.snapshot.layouts else reading.snapshot
-    for given, snapshot in snapshots:
+            snapshots.append(snapshot)
+            dumps = dumps if snapshot.layouts else snapshot
+    for snapshot in snapshots:
         name = listing(snapshot.names)
         if not (at := snapshot.moment()):
             raise InputError(f"{name} holds manifests, not objects from a cluster; a release goes after --release")
-        format = min(snapshot.layouts, default="object dump")
-        yield Source(given, Opened(at, name, format, Nature.SNAPSHOT), snapshot.records(at))
+        yield Source(snapshot.names, Opened(at, name, snapshot.format, Nature.SNAPSHOT), snapshot.records(at))
+
+
+def _starts_of_logs(readings: list[Reading]) -> Iterator[datetime]:
+    files = (file for each in readings for files in each.logs.values() for file in files)
+    return (file[0].at for file in files if file and file[0].at is not UNDATED)
+
+
+def _logs(reading: Reading, options: ReadOptions, evidence: list[datetime]) -> list[Source]:
+    """A file with nothing in it is an error only if its input holds nothing else."""
+    sources, problem = [], None
+    for format, files in reading.logs.items():
+        for file in files:
+            records = [each for record in file for each in _dated(record, options, evidence)]
+            try:
+                sources.append(sorted_source(reading.name, format.name, format.nature, records))
+            except InputError as error:
+                problem = problem or error
+                reading.snapshot.remarks += [each for each in records if isinstance(each, Skipped)]
+    if problem and not (sources or reading.streams or reading.snapshot.objects):
+        raise problem
+    return sources
+
+
+def _dated(record: Record, options: ReadOptions, evidence: list[datetime]) -> Iterable[Record]:
+    return with_year(record, options.year, evidence) if isinstance(record, Yearless) else (record,)

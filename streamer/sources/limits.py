@@ -13,6 +13,8 @@ FREE_EXPANSION_BYTES = 256 * MIB
 EXPANSION = 500  # times the compressed size, once past FREE_EXPANSION_BYTES
 DAMAGED_IN_A_ROW = 10_000
 
+TOO_DEEP = f"it is nested deeper than the limit of {NESTING} levels"
+
 
 class Damaged(ValueError):
     """A line, object or file that is left out while the rest is read. The message quotes nothing of it."""

@@ -14,6 +14,7 @@ class Observation(Struct, gc=False):
     how: How
     body: bytes
     precision: float = 0.0  # as in Seen
+    actor: str = ""
 
 
 Record = Observation | Fact

@@ -2,104 +2,146 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import chain
+from contextlib import closing
+from pathlib import Path
 
 from models.errors import InputError
-from models.facts import LogFound, Nature, Opened, Skipped
+from models.facts import LogFound, Nature, Notice, Skipped
 from models.refs import Ref
-from streamer.sources.containers import Member, is_broken, label, members
+from models.words import listing
+from streamer.sources import git_history, limits
+from streamer.sources.containers import STDIN, Member, Members, is_archive, is_broken, label, members
 from streamer.sources.content import Content
-from streamer.sources.formats import format_of
+from streamer.sources.formats import cvo, format_of
 from streamer.sources.formats.base import Format
 from streamer.sources.identity import Identities
 from streamer.sources.limits import Damaged
+from streamer.sources.lookalikes import unreadable
 from streamer.sources.observation import Record
 from streamer.sources.options import ReadOptions
 from streamer.sources.snapshots.layouts import Place, place_of
 from streamer.sources.snapshots.snapshot import Snapshot
-from streamer.sources.source import Source, dated, nothing_in, to_the_end
+from streamer.sources.source import Source, nothing_in, ordered_source, to_the_end
 from streamer.sources.times import UNDATED, parse_time
 
 _HAS_OBJECTS = re.compile(rb'(?:^|[ "{])(?:metadata|items)"?\s*:', re.MULTILINE)
-_DUMP_SUFFIXES = (".yaml", ".yml", ".json")
+_YAML_NAME = re.compile(r"\.ya?ml$", re.IGNORECASE)
+_DUMP_NAME = re.compile(r"(?:\.(?:ya?ml|json)(?:\.\w{2,3})?|\.txt|\.out|/[^./]+)$", re.IGNORECASE)
+_SQLITE = b"SQLite format 3\x00"
+_CVO = "cluster-version-operator"
+_HELD_STREAM_BYTES = limits.MIB  # a smaller stream in a folder is read at once, so as not to keep many files open
+_TAIL_LINES, _TAIL_WIDTH = 20, 500
 
 
 class Reading:
     """What one input holds. Streams are left unread; all else is read at once, because it must be sorted."""
 
     def __init__(self, given: str, options: ReadOptions, identities: Identities) -> None:
-        self.given = given
-        self.snapshot = Snapshot(options, identities)
+        self.name = label(given)
+        self.snapshot = Snapshot(self.name, options, identities)
         self.streams: list[Source] = []
-        self.changes: dict[Format, list[Record]] = {}
+        self.logs: dict[Format, list[list[Record]]] = {}  # a list for each file
+        self._given = given
         self._options = options
+        self._inner_archives: list[str] = []
 
     def read(self, advance: Callable[[int], None]) -> None:
-        files = members(self.given, advance)
+        if self._given != STDIN and git_history.is_history(Path(self._given)):
+            records = git_history.read_history(Path(self._given), self._options)
+            self.streams.append(ordered_source(self.name, git_history.NAME, Nature.STREAM, records))
+            return
+        files = members(self._given, advance)
         for member in files:
             try:
-                if member.path or is_broken(member):
-                    self._in_tree(member)
-                else:
-                    self._alone(member.open(), files)
+                if not (member.path or is_broken(member)):
+                    self._alone(member, files)
                     break
+                self._in_tree(member)
             except Damaged as error:
-                self.snapshot.remarks.append(Skipped(UNDATED, label(self.given, member.path), str(error)))
-        if not (self.streams or self.changes or self.snapshot.objects):
-            raise nothing_in(label(self.given), "a folder of other files", self.snapshot.remarks)
-        self.snapshot.names.append(label(self.given))
+                self.snapshot.remarks.append(Skipped(UNDATED, label(self._given, member.path), str(error)))
+        self._conclude()
 
-    def _alone(self, content: Content, files: Iterator[Member]) -> None:
+    def _conclude(self) -> None:
+        unopened = f"an archive in it is read only if it is an input itself: {listing(self._inner_archives)}"
+        if not (self.streams or self.logs or self.snapshot.objects):
+            why = unopened if self._inner_archives else "there is no Kubernetes object, stream or log of changes in it"
+            raise nothing_in(self.name, why, self.snapshot.remarks)
+        if self._inner_archives and not self.snapshot.layouts:
+            self.snapshot.remarks.append(Notice(UNDATED, f"not all of {self.name} was read, as {unopened}"))
+
+    def _alone(self, member: Member, files: Members) -> None:
+        content = member.open()
         if not content.head.strip():
-            raise InputError(f"{content.name} is empty" + (f": {content.damage}" if content.damage else ""))
-        if (format := format_of(content.head)) and format.nature is Nature.STREAM:
-            # Asking for the next file is what closes this one.
-            self._stream(
-                content, format, chain(to_the_end(content, format.read(content, self._options)), _ended(files))
+            raise InputError(
+                f"cannot read {self.name}: {content.damage}" if content.damage else f"{self.name} is empty"
             )
+        if content.head.startswith(_SQLITE):
+            self._recording(member, content)
+        elif (format := format_of(content.head)) and format.nature is Nature.STREAM:
+            self._stream(content, format, files)
         elif format:
-            self._changes(content, format)
+            self._log(content, format)
         elif not (_HAS_OBJECTS.search(content.head) and (self._dump(content, Place()) or self.snapshot.remarks)):
-            raise InputError(f"{content.name} is not in a format that rolltrace reads")
+            raise unreadable(self.name, content.head)
 
     def _in_tree(self, member: Member) -> None:
         place = place_of(member.path)
         if place.layout:
             self.snapshot.layouts.add(place.layout)
         if place.log:
-            namespace, pod, container = place.log
-            self.snapshot.remarks.append(LogFound(UNDATED, Ref("Pod", namespace, pod), container, member.path))
+            self._container_log(member, *place.log)
         elif member.path.rpartition("/")[2] == "timestamp":
-            times = [
-                self.snapshot.collected,
-                *map(parse_time, member.open().head.decode(errors="replace").splitlines()),
-            ]
-            self.snapshot.collected = max(filter(None, times), default=None)
+            times = map(parse_time, member.open().head.decode(errors="replace").splitlines())
+            self.snapshot.collected = max(filter(None, [self.snapshot.collected, *times]), default=None)
         elif not place.unread:
+            self._by_content(member, member.open(), place)
+
+    def _by_content(self, member: Member, content: Content, place: Place) -> None:
+        if is_archive(content.head):
+            self._inner_archives.append(member.path)
+        elif content.head.startswith(_SQLITE):
+            if member.path.endswith(".rolltrace"):
+                self._recording(member, content)
+        elif not _YAML_NAME.search(member.path) and (format := format_of(content.head)):
+            if format.nature is Nature.STREAM and member.file and member.file.stat().st_size > _HELD_STREAM_BYTES:
+                files = members(str(member.file))
+                self._stream(next(files).open(), format, files)
+            else:
+                self._log(content, format)
+        elif _DUMP_NAME.search(f"/{member.path}") and _HAS_OBJECTS.search(content.head):
+            self._dump(content, place)
+
+    def _container_log(self, member: Member, namespace: str, pod: str, container: str) -> None:
+        found = LogFound(UNDATED, Ref("Pod", namespace, pod), container, member.path)
+        self.snapshot.remarks.append(found)
+        is_cvo = container == _CVO or (not container and pod.startswith(_CVO))
+        if is_cvo or self._options.logs:
             content = member.open()
-            if format := format_of(content.head):
-                self._changes(content, format)
-            elif member.path.endswith(_DUMP_SUFFIXES) and _HAS_OBJECTS.search(content.head):
-                self._dump(content, place)
+            if is_cvo:
+                self._log(content, cvo.FORMAT)
+            if self._options.logs:
+                lines = content.end().decode(errors="replace").rstrip().splitlines()
+                found.tail = tuple(line[:_TAIL_WIDTH] for line in lines[-_TAIL_LINES:])
 
     def _dump(self, content: Content, place: Place) -> int:
-        return self.snapshot.add_file(content.name, content.whole(), place)
+        found = self.snapshot.add_file(content.name, content.whole(), place)
+        if content.damage:
+            raise Damaged(content.damage)
+        return found
 
-    def _changes(self, content: Content, format: Format) -> None:
-        self.changes.setdefault(format, []).extend(to_the_end(content, format.read(content, self._options)))
+    def _log(self, content: Content, format: Format) -> None:
+        self.logs.setdefault(format, []).append(list(to_the_end(content, format.read(content, self._options))))
 
-    def _stream(self, content: Content, format: Format, records: Iterator[Record]) -> None:
-        leading: list[Record] = []
-        for record in records:
-            leading.append(record)
-            if record.at is not UNDATED:
-                opened = Opened(record.at, content.name, format.name, format.nature)
-                self.streams.append(Source(self.given, opened, chain(dated(leading, record.at), records)))
-                return
-        raise nothing_in(content.name, format.name, leading)
+    def _stream(self, content: Content, format: Format, files: Members) -> None:
+        def records() -> Iterator[Record]:
+            with closing(files):
+                yield from to_the_end(content, format.read(content, self._options))
 
+        self.streams.append(ordered_source(content.name, format.name, format.nature, records()))
 
-def _ended(files: Iterator[Member]) -> Iterator[Record]:
-    for _ in files:
-        pass
-    yield from ()
+    def _recording(self, member: Member, content: Content) -> None:
+        from streamer.recording.reader import read_recording
+
+        if not (member.file and member.file.is_file()) or content.was_packed:
+            raise InputError(f"{content.name} is a recording, which can be read only as a plain file; unpack it first")
+        self.streams.append(ordered_source(content.name, "recording", Nature.STREAM, read_recording(member.file)))

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from models.errors import InputError
@@ -13,13 +15,28 @@ from streamer.sources.times import UNDATED
 
 
 class Source(NamedTuple):
-    given: str  # the input that it is in
+    names: list[str]  # the inputs that it is made of
     opened: Opened
     records: Iterable[Record]  # in order of time, none before `opened`
 
-    @property
-    def nature(self) -> Nature:
-        return self.opened.nature
+
+def ordered_source(name: str, format: str, nature: Nature, records: Iterator[Record]) -> Source:
+    """Reads no further than the first record that has a time."""
+    leading: list[Record] = []
+    for record in records:
+        if record.at is UNDATED:
+            leading.append(record)
+        elif isinstance(record, Opened):
+            return Source([name], record, chain(_dated(leading, record.at), records))
+        else:
+            opened = Opened(record.at, name, format, nature)
+            return Source([name], opened, chain(_dated(leading, record.at), [record], records))
+    raise nothing_in(name, f"it reads as {format}, with no change that rolltrace follows", leading)
+
+
+def sorted_source(name: str, format: str, nature: Nature, records: list[Record]) -> Source:
+    source = ordered_source(name, format, nature, iter(sorted(records, key=attrgetter("at"))))
+    return source._replace(records=list(source.records))
 
 
 def to_the_end(content: Content, records: Iterable[Record]) -> Iterator[Record]:
@@ -36,15 +53,14 @@ def to_the_end(content: Content, records: Iterable[Record]) -> Iterator[Record]:
             yield Skipped(at, f"the end of {content.name}", content.damage)
 
 
-def dated(records: list[Record], at: datetime) -> list[Record]:
-    for record in records:
-        if record.at is UNDATED:
-            record.at = at
-    return records
-
-
-def nothing_in(name: str, format: str, records: Iterable[object]) -> InputError:
+def nothing_in(name: str, why: str, records: Iterable[object]) -> InputError:
     for record in records:
         if isinstance(record, Skipped):
             return InputError(f"cannot read {record.where}: {record.reason}")
-    return InputError(f"{name} holds nothing to replay: it reads as {format}, with no change that rolltrace follows")
+    return InputError(f"{name} holds nothing to replay: {why}")
+
+
+def _dated(records: list[Record], at: datetime) -> list[Record]:
+    for record in records:
+        record.at = at
+    return records

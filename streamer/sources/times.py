@@ -3,8 +3,12 @@
 import re
 from datetime import UTC, datetime
 
+from models.objects.events import Event
+from models.objects.meta import Object
+
 # Stands in for the time of a mark that comes before any dated record.
 UNDATED = datetime.min.replace(tzinfo=UTC)
+UNCLEAR = "is missing or ambiguous; write it like 2025-01-31T09:30:00Z"
 
 _EARLIEST, _LATEST = datetime(1971, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
 _GO_SUFFIX = re.compile(r"(?<=[+-]\d{4}) [A-Z+-][\w+-]*( m=\S+)?$")
@@ -13,6 +17,16 @@ _GO_SUFFIX = re.compile(r"(?<=[+-]\d{4}) [A-Z+-][\w+-]*( m=\S+)?$")
 def plausible(time: datetime | None) -> bool:
     """Go writes a time that was never set as the year 1, or 1970."""
     return time is not None and _EARLIEST < time < _LATEST
+
+
+def newest_time(decoded: Object) -> datetime | None:
+    """The last time at which an object says that it was created, was written, changed condition or happened."""
+    times = [decoded.metadata.creation_timestamp]
+    times += [each.last_transition_time for each in decoded.status.conditions]
+    times += [each.time for each in decoded.metadata.managed_fields]
+    if isinstance(decoded, Event):
+        times.append(decoded.last)
+    return max((time for time in times if time and plausible(time)), default=None)
 
 
 def parse_time(value: object) -> datetime | None:

@@ -1,11 +1,19 @@
 """The formats of changes over time. To add one, write a file with a `FORMAT` and list it here."""
 
-from streamer.sources.formats import intervals, watch
+from streamer.sources.formats import audit, cvo, events, export, intervals, job_log, kubectl, watch
 from streamer.sources.formats.base import Format, Sample
 
+# The first that recognises a file reads it.
 FORMATS = (
+    export.FORMAT,
     watch.FORMAT,
+    watch.RESOURCEWATCH,
+    audit.FORMAT,
     intervals.FORMAT,
+    events.FORMAT,
+    kubectl.FORMAT,
+    cvo.FORMAT,
+    job_log.FORMAT,
 )
 
 

@@ -10,9 +10,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from models.facts import How, Nature, Seen, Skipped
-from models.objects.meta import Object
-from models.refs import Ref
+from models.facts import Nature, Seen, Skipped
 from streamer.sources import limits
 from streamer.sources.content import Content
 from streamer.sources.documents import json_values, load_json
@@ -22,7 +20,9 @@ from streamer.sources.options import ReadOptions
 from streamer.sources.times import UNDATED
 
 _FIRST_KEY = re.compile(rb'^\s*\{\s*"(\w+)"\s*:', re.MULTILINE)
-_SAMPLED_VALUES = 50
+_PREFIX = re.compile(rb'(?:[^\s{]+ ){1,3}(?=\{")')
+_JSON_LINE = re.compile(rb'^(?:[^\s{]{1,253} ){0,3}\{"|^\{|\A\s*\{', re.MULTILINE)
+_SAMPLED_VALUES = 200
 _NAMED_DAMAGE = 1000
 
 
@@ -36,10 +36,10 @@ class Sample:
     def objects(self) -> list[dict[str, Any]]:
         """The JSON objects that follow one another at the top level."""
         found = []
-        if self.head.lstrip().startswith(b"{") or b"\n{" in self.head or b'\n {"' in self.head:
-            for _, value in islice(json_values(self.head.split(b"\n")), _SAMPLED_VALUES):
+        if start := _JSON_LINE.search(self.head):
+            for _, value in islice(json_values(self.head[start.start() :].split(b"\n")), _SAMPLED_VALUES):
                 with suppress(Damaged):
-                    found.append(load_json(value))
+                    found.append(load_json(without_prefix(value)))
         return [each for each in found if isinstance(each, dict)]
 
     @property
@@ -58,7 +58,7 @@ class Format(NamedTuple):
     name: str
     nature: Nature
     recognises: Callable[[Sample], bool]
-    # A stream's records come in order. Those of other natures are sorted afterwards.
+    # A stream's records come in order, and may begin with an Opened of its own. Others are sorted afterwards.
     read: Callable[[Content, ReadOptions], Iterable[Record]]
 
 
@@ -85,13 +85,15 @@ class Damage:
             yield Skipped(at, f"{self._content.name}, from line {number} on", "more lines are damaged than are named")
 
 
-def observed(
-    at: datetime, how: How, named: tuple[Ref, Object], document: object, precision: float, options: ReadOptions
-) -> Record:
-    """An object's state, in the form that the caller asked for."""
-    if options.bodies:
-        return Observation(at, how, encode(document), precision)
-    return Seen(at, *named, how, precision)
+def without_prefix(line: bytes) -> bytes:
+    """Less the node, pod or time that `oc adm node-logs` and `kubectl logs` put before a line."""
+    prefix = _PREFIX.match(line, 0, 1024)
+    return line[prefix.end() :] if prefix else line
+
+
+def as_asked(seen: Seen, document: object, options: ReadOptions) -> Record:
+    """An object's state, with its JSON if the caller asked for that."""
+    return Observation(seen.at, seen.how, encode(document), seen.precision, seen.actor) if options.bodies else seen
 
 
 def encode(document: object) -> bytes:

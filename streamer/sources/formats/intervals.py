@@ -15,7 +15,7 @@ from streamer.sources.limits import Damaged
 from streamer.sources.lists import Items
 from streamer.sources.observation import Record
 from streamer.sources.options import ReadOptions
-from streamer.sources.times import UNDATED, parse_time
+from streamer.sources.times import UNCLEAR, UNDATED, parse_time
 
 _START = re.compile(rb'\{\s*"items"\s*:\s*\[\s*\{\s*"(level|source|locator|from|display|message|to)"')
 
@@ -42,7 +42,7 @@ def _interval(item: Any) -> Interval:
     if isinstance(item, Damaged):
         raise item
     if not (isinstance(item, dict) and (start := parse_time(item.get("from")))):
-        raise Damaged("its time is missing or ambiguous; write it like 2025-01-31T09:30:00Z")
+        raise Damaged(f"its time {UNCLEAR}")
     locator, message = item.get("locator"), item.get("message")
     keys = _strings(locator.get("keys")) if isinstance(locator, dict) else split_locator(str(locator))
     if isinstance(message, dict):

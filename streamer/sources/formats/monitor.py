@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from models.facts import ConditionChanged, Counted, How, VersionReported, Written
+from models.facts import ConditionChanged, Counted, How, Seen, VersionReported, Written
 from models.kinds import kind_spelled
 from models.objects.meta import Condition
 from models.refs import CLUSTER_VERSION, Ref
 from streamer.sources.decode import convert
-from streamer.sources.formats.base import observed
+from streamer.sources.formats.base import as_asked
 from streamer.sources.observation import Record
 from streamer.sources.options import ReadOptions
 from streamer.sources.times import UNDATED
@@ -154,4 +154,4 @@ def _event(interval: Interval, options: ReadOptions) -> Iterator[Record]:
         "firstTimestamp": interval.start,
         "lastTimestamp": interval.start,
     }
-    yield observed(interval.start, How.CREATED, convert(document), document, 1.0, options)
+    yield as_asked(Seen(interval.start, *convert(document), How.CREATED, 1.0), document, options)

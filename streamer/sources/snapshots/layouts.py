@@ -4,6 +4,7 @@ An archive is read once, in its own order, so each path is judged alone. Pattern
 """
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from models.kinds import Kind, kind_spelled
@@ -12,10 +13,11 @@ from models.kinds import Kind, kind_spelled
 class Layout(NamedTuple):
     name: str
     marker: str  # a path that only this collector writes
-    lists: str = ""  # a complete list of the `kind` in the `namespace`
+    lists: str = ""  # a complete list of the `kind`, in the `namespace` if there is one
     objects: str = ""  # files whose objects may lack their `kind`
     logs: str = ""  # the log of the `container` of the `pod` in the `namespace`
     unread: str = ""  # large, and of no use to us
+    lists_span_namespaces: bool = False
 
 
 _NAME = "[^/]+"
@@ -28,45 +30,86 @@ LAYOUTS = (
         unread=r"(?:apirequestcounts|monitoring/(?:prometheus|alertmanager)|etcd_info|(?:host_service|network)_logs"
         r"|api_priority_and_fairness|static-pods)/.+|aggregated-discovery-apis?\.yaml",
     ),
+    Layout(
+        "Insights archive",
+        marker=r"config/(?:id|version(?:\.json)?|clusteroperator/[^/]+)",
+        # Folders under clusteroperator/ hold the operators' configuration.
+        objects=rf"config/(?!clusteroperator/.*/)(?P<kind>\w+)(?:/{_NAME}){{0,2}}(?:\.json)?",
+        logs=rf"config/pod/(?P<namespace>{_NAME})/logs/(?P<pod>{_NAME})/(?P<container>[^/_]+)_(?:current|previous)\.log",
+    ),
+    Layout(
+        "support bundle",
+        marker=r"cluster-resources/(?:namespaces|nodes|pods/[^/]+)\.json",
+        lists=rf"cluster-resources/(?P<kind>[\w-]+)(?:/(?P<namespace>{_NAME}))?(?<!-errors)\.json",
+        logs=rf"cluster-resources/pods/logs/(?P<namespace>{_NAME})/(?P<pod>{_NAME})/(?P<container>{_NAME}?)"
+        r"(?:-previous)?\.log",
+        unread=r"cluster-resources/(?:image-pull-secrets|auth-cani-list)/.+",
+    ),
+    Layout(
+        "cluster-info dump",
+        marker=r"replication-controllers\.(?:json|yaml)",
+        lists=rf"(?P<namespace>{_NAME})/(?P<kind>daemonsets|deployments|replicasets|pods|services)\.(?:json|yaml)",
+        logs=rf"(?P<namespace>{_NAME})/(?P<pod>{_NAME})/logs\.txt",
+    ),
+    Layout(
+        "gather-extra",
+        marker=r"oc_cmds/[^/]+",
+        lists=r"(?P<kind>\w+)\.json(?:\.gz)?",
+        logs=r"pods/(?P<namespace>[^/_]+)_(?P<pod>[^/_]+)_(?P<container>[^/_]+?)(?:_previous)?\.log(?:\.gz)?",
+        unread=rf"oc_cmds/{_NAME}|nodes/{_NAME}/(?:heap|journal{_NAME}|audit\.gz)|openapi\.json\.gz",
+        lists_span_namespaces=True,
+    ),
 )
 
-_SPELLINGS = {"pvcs": "pvc", "pod-disruption-budgets": "pdb", "pdbs": "pdb", "version": "clusterversion"}
+_SPELLINGS = {"pvcs": "pvc", "pdbs": "pdb", "version": "clusterversion"}
+
+
+class Complete(NamedTuple):
+    """What a file lists in full, provided that the tree turns out to be of this layout."""
+
+    layout: str
+    kind: Kind
+    namespace: str  # empty for all
 
 
 class Place(NamedTuple):
     """What one path says."""
 
     layout: str = ""
-    kind: Kind | None = None
-    complete_in: str | None = None  # the namespace in which this file lists every object of the kind; empty for all
+    kind: Kind | None = None  # of objects that do not say
+    complete: tuple[Complete, ...] = ()
     log: tuple[str, str, str] | None = None  # namespace, pod and container
     unread: bool = False
 
 
-def _compiled(field: str) -> list[tuple[Layout, re.Pattern[str]]]:
+_Patterns = list[tuple[Layout, re.Pattern[str]]]
+
+
+def _compiled(field: str) -> _Patterns:
     return [(each, re.compile(f"/(?:{pattern})$")) for each in LAYOUTS if (pattern := getattr(each, field))]
 
 
-_MARKERS, _LISTS, _OBJECTS, _LOGS, _UNREAD = map(_compiled, Layout._fields[1:])
+_MARKERS, _LISTS, _OBJECTS, _LOGS, _UNREAD = map(_compiled, ("marker", "lists", "objects", "logs", "unread"))
 
 
 def place_of(path: str) -> Place:
     path = "/" + path[-1024:]
-    layout = next((each.name for each, marker in _MARKERS if marker.search(path)), "")
-    if found := _first(_LOGS, path):
-        return Place(layout, log=(found.get("namespace", ""), found["pod"], found.get("container", "")))
-    if _first(_UNREAD, path):
+    layout = next((each.name for each, _ in _matches(_MARKERS, path)), "")
+    for _, found in _matches(_LOGS, path):
+        return Place(layout, log=(found["namespace"], found["pod"], found.get("container", "")))
+    if any(_matches(_UNREAD, path)):
         return Place(layout, unread=True)
-    if (found := _first(_LISTS, path)) and (kind := _kind(found)) and kind.namespaced == bool(found.get("namespace")):
-        return Place(layout, kind, found.get("namespace", ""))
-    return Place(layout, _kind(found) if (found := _first(_OBJECTS, path)) else None)
+    complete = tuple(
+        Complete(each.name, kind, found.get("namespace", ""))
+        for each, found in _matches(_LISTS, path)
+        if (kind := _kind(found)) and (each.lists_span_namespaces or kind.namespaced == bool(found.get("namespace")))
+    )
+    kinds = [*(each.kind for each in complete), *(_kind(found) for _, found in _matches(_OBJECTS, path))]
+    return Place(layout, next(iter(kinds), None), complete)
 
 
-def _first(patterns: list[tuple[Layout, re.Pattern[str]]], path: str) -> dict[str, str]:
-    for _, pattern in patterns:
-        if found := pattern.search(path):
-            return found.groupdict("") | {"path": path}
-    return {}
+def _matches(patterns: _Patterns, path: str) -> Iterator[tuple[Layout, dict[str, str]]]:
+    return ((layout, found.groupdict("")) for layout, pattern in patterns if (found := pattern.search(path)))
 
 
 def _kind(found: dict[str, str]) -> Kind | None:

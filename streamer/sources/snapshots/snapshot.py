@@ -6,7 +6,6 @@ from typing import Any
 
 from models.facts import Counted, How, Listed, LogFound, Mark, Seen, Skipped
 from models.kinds import KINDS, Kind
-from models.objects.events import Event
 from models.objects.meta import Object
 from models.refs import Ref
 from streamer.sources.decode import NotAnObject, convert
@@ -16,13 +15,13 @@ from streamer.sources.limits import Damaged
 from streamer.sources.lists import Items
 from streamer.sources.observation import Observation, Record
 from streamer.sources.options import ReadOptions
-from streamer.sources.snapshots.layouts import Place
-from streamer.sources.times import UNDATED, plausible
+from streamer.sources.snapshots.layouts import LAYOUTS, Complete, Place
+from streamer.sources.times import UNDATED, newest_time
 
 
 class Snapshot:
-    def __init__(self, options: ReadOptions, identities: Identities) -> None:
-        self.names: list[str] = []
+    def __init__(self, name: str, options: ReadOptions, identities: Identities) -> None:
+        self.names = [name]
         self.layouts: set[str] = set()
         self.collected: datetime | None = None
         self.objects: dict[Ref, Object] = {}
@@ -30,12 +29,17 @@ class Snapshot:
         self._options = options
         self._identities = identities
         self._bodies: dict[Ref, bytes] = {}
-        self._complete: set[tuple[str, str]] = set()
+        self._complete: set[Complete] = set()
         self._repeats = 0
+
+    @property
+    def format(self) -> str:
+        """An Insights archive holds a few paths like a must-gather's, so the later layout is the better guess."""
+        return next((each.name for each in reversed(LAYOUTS) if each.name in self.layouts), "object dump")
 
     def add_file(self, name: str, data: bytes, place: Place) -> int:
         """Returns how many objects the file holds. Whatever else it holds is passed over."""
-        items, found = Items(data), 0
+        items, found = Items(_without_logs(data)), 0
         whole = True
         for number, item in enumerate(items, 1):
             try:
@@ -47,13 +51,13 @@ class Snapshot:
             except (Damaged, NotAnObject) as error:
                 whole = False
                 self.remarks.append(Skipped(UNDATED, f"{name}, object {number}" if number > 1 else name, str(error)))
-        if place.kind and place.complete_in is not None and items.whole_list and whole:
-            self._complete.add((place.kind.label, place.complete_in))
+        if items.whole_list and whole:
+            self._complete.update(place.complete)
         return found
 
     def add(self, name: str, document: dict[str, Any]) -> None:
         ref, decoded = convert(document)
-        self._identities.note(name, decoded, ref)
+        self._identities.note(self.names[0], decoded, ref, name)
         if earlier := self.objects.get(ref):
             self._repeats += 1
             if _age(earlier) >= _age(decoded):
@@ -85,7 +89,8 @@ class Snapshot:
     def records(self, at: datetime) -> Iterator[Record]:
         for ref, decoded in self.objects.items():
             yield Observation(at, How.LISTED, self._bodies[ref]) if self._bodies else Seen(at, ref, decoded, How.LISTED)
-        for kind, namespace in sorted(self._complete):
+        complete = {(each.kind.label, each.namespace) for each in self._complete if each.layout in self.layouts}
+        for kind, namespace in sorted(complete):
             yield Listed(at, kind, namespace)
         for remark in self.remarks:
             remark.at = at
@@ -94,12 +99,10 @@ class Snapshot:
             yield Counted(at, self._repeats)
 
 
-def newest_time(decoded: Object) -> datetime | None:
-    """The last time at which the object says that it was created, changed condition or, as an Event, happened."""
-    times = [decoded.metadata.creation_timestamp, *(each.last_transition_time for each in decoded.status.conditions)]
-    if isinstance(decoded, Event):
-        times.append(decoded.last)
-    return max((time for time in times if time and plausible(time)), default=None)
+def _without_logs(data: bytes) -> bytes:
+    """`kubectl cluster-info dump` prints each container's log between its lists."""
+    before, *logs = data.split(b"\n==== START logs for ")
+    return b"\n".join([before, *(each.partition(b"==== END logs for ")[2].partition(b"\n")[2] for each in logs)])
 
 
 def _is_object(item: object, kind: Kind | None) -> bool:

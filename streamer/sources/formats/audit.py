@@ -1,0 +1,192 @@
+"""Kubernetes audit logs, at the Metadata level or above. Of a request or response body, only the name is read."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from graph.messages import missing_object
+from models.facts import Counted, How, Nature, Refused, Written
+from models.kinds import KINDS
+from models.objects.meta import Named, Part
+from models.refs import Ref
+from streamer.sources.content import Content, check_size
+from streamer.sources.decode import lenient
+from streamer.sources.documents import json_values, load_json
+from streamer.sources.formats.base import Damage, Format, Sample, without_prefix
+from streamer.sources.formats.refusals import refusal_message
+from streamer.sources.limits import Damaged
+from streamer.sources.observation import Record
+from streamer.sources.options import ReadOptions
+from streamer.sources.times import UNCLEAR, UNDATED, parse_time
+
+_KINDS = {(kind.group, kind.plural): kind for kind in KINDS.values()}
+_WRITES = {
+    "create": How.CREATED,
+    "update": How.CHANGED,
+    "patch": How.CHANGED,
+    "delete": How.DELETED,
+    "deletecollection": How.DELETED,
+}
+# Other subresources, such as exec and token, leave the object as it was.
+_SUBRESOURCES = dict.fromkeys(("status", "scale", "binding", "finalize"), How.CHANGED) | {"eviction": How.DELETED}
+_CHATTER = frozenset({"events", "leases", "endpoints", "subjectaccessreviews", "tokenreviews"})
+_ROUTINE_FAILURES = frozenset({401, 404, 409, 410, 429, 504})
+_API_SERVER = "system:apiserver"
+
+
+class AuditedWrite(Written):
+    """A write, with what helps to find it in a stream."""
+
+    replaces: str = ""  # the resourceVersion that an update was based on
+
+
+class _User(Part, frozen=True):
+    username: str = ""
+
+
+class _Target(Part, frozen=True):
+    api_group: str = ""
+    resource: str = ""
+    subresource: str = ""
+    namespace: str = ""
+    name: str = ""
+    resource_version: str = ""
+
+
+class _Status(Part, frozen=True):
+    code: int = 0
+    message: str = ""
+
+
+class _Body(Part, frozen=True):
+    metadata: Named = Named()
+
+
+class _Entry(Part, frozen=True):
+    verb: str = ""
+    stage: str = ""
+    request_uri: str = msgspec.field(default="", name="requestURI")
+    user: _User = _User()
+    impersonated_user: _User | None = None
+    object_ref: _Target = _Target()
+    response_status: _Status = _Status()
+    response_object: _Body = _Body()
+    request_received_timestamp: Any = None
+    stage_timestamp: Any = None
+    items: "tuple[_Entry, ...]" = ()  # the webhook backend sends batches
+
+    @property
+    def ref(self) -> Ref:
+        target = self.object_ref
+        name = target.name or self.response_object.metadata.name
+        if kind := _KINDS.get((target.api_group, target.resource)):
+            return Ref(kind.label, target.namespace if kind.namespaced else "", name)
+        return Ref(f"{target.resource}.{target.api_group}".rstrip("."), target.namespace, name)
+
+    @property
+    def actor(self) -> str:
+        return self.user.username + (f" as {self.impersonated_user.username}" if self.impersonated_user else "")
+
+    @property
+    def ended(self) -> datetime:
+        if at := parse_time(self.stage_timestamp or self.request_received_timestamp):
+            return at
+        raise Damaged(f"its stageTimestamp {UNCLEAR}")
+
+
+_decode = msgspec.json.Decoder(_Entry).decode
+
+
+class _Lookups:
+    """Admission asks the API server itself for a pod's ServiceAccount, while the pod's creation is in flight."""
+
+    def __init__(self) -> None:
+        self._missed: dict[str, list[tuple[datetime, Ref]]] = defaultdict(list)
+        self._refusals: list[tuple[datetime, Refused]] = []
+
+    def note_miss(self, entry: _Entry) -> None:
+        self._missed[entry.object_ref.namespace].append((entry.ended, entry.ref))
+
+    def note_refusal(self, entry: _Entry, refusal: Refused) -> None:
+        self._refusals.append((parse_time(entry.request_received_timestamp) or refusal.at, refusal))
+
+    def explained(self) -> Iterator[Refused]:
+        for misses in self._missed.values():
+            misses.sort()
+        for began, refusal in self._refusals:
+            misses = self._missed[refusal.ref.namespace]
+            after = bisect_left(misses, refusal.at, key=lambda miss: miss[0])
+            if after and misses[after - 1][0] >= began:
+                refusal.lacking = misses[after - 1][1]
+            yield refusal
+
+
+def _recognises(sample: Sample) -> bool:
+    batch = any(str(each.get("apiVersion")).startswith("audit.k8s.io/") and "items" in each for each in sample.objects)
+    return batch or sample.has("auditID", "verb")
+
+
+def _read(content: Content, options: ReadOptions) -> Iterator[Record]:
+    damage, lookups = Damage(content), _Lookups()
+    routine, last = 0, None
+    for number, line in json_values(content.lines()):
+        text = line if line.startswith(b"{") else without_prefix(line)
+        try:
+            for entry in _entries(text):
+                last = entry
+                if (fact := _fact(entry, lookups)) is None:
+                    routine += 1
+                elif isinstance(fact, Refused) and _is_unexplained_pod(fact):
+                    lookups.note_refusal(entry, fact)
+                else:
+                    yield fact
+        except Damaged as error:
+            yield from damage.line(number, text, error)
+    yield from lookups.explained()
+    if last and routine:
+        yield Counted(parse_time(last.stage_timestamp) or UNDATED, routine)
+
+
+def _entries(text: bytes) -> tuple[_Entry, ...]:
+    check_size(text)
+    try:
+        entry = _decode(text)
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        entry = lenient(load_json(text), _Entry) or _Entry()
+    if not (entry.verb or entry.items):
+        raise Damaged("it is not an audit event")
+    return entry.items or (entry,)
+
+
+def _fact(entry: _Entry, lookups: _Lookups) -> Written | Refused | None:
+    target, code, verb = entry.object_ref, entry.response_status.code, entry.verb.lower()
+    if verb not in _WRITES:
+        if code == 404 and target.resource == "serviceaccounts" and entry.user.username == _API_SERVER:
+            lookups.note_miss(entry)
+        return None
+    how = _SUBRESOURCES.get(target.subresource) if target.subresource else _WRITES[verb]
+    if not (how and code and target.resource) or target.resource in _CHATTER or "dryRun=" in entry.request_uri:
+        return None
+    ref = entry.ref
+    if code < 300:
+        how = How.CREATED if code == 201 and not target.subresource else how  # an apply can create
+        known = ref.kind in KINDS
+        return AuditedWrite(entry.ended, ref, how, entry.actor, replaces=target.resource_version) if known else None
+    verb = "evict" if target.subresource == "eviction" else verb
+    if code in _ROUTINE_FAILURES and (verb, code) != ("evict", 429):
+        return None
+    message = "" if ref.kind == "Secret" and code in (400, 422) else refusal_message(entry.response_status.message)
+    lacking = missing_object(message, ref.namespace) if (ref.kind, verb) == ("Pod", "create") else None
+    return Refused(entry.ended, ref, verb, code, message, entry.actor, lacking)
+
+
+def _is_unexplained_pod(refusal: Refused) -> bool:
+    """Older API servers log no message."""
+    return (refusal.ref.kind, refusal.verb, refusal.code, refusal.message) == ("Pod", "create", 403, "")
+
+
+FORMAT = Format("audit log", Nature.CHANGES, _recognises, _read)

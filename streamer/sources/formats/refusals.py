@@ -1,0 +1,19 @@
+"""The API server's reason for a refusal, without the object that it may quote."""
+
+import re
+
+from models.words import without_url_credentials
+
+_LONGEST = 1000
+_QUOTED_OBJECT = re.compile(
+    r"(?:Invalid|Unsupported|Duplicate) value: (?=[^\s{\[]{0,80}[{\[])|(?<=\.value: )Invalid value: "
+)
+_DIFF = re.compile(r"\n|\\n")
+
+
+def refusal_message(text: str) -> str:
+    """An invalid pod template is quoted whole, or as a diff, with the values of its environment."""
+    if quoted := _QUOTED_OBJECT.search(text):
+        end = max(text.rfind(closing, quoted.end()) for closing in ("}: ", "]: ", '": ', "): "))
+        text = text[: quoted.end()] + "…" + (text[end + 1 :] if end > 0 else "")
+    return without_url_credentials(_DIFF.split(text[:_LONGEST], maxsplit=1)[0].strip())
