@@ -1,0 +1,69 @@
+"""JUnit XML for CI. A test case is a rule, so that its name is the same in every run and its history can be kept."""
+
+import re
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from graph.rules import rule_classes
+from models.report import Finding, Report, Severity
+from streamer.views import digest
+from streamer.views.result import Result
+
+# XML 1.0 has no way to write these, not even as references.
+_UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def render(result: Result) -> str:
+    report = result.report
+    names = {rule.about.name for rule in rule_classes()}
+    names.update(each.rule for each in report.findings)
+    names.update(each.rule for each in report.coverage.rules_not_run)
+    cases = [_case(name, report) for name in sorted(names)]
+    totals = {
+        "name": "rolltrace",
+        "tests": str(len(cases)),
+        "failures": str(sum(case.find("failure") is not None for case in cases)),
+        "errors": "0",
+    }
+    suites = Element("testsuites", totals)
+    suite = SubElement(suites, "testsuite", totals, skipped=str(sum(c.find("skipped") is not None for c in cases)))
+    suite.extend(cases)
+    SubElement(suite, "system-out").text = "\n".join([digest.headline(report), *digest.progress(report)])
+    indent(suites)
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + _UNWRITABLE.sub("\ufffd", tostring(suites, "unicode")) + "\n"
+
+
+def _case(rule: str, report: Report) -> Element:
+    case = Element("testcase", classname="rolltrace", name=rule, time="0")
+    findings = [each for each in report.findings if each.rule == rule]
+    faults = [each for each in findings if each.severity is not Severity.INFO]
+    idle = next((each for each in report.coverage.rules_not_run if each.rule == rule), None)
+    if faults:
+        worst = max(faults, key=lambda each: each.severity.rank)
+        more = f" (and {len(faults) - 1} more)" if len(faults) > 1 else ""
+        failure = SubElement(case, "failure", message=worst.summary + more, type=worst.severity.value)
+        failure.text = _told(faults, report)
+    elif idle and not findings:
+        SubElement(case, "skipped", message=idle.reason)
+    if notes := [each for each in findings if each.severity is Severity.INFO]:
+        SubElement(case, "system-out").text = _told(notes, report)
+    return case
+
+
+def _told(findings: list[Finding], report: Report) -> str:
+    by_id = {each.id: each for each in report.findings}
+    return "\n\n".join("\n".join(_lines(each, report, by_id)) for each in findings)
+
+
+def _lines(finding: Finding, report: Report, by_id: dict[str, Finding]) -> Iterator[str]:
+    yield f"{finding.severity}: {finding.summary}"
+    facts = (finding.id, digest.OUTCOMES[finding.outcome], finding.certainty, digest.period(finding, report))
+    yield "  " + "; ".join(filter(None, facts))
+    if finding.silenced:
+        yield f"  silenced: {finding.silenced}"
+    yield from (f"  caused by {by_id[each].rule}: {by_id[each].summary}" for each in finding.caused_by)
+    for each in finding.evidence:
+        yield f"  {digest.stamp(each.at) + ' ' if each.at else ''}{each.object}: {each.fact}"
+    if finding.remedy:
+        yield f"  remedy: {finding.remedy}"
+    yield from (f"  check: {command}" for command in finding.check)

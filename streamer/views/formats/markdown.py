@@ -1,0 +1,138 @@
+"""Markdown to paste into a bug report: the verdict and the cause chains, with the rest folded away."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from models.report import Finding, Report
+from models.words import counted, listing, spell_duration
+from streamer.views import digest
+from streamer.views.result import Result
+
+# GitHub refuses an issue or a comment of over 65,536 characters. These shares leave room for the reporter's words.
+_CHAINS_SHARE = 36_000
+_SYMPTOMS_SHARE = 4_000
+_FOLD_SHARE = 5_000
+
+# Backslashes do not stop mentions, issue references, emoji or bare links. A code span stops them all.
+_PROSE = re.compile(r"(?!www\.|GH-\d)[^\W_](?:[^\W_]|[-.,'=%+]|:(?=\d))*|", re.IGNORECASE)
+_WORD = re.compile(r"""([("']*)(.*?)([)"'.,;:?…]*)""")
+_LONGEST_WORD = 1_000
+
+
+def render(result: Result) -> str:
+    report = result.report
+    headline, tally = digest.headline(report), digest.tally(report)
+    standing = "; ".join(digest.progress(report))
+    blocks = [
+        f"## {_text(headline)}",
+        " ".join(filter(None, [f"**{tally}.**" * (tally != headline), standing and f"{_text(standing)}."])),
+        *_within(_CHAINS_SHARE, [_chain(chain, report) for chain in digest.chains(report)], "{} more not shown."),
+        _fold("Notes", [f"- {each.rule}: {_text(each.summary)}" for each in digest.notes(report)]),
+        _fold("Operators", list(_operators(report)), ("Operator", "Version", "Phase", "Health", "Took")),
+        _fold("Critical path", list(_legs(report)), ("Step", "From", "Took", "Share")),
+        _fold("Limits of the evidence", [f"- {_text(each)}" for each in digest.limits(report)]),
+        _provenance(report),
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _chain(chain: digest.Chain, report: Report) -> str:
+    root = chain.root
+    symptoms = [
+        f"{'  ' * (depth - 1)}- {each.severity}, {each.rule} ({digest.OUTCOMES[each.outcome]}): {_text(each.summary)}"
+        for each, depth in chain.symptoms
+    ]
+    facts = (digest.OUTCOMES[root.outcome].capitalize(), root.certainty, digest.period(root, report))
+    blocks = [
+        f"### {root.severity.capitalize()}: {root.rule}",
+        _text(root.summary),
+        f"{'; '.join(filter(None, facts))}. Finding {_code(root.id)}.",
+        _section("It led to", _within(_SYMPTOMS_SHARE, symptoms, "- and {} more")),
+        _section("Evidence", _evidence(root)),
+        root.remedy and f"**Remedy:** {_text(root.remedy)}",
+        _section("Check", _commands(root.check)),
+    ]
+    return "\n\n".join(filter(None, blocks))
+
+
+def _evidence(finding: Finding) -> list[str]:
+    return [
+        f"- {digest.stamp(each.at) + ' ' if each.at else ''}{_code(each.object)}: {_text(each.fact)}"
+        for each in finding.evidence
+    ]
+
+
+def _commands(commands: Sequence[str]) -> list[str]:
+    fence = "``" + _backticks(" ".join(commands))
+    return [f"{fence}sh", *map(_line, commands), fence] if commands else []
+
+
+def _operators(report: Report) -> Iterator[str]:
+    for each in report.operators:
+        took = spell_duration(each.finished - each.started) if each.started and each.finished else ""
+        yield _row([_text(each.name), _text(each.version or ""), each.phase, each.health, took])
+
+
+def _legs(report: Report) -> Iterator[str]:
+    for leg in report.critical_path:
+        took = spell_duration(leg.until - leg.since)
+        yield _row([_code(leg.object), digest.stamp(leg.since), took, f"{leg.share:.0%}"])
+
+
+def _provenance(report: Report) -> str:
+    span, sources = report.span, listing(_code(each.name) for each in report.coverage.sources)
+    words = f"rolltrace read {counted(report.coverage.observations, 'record')}" + (f" of {sources}" if sources else "")
+    return words + (
+        f", {digest.stamp(span.since)} to {digest.stamp(span.until)}." if span.since and span.until else "."
+    )
+
+
+def _section(title: str, lines: Sequence[str]) -> str:
+    return "\n".join([f"**{title}:**", "", *lines]) if lines else ""
+
+
+def _fold(title: str, lines: Sequence[str], columns: Sequence[str] = ()) -> str:
+    head = [_row(columns), _row(["---"] * len(columns))] if columns else []
+    body = [*head, *_within(_FOLD_SHARE, lines, "\nand {} more")]
+    return "\n".join([f"<details><summary>{title} ({len(lines):,})</summary>", "", *body, "", "</details>"]) * bool(
+        lines
+    )
+
+
+def _within(share: int, parts: Sequence[str], rest: str) -> list[str]:
+    """The first parts that fit, and then how many did not."""
+    for index, part in enumerate(parts):
+        share -= len(part) + 2
+        if share < 0 and index:
+            return [*parts[:index], rest.format(len(parts) - index)]
+    return list(parts)
+
+
+def _row(cells: Iterable[str]) -> str:
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+
+
+def _text(text: str) -> str:
+    """Words stay prose. Names, and whatever else Markdown could act on, become code."""
+    parts = [_parts(word) for word in _line(text).split()]
+    words = [before + (core if _PROSE.fullmatch(core) else _code(core)) + after for before, core, after in parts]
+    return re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", " ".join(words))  # else it would start a list
+
+
+def _parts(word: str) -> tuple[str, ...]:
+    """A word's opening punctuation, the word, and its closing punctuation."""
+    match = _WORD.fullmatch(word) if len(word) <= _LONGEST_WORD else None
+    return match.groups() if match else ("", word, "")
+
+
+def _code(text: str) -> str:
+    ticks, padding = _backticks(text), " " * ("`" in text)
+    return f"{ticks}{padding}{_line(text)}{padding}{ticks}"
+
+
+def _backticks(text: str) -> str:
+    return "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+
+
+def _line(text: str) -> str:
+    return "".join(each if each.isprintable() else " " for each in text)
