@@ -1,6 +1,8 @@
 """What the messages of the API server, the kubelet and the cluster-version operator name."""
 
 import re
+from contextlib import suppress
+from datetime import datetime
 
 from models.kinds import kind_spelled
 from models.refs import Ref, owner_namespace
@@ -14,7 +16,11 @@ _OPERATORS = re.compile(
 )
 _MANIFEST = re.compile(r'Could not update (\w{1,63}) "([^"]{1,512})"')
 _WORKLOAD = re.compile(r"\b(deployment|daemonset|job) ([a-z0-9-]{1,63}/[a-z0-9.-]{1,253})")
-_NODE_DOWN = re.compile(r'node "([^"]{1,253})" not ready since (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) \+0000')
+_NODE_DOWN = re.compile(
+    r'node "([^"]{1,253})" not ready since (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) \+0000(?: UTC because \w{1,80})?'
+)
+_SLOW = re.compile(rf"waiting on {_NAMES} over \d+ minutes")
+_POOL = re.compile(r"(?:MachineConfigPool|pool) ([a-z0-9.-]{1,253}) (?:is not ready|has not progressed)")
 
 
 def missing_object(message: str, namespace: str) -> Ref | None:
@@ -41,6 +47,18 @@ def named_resources(message: str) -> list[Ref]:
     return list(refs)
 
 
-def nodes_said_down(message: str) -> dict[Ref, str]:
-    """The nodes that a control-plane operator says are not ready, each with its time in UTC."""
-    return {Ref("Node", "", name): since for name, since in _NODE_DOWN.findall(message)}
+def operators_said_slow(message: str) -> list[Ref]:
+    return [Ref("ClusterOperator", "", name) for names in _SLOW.findall(message) for name in names.split(", ")]
+
+
+def named_pools(message: str) -> list[Ref]:
+    return [Ref("MachineConfigPool", "", name) for name in _POOL.findall(message)]
+
+
+def nodes_said_down(message: str) -> dict[Ref, tuple[datetime, str]]:
+    """The nodes that a control-plane operator says are not ready: since when, and in which words."""
+    found = {}
+    for match in _NODE_DOWN.finditer(message):
+        with suppress(ValueError):
+            found[Ref("Node", "", match[1])] = (datetime.fromisoformat(f"{match[2]}Z"), match[0])
+    return found

@@ -4,6 +4,7 @@ from graph.platform import is_platform_namespace
 from graph.scene import Scene
 from models.refs import Ref
 
+POD_NEED_KINDS = frozenset({"ServiceAccount", "Secret", "ConfigMap", "PersistentVolumeClaim", "PriorityClass"})
 _PUBLISHED = frozenset({"kube-root-ca.crt", "openshift-service-ca.crt", "istio-ca-root-cert"})
 _AT_ADMISSION = ("ServiceAccount", "PriorityClass")
 

@@ -7,7 +7,7 @@ from graph.operators.track import Reading, Sign, Track
 from graph.workloads import rolled_at
 from models.changes import Entry
 from models.machines import Phase, Progress, Symptom
-from models.objects.meta import Condition
+from models.objects.meta import Condition, Object
 from models.objects.openshift import ClusterOperator
 from models.objects.workloads import Deployment
 from models.refs import Ref
@@ -17,6 +17,11 @@ from models.world import World
 
 def has_reported(operator: ClusterOperator) -> bool:
     return any(each.status != "Unknown" for each in operator.status.conditions) or bool(operator.status.versions)
+
+
+def ailments(operator: Object) -> list[Condition]:
+    """The worse first."""
+    return [each for each in (operator.condition("Available", "False"), operator.condition("Degraded", "True")) if each]
 
 
 def said(condition: Condition) -> str:

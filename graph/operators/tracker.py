@@ -77,6 +77,10 @@ class Operators:
                 return package_of(self._world, owner)
         return self.roster.operator_of.get(workload)
 
+    def known_operator_of(self, workload: Ref) -> Ref | None:
+        """By the roster as it was last drawn up. This is cheap while lists are still coming in."""
+        return self._roster.operator_of.get(workload)
+
     def workloads(self, operator: Ref) -> list[Ref]:
         if operator.kind == "ClusterOperator":
             return self.roster.workloads(operator)

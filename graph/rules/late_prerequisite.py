@@ -8,7 +8,7 @@ from graph.messages import missing_object
 from graph.needs import pod_needs
 from graph.rule import Depth, Explanation, Rule
 from graph.shortages import Shortage, complaints
-from graph.supply import made_on_request, refused_at_admission
+from graph.supply import POD_NEED_KINDS, made_on_request, refused_at_admission
 from graph.workloads import edited_by_hand, pods_of, workload_of
 from models.changes import Change
 from models.facts import REQUESTS, How
@@ -38,7 +38,6 @@ ABOUT = Explanation(
 WARN = Threshold("warn_after", timedelta(seconds=2), "pods refused for longer than this are a warning")
 ERROR = Threshold("error_after", timedelta(minutes=5), "pods refused for this long are an error")
 
-_NEEDED_KINDS = frozenset({"ServiceAccount", "Secret", "ConfigMap", "PersistentVolumeClaim", "PriorityClass"})
 _FIRST_ATTEMPT = timedelta(seconds=30)  # a first refusal later than this is not the rollout's doing
 _RETRY = timedelta(minutes=20)  # controllers retry more often than this
 _ROUNDING = timedelta(seconds=1)
@@ -50,7 +49,7 @@ class LatePrerequisite(Rule[Pair]):
     about = ABOUT
     depth = Depth.PREREQUISITE
     needs = ((*sorted(WORKLOAD_KINDS), "Event", REQUESTS),)
-    kinds = WORKLOAD_KINDS | _NEEDED_KINDS | {"Pod"}
+    kinds = WORKLOAD_KINDS | POD_NEED_KINDS | {"Pod"}
     thresholds = (WARN, ERROR)
 
     def prepare(self) -> None:
@@ -62,7 +61,7 @@ class LatePrerequisite(Rule[Pair]):
 
     def on_change(self, change: Change) -> None:
         ref = change.ref
-        if ref.kind in _NEEDED_KINDS:
+        if ref.kind in POD_NEED_KINDS:
             for workload in (*self.scene.shortages.of(ref), *self._rolled_without.get(ref, ())):
                 self.touch((workload, ref))
         elif self._unmet and (workload := workload_of(self.world, ref)):

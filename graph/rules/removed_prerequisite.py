@@ -1,0 +1,131 @@
+"""Something was deleted while it was still needed."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from graph.claims import Claim, Course, evidence, race, seen_if
+from graph.rule import Depth, Explanation, Rule
+from graph.shortages import Shortage
+from graph.supply import POD_NEED_KINDS
+from graph.workloads import workload_of
+from models.changes import Change
+from models.facts import How
+from models.kinds import WORKLOAD_KINDS
+from models.objects.workloads import Job, Workload
+from models.refs import Ref
+from models.report import Outcome, Severity
+from models.settings import Threshold
+from models.words import listing
+
+ABOUT = Explanation(
+    name="removed-prerequisite",
+    title="Something was deleted while it was still needed",
+    mechanism="""A ServiceAccount, Secret, ConfigMap, PersistentVolumeClaim or PriorityClass is deleted while a
+    workload, or a pod of its previous template, still names it. Running pods carry on, and the next one cannot
+    start. It is an error once pods suffer, and a warning if the object only stays away.""",
+    evidence="""The deletion, in a watch stream or an audit log, and the refusals that follow it. An audit log adds who
+    deleted it.""",
+    remedy="""Restore the object. If a tool pruned it, have the tool keep it until the rollout has finished.""",
+    false_alarms="""An uninstall deletes objects in any order, and controllers delete some in order to make them anew.
+    Neither is reported unless the workload outlasts the threshold, or its pods fail.""",
+)
+HARM = Threshold("harm_after", timedelta(seconds=30), "pods that fail for want of it, this long after, are an error")
+WARN = Threshold("warn_after", timedelta(minutes=2), "this long absent is a warning, even if no pod has failed")
+
+
+class Removal(NamedTuple):
+    at: datetime
+    witnessed: bool
+    actor: str
+    users: frozenset[Ref]  # the workloads that needed it then, or whose pods did
+
+
+class RemovedFromPods(Rule[Ref]):
+    about = ABOUT
+    depth = Depth.ORDER
+    needs = (tuple(sorted(POD_NEED_KINDS)), ("Pod", *sorted(WORKLOAD_KINDS)))
+    kinds = POD_NEED_KINDS | WORKLOAD_KINDS | {"Pod"}
+    thresholds = (HARM, WARN)
+
+    def prepare(self) -> None:
+        self._removals: dict[Ref, Removal] = {}
+
+    def on_shortage(self, shortage: Shortage) -> None:
+        if shortage.need in self._removals:
+            self.touch(shortage.need)
+
+    def on_change(self, change: Change) -> None:
+        ref = change.ref
+        if ref.kind not in POD_NEED_KINDS:
+            if self._removals and (ref.kind != "Pod" or change.how is How.DELETED):
+                for need in self._removals:
+                    if need.namespace in (ref.namespace, ""):
+                        self.touch(need)
+        elif change.how is How.DELETED:
+            users = frozenset(filter(None, (workload_of(self.world, each) for each in self.graph.dependents(ref))))
+            # An audit log does not say who needs an account, but will show the refusals.
+            if users or (ref.kind == "ServiceAccount" and not self.world.entries[ref].has_body):
+                self._removals[ref] = Removal(change.at, change.witnessed, change.actor, users)
+                self.touch(ref)
+        elif self._removals.pop(ref, None):
+            self.touch(ref)
+
+    def forget(self, before: datetime) -> None:
+        self._removals = {ref: each for ref, each in self._removals.items() if each.users or each.at >= before}
+
+    def judge(self, key: Ref) -> Iterator[Claim]:
+        removal = self._removals.get(key)
+        if removal is None or (key, removal.at) in self.scene.explained:
+            return
+        users = {workload_of(self.world, each) for each in self.graph.dependents(key)} & removal.users
+        if removal.users and not users:
+            del self._removals[key]
+            return
+        failing = [
+            each
+            for each in self.scene.shortages.of(key).values()
+            if each.last >= removal.at
+            and (each.workload in users if removal.users else self.world.present(each.workload))
+        ]
+        at_risk = sorted(each for each in users if each and self._will_make_pods(each, key))
+        if self._is_torn_down(key.namespace):
+            return
+        if not ((failing and self.lasted(removal.at, HARM)) or (at_risk and self.lasted(removal.at, WARN))):
+            return
+        victims = sorted(each.workload for each in failing) or at_risk
+        by = f" by {removal.actor}" if removal.actor else ""
+
+        def tell(course: Course) -> str:
+            start = f"{key} was deleted{by} while {listing(victims, 2)} still needed it"
+            harm = "pods failed for want of it" if failing else "the next pod would not have started"
+            harm = harm if course.over else "pods fail for want of it" if failing else "the next pod will not start"
+            return f"{start}, and {course.was} absent for {course.lasted}; {harm}."
+
+        facts = [evidence(removal.at, key, f"deleted{by}" if removal.witnessed else "found to be gone")]
+        facts += [evidence(max(each.first, removal.at), each.witness, each.message) for each in failing[:4]]
+        yield Claim(
+            subject=key,
+            since=removal.at,
+            severity=Severity.ERROR if failing else Severity.WARNING,
+            outcome=Outcome.WILL_NOT_HEAL if at_risk else Outcome.WAITING,
+            certainty=seen_if(removal.witnessed),
+            tell=tell,
+            evidence=facts,
+            also=victims,
+            check=[self.scene.commands.get(key), self.scene.commands.describe(victims[0])],
+            remedy=f"Restore {key}" + ("." if at_risk else ", or let the rollout replace the old pods."),
+            race=race(key, victims[0], removal.at, None),
+            harms=victims if failing else [],
+        )
+
+    def _will_make_pods(self, ref: Ref, need: Ref) -> bool:
+        workload, tie = self.world.get(ref, Workload), self.graph.tie(need, ref)
+        if workload is None or tie is None or tie.until or workload.metadata.deletion_timestamp:
+            return False
+        finished = isinstance(workload, Job) and (workload.rolled_out or workload.condition("Failed", "True"))
+        return workload.wanted > 0 and not finished
+
+    def _is_torn_down(self, namespace: str) -> bool:
+        entry = self.world.entries.get(Ref("Namespace", "", namespace))
+        return entry is not None and bool(entry.deleted or entry.object.metadata.deletion_timestamp)
