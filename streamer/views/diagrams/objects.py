@@ -20,7 +20,7 @@ def cause_chain(report: Report, graph: Graph, finding_id: str) -> Picture:
     family = family_of(finding, report.findings)
     picture = Picture(f"{finding.rule}: {finding.subject}", [finding.summary])
     _draw(picture, chain_of(graph, family), finding.subject, family, report)
-    depth = nx.DiGraph((arrow.first, arrow.then) for arrow in picture.arrows)
+    depth: nx.DiGraph[Box] = nx.DiGraph((arrow.first, arrow.then) for arrow in picture.arrows)
     picture.sideways = nx.dag_longest_path_length(nx.condensation(depth)) < _LONGEST_SIDEWAYS
     return picture
 
@@ -76,7 +76,7 @@ def _groups(part: Graph, centre: str, flagged: Collection[str]) -> list[list[str
         nearer = [
             frozenset(group_of[name] for name in side[node.id] if name in group_of) for side in (ties.pred, ties.succ)
         ]
-        place = (node.kind, node.id in flagged, distance.get(node.id), *nearer)
+        place: tuple[object, ...] = (node.kind, node.id in flagged, distance.get(node.id), *nearer)
         groups.setdefault(place, []).append(node.id)
         group_of[node.id] = numbers.setdefault(place, len(numbers))
     # Unfold the small groups, for as long as the page has room.

@@ -72,7 +72,7 @@ class Picture:
 
     def keys(self) -> dict[Box | Row | Arrow, str]:
         cards = [card for row in self.rows for card in row.cards]
-        groups: dict[str, list[Box] | list[Row] | list[Arrow]]
+        groups: dict[str, Sequence[Box | Row | Arrow]]
         groups = {"stage": self.rows, "box": cards + self.boxes, "arrow": self.arrows}
         return {part: f"{name}{number}" for name, parts in groups.items() for number, part in enumerate(parts, 1)}
 

@@ -1,34 +1,61 @@
-"""A release by itself: its run levels in order, and the components that each applies side by side."""
+"""A release by itself: its run levels in order, and the operators that each updates side by side."""
 
+from collections.abc import Sequence
 from itertools import groupby
 
-from graph.apply_order import Lane
+from graph.apply_order import Lane, Step
 from graph.release_order import ReleaseOrder
+from models.release import Manifest
 from models.words import counted, listing
-from streamer.views.diagrams.picture import Box, Picture, Row, Tone
+from streamer.views.diagrams.picture import Box, Picture, Row, Tone, fold_cards
 
-_MOST_ROWS = 40
-_MOST_CARDS = 120
+_MOST_ROWS = 30
 
 
 def release_order(order: ReleaseOrder) -> Picture:
-    rows = []
-    for name, steps in groupby(order.steps, lambda step: step.name):
-        rows += [_row(name, step.lanes) for step in steps]
-    manifests = sum(len(lane.manifests) for step in order.steps for lane in step.lanes)
+    """Only what the update waits for gets a card: ClusterOperators and Jobs. The rest is folded."""
+    groups: list[list[Step]] = []
+    for waits, steps in groupby(order.steps, lambda step: any(map(_awaited, step.lanes))):
+        groups += [[step] for step in steps] if waits else [list(steps)]
+    rows = [_row(steps) for steps in groups[: _MOST_ROWS - 1]]
+    if rest := [step for steps in groups[_MOST_ROWS - 1 :] for step in steps]:
+        rows.append(_row(rest))
+    fold_cards(rows)
     title = f"Release {order.version}".strip()
-    return Picture(
-        f"{title}: {counted(manifests, 'manifest')}, {counted(len(order.operators), 'ClusterOperator')}",
-        ["In an update, each row waits for the one above. The components of a row are applied side by side."],
-        rows,
-    )
+    size = _size([lane for step in order.steps for lane in step.lanes])
+    note = "In an update, each row waits for the one above. The components of one level are applied side by side."
+    return Picture(f"{title}: {counted(len(order.operators), 'ClusterOperator')}, {size}", [note], rows)
 
 
-def _row(name: str, lanes: tuple[Lane, ...]) -> Row:
-    cards = [_card(lane) for lane in lanes]
-    return Row(name, [counted(sum(len(lane.manifests) for lane in lanes), "manifest")], cards)
+def _awaited(lane: Lane) -> list[Manifest]:
+    return [each for each in lane.manifests if each.ref.kind in ("ClusterOperator", "Job") and not each.tombstone]
+
+
+def _row(steps: Sequence[Step]) -> Row:
+    lanes = [lane for step in steps for lane in step.lanes]
+    cards = [_card(lane) for lane in lanes if _awaited(lane)]
+    if rest := [lane for lane in lanes if not _awaited(lane)]:
+        cards.append(_folded(rest, "other component" if cards else "component"))
+    first, last = steps[0].name, steps[-1].name
+    return Row(first if first == last else f"{first} to {last.removeprefix('level ')}", [], cards)
 
 
 def _card(lane: Lane) -> Box:
-    operators = [each.ref.name for each in lane.manifests if each.ref.kind == "ClusterOperator"]
-    return Box(lane.component or "?", [counted(len(lane.manifests), "manifest"), listing(operators)], Tone.PLAIN)
+    first, *others = (each.ref for each in _awaited(lane))
+    objects, files = tuple(map(str, (first, *others))), listing(dict.fromkeys(it.file for it in lane.manifests), 30)
+    if first.kind == "Job":
+        return Box(first.name, ["Job: runs alone, to its end"], Tone.MARKED, objects=objects, tooltip=files)
+    also = f" · then {counted(len(others), 'operator')}" if others else ""
+    return Box(first.name, [_size([lane]) + also], objects=objects, tooltip=files)
+
+
+def _folded(lanes: Sequence[Lane], noun: str) -> Box:
+    """A file whose name has no component is a barrier: nothing is applied beside it."""
+    names = list(dict.fromkeys(lane.component for lane in lanes if lane.component))
+    files = [lane.manifests[0].file for lane in lanes]
+    title = names[0] if len(names) == 1 else counted(len(names), noun) if names else "barrier"
+    return Box(title, [_size(lanes)], Tone.IDLE, tooltip=listing(names or files, 30))
+
+
+def _size(lanes: Sequence[Lane]) -> str:
+    return counted(sum(len(lane.manifests) for lane in lanes), "manifest")

@@ -17,6 +17,10 @@ def overview(report: Report, graph: Graph) -> Picture:
     picture = Picture(_title(report), rows=stage_rows(report))
     if sum(row.in_order for row in picture.rows) > 1 and any(stage.inferred for stage in report.stages):
         picture.notes.append("The stages are inferred from the times, not read from a release.")
+    if report.critical_path:
+        picture.notes.append(
+            "A share of the critical path counts from the end of the row above. Bars show when each row ran."
+        )
     if not picture.rows:
         picture.notes.append("The evidence holds no operators.")
     _add_faults(picture, report, graph)

@@ -35,7 +35,8 @@ def stage_rows(report: Report) -> list[Row]:
             if in_order and (period := _period(members, now)):
                 periods[row] = period
                 running = any(each.started and not each.finished for each in members)
-                row.lines.append("at least " * running + spell_duration(period[1] - period[0]))
+                if length := period[1] - period[0]:
+                    row.lines.append("at least " * running + spell_duration(length))
     fold_cards(rows)
     periods |= _add_other_legs(rows, report)
     if len(periods) > 1:
@@ -86,7 +87,7 @@ def _merged(stages: Sequence[Stage]) -> list[Stage]:
 
 def _period(members: Sequence[Operator], now: datetime | None) -> _Period | None:
     moments = [at for each in members for at in (each.started, each.finished or (each.started and now)) if at]
-    return (min(moments), max(moments)) if moments and min(moments) < max(moments) else None
+    return (min(moments), max(moments)) if moments else None
 
 
 def _add_other_legs(rows: list[Row], report: Report) -> dict[Row, _Period]:
