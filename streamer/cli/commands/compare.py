@@ -1,0 +1,59 @@
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Argument, Option
+
+from streamer.cli import options
+from streamer.cli.output import exit_on, name_skipped, write
+from streamer.cli.progress import reading_progress
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+Output = Annotated[
+    Format | None,
+    Option("-o", "--output", case_sensitive=False, help="The format. By default text, or what --out's name implies."),
+]
+FailOn = Annotated[
+    options.Level | None,
+    Option(
+        "--fail-on", case_sensitive=False, help="Exit with 1 if a finding that is new in B is this severe, or worse."
+    ),
+]
+
+
+def command(
+    a: Annotated[str, Argument(metavar="A", help="The good upgrade: anything that replay reads.", show_default=False)],
+    b: Annotated[str, Argument(metavar="B", help="The one in question.", show_default=False)],
+    output: Output = None,
+    out: options.Out = None,
+    unfolded: options.Everything = False,
+    fail_on: FailOn = None,
+    config: options.Config = None,
+) -> None:
+    """Set a good upgrade beside a bad one.
+
+    It shows which findings are new, which operators took longer, and which pairs changed order, each with the largest
+    difference first.
+
+    Example: rolltrace compare staging.rolltrace production.rolltrace
+    """
+    from models.report import Report
+    from streamer.fleet.comparison import compare
+    from streamer.replay import Replay
+    from streamer.views.fleet.comparison import as_text
+    from streamer.views.formats.json import as_json
+
+    def report_of(evidence: str) -> Report:
+        with reading_progress() as progress:
+            report = Replay([evidence], config=config, progress=progress).run().report
+        name_skipped(report)
+        return report
+
+    comparison = compare(a, report_of(a), b, report_of(b))
+    implied = Format.JSON if out and out.suffix.lower() == ".json" else Format.TEXT
+    write(as_json(comparison) if (output or implied) is Format.JSON else as_text(comparison, unfolded), out)
+    exit_on(Report(findings=comparison.new_findings), fail_on)

@@ -1,0 +1,1 @@
+"""More than one upgrade: two side by side, or thousands in sum."""

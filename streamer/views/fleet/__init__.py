@@ -1,0 +1,1 @@
+"""A comparison and a fleet's summary, as text and CSV."""

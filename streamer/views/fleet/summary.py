@@ -1,0 +1,100 @@
+"""A fleet's summary as text: how often and since when, then the durations and the outliers."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from models.words import counted, listing
+from streamer.fleet.digest import Failure
+from streamer.fleet.summary import Durations, Fleet, Group, Outlier
+from streamer.views.fleet.layout import page, paragraph, rest_of, spell_length, spell_seconds, table
+
+_MOST = 10
+
+
+def as_text(fleet: Fleet, unfolded: bool = False) -> str:
+    most = None if unfolded else _MOST
+    roots = [each for each in fleet.findings if each.as_root]
+    symptoms = [each for each in fleet.findings if not each.as_root]
+    timed = {each.mode for each in fleet.operators}
+    commonest = Counter(run.mode for run in fleet.runs if run.mode in timed).most_common(None if unfolded else 1)
+    modes = [mode for mode, _ in commonest]
+    return page(
+        paragraph(_verdict(fleet)),
+        *(_group(each, unfolded) for each in roots[:most]),
+        rest_of(roots, most),
+        _symptoms(symptoms, most),
+        *(_durations(mode, [each for each in fleet.operators if each.mode == mode], most) for mode in modes),
+        _outliers(fleet.outliers, most),
+        _failures(fleet.failed, most),
+    )
+
+
+def _verdict(fleet: Fleet) -> str:
+    states = Counter(run.state for run in fleet.runs if run.state != "unknown")
+    tally = ", ".join(f"{number:,} {state}" for state, number in states.most_common())
+    faulty = sum(bool(run.errors or run.warnings) for run in fleet.runs)
+    said = f"{faulty:,} of {counted(len(fleet.runs), 'run')} had a warning or an error."
+    said += f" Their state: {tally}." if tally else ""
+    said += f" {counted(len(fleet.failed), 'more input')} could not be read." if fleet.failed else ""
+    damaged = sum(bool(run.skipped) for run in fleet.runs)
+    return said + (f" Damaged parts of {counted(damaged, 'input')} were skipped." if damaged else "")
+
+
+def _rate(group: Group) -> str:
+    return f"{group.rate:.1%}".replace(".0%", "%") if group.rate >= 0.001 else "<0.1%"
+
+
+def _group(group: Group, unfolded: bool) -> list[str]:
+    most = len(group.inputs) if unfolded else 3
+
+    def details() -> Iterator[tuple[str, str]]:
+        if group.signature.cause:
+            yield "cause", group.signature.cause
+        if since := _since(group):
+            yield "when", since
+        rates = (f"{each.version or 'unknown'} ({each.runs:,} of {each.of:,})" for each in group.versions)
+        if group.versions[0].version:
+            yield "versions", listing(rates, most + 1)
+        yield "such as", group.example
+        yield "in", listing(group.inputs, most)
+
+    rule, subject = group.signature.rule, group.signature.subject
+    head = f"{_rate(group)} ({group.runs:,} of {group.of:,})  {group.severity}  {rule}  {subject}"
+    return [*paragraph(head), *(line for label, text in details() for line in paragraph(text, 12, f"  {label}"))]
+
+
+def _since(group: Group) -> str:
+    parts = []
+    if group.clean_before:
+        parts.append(
+            f"since {group.versions[0].version} (not in {counted(group.clean_before, 'run')} of lower versions)"
+        )
+    if group.first_seen and group.last_seen:
+        first, last = f"{group.first_seen:%Y-%m-%d}", f"{group.last_seen:%Y-%m-%d}"
+        parts.append(f"seen on {first}" if first == last else f"seen from {first} to {last}")
+    return "; ".join(parts)
+
+
+def _symptoms(groups: Sequence[Group], most: int | None) -> list[str]:
+    rows = [(_rate(each), f"({each.runs:,} of {each.of:,})", str(each.signature)) for each in groups[:most]]
+    return ["Seen only as symptoms of those", *table(rows, right=(0, 1)), *rest_of(groups, most)] if groups else []
+
+
+def _durations(mode: str, operators: Sequence[Durations], most: int | None) -> list[str]:
+    rows = [("", "finished", "median", "90%", "99%", "longest", "unfinished")]
+    for each in operators[:most]:
+        p50, p90, p99, longest = map(spell_seconds, (each.p50, each.p90, each.p99, each.max))
+        rows.append((each.operator, f"{each.runs:,}", p50, p90, p99, longest, f"{each.unfinished:,}"))
+    where = {"update": "in updates", "install": "in installs", "steady": "outside updates"}.get(mode, "in other runs")
+    return [f"Operators' rollouts {where}", *table(rows, right=range(1, 7)), *rest_of(operators, most)]
+
+
+def _outliers(outliers: Sequence[Outlier], most: int | None) -> list[str]:
+    rows = [(it.operator, spell_length(it.length), spell_seconds(it.median), it.input) for it in outliers[:most]]
+    lines = table([("", "took", "median", "in"), *rows], right=(1, 2))
+    return ["Outliers", *lines, *rest_of(outliers, most)] if outliers else []
+
+
+def _failures(failed: Sequence[Failure], most: int | None) -> list[str]:
+    lines = [line for each in failed[:most] for line in paragraph(f"{each.input}: {each.reason}", 2)]
+    return ["Not read", *lines, *rest_of(failed, most)] if failed else []
