@@ -1,4 +1,4 @@
-"""An object needs something that is applied after it, or alongside it, and that the cluster does not have."""
+"""An object needs something that is deleted, or that is new and is applied after it or alongside it."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -44,6 +44,34 @@ def late_prerequisites(plan: Plan) -> Iterator[Prediction]:
         yield _predict(
             plan, provider, sorted(waiting, key=lambda each: (only_on_upgrade(each.manifest), not each.gate))
         )
+
+
+def removed_prerequisites(plan: Plan) -> Iterator[Prediction]:
+    """The release deletes something that one of its own workloads still needs."""
+    users: dict[Ref, list[tuple[Manifest, str]]] = {}
+    for manifest in plan.applied():
+        for need, why in plan.needs(manifest.ref, manifest.object).items():
+            users.setdefault(need, []).append((manifest, why))
+    for tombstone in plan.target.manifests if plan.release else ():
+        need = tombstone.ref
+        if tombstone.tombstone and need in users:
+            (first, why), *others = users[need]
+            yield Prediction(
+                rule="removed-prerequisite",
+                severity=Severity.WARNING,
+                outcome=Outcome.WILL_NOT_HEAL,
+                subject=first.ref,
+                cause=need,
+                others=tuple(each.ref for each, _ in others),
+                summary=f"{first.ref} {_NEEDS[why].format(need)}, which {plan.target_name} deletes; "
+                "it will fail unless something else creates that again",
+                evidence=(
+                    *(plan.quote(each, _NEEDS[why].format(need)) for each, why in users[need][:_MOST_QUOTED]),
+                    plan.quote(tombstone, "deletes it"),
+                ),
+                remedy=f"Delete the {need.kind} one release after the last that uses it.",
+                check=(plan.commands.get(need),),
+            )
 
 
 def _gate(plan: Plan, user: Ref, need: Ref) -> Ref | None:

@@ -11,7 +11,7 @@ from graph.preflight.immutable import immutable_changes
 from graph.preflight.leftovers import leftovers
 from graph.preflight.plan import Plan
 from graph.preflight.prediction import Prediction
-from graph.preflight.prerequisites import late_prerequisites
+from graph.preflight.prerequisites import late_prerequisites, removed_prerequisites
 from graph.preflight.readiness import READS, unreadiness
 from graph.preflight.writers import competing_writers
 from graph.release_order import ReleaseOrder
@@ -31,7 +31,7 @@ from models.report import (
 )
 from models.settings import Settings
 
-_CHECKS = (late_prerequisites, immutable_changes, competing_writers, leftovers, unreadiness)
+_CHECKS = (late_prerequisites, removed_prerequisites, immutable_changes, competing_writers, leftovers, unreadiness)
 
 
 def preflight_report(plan: Plan, settings: Settings, observed: Report) -> Report:
