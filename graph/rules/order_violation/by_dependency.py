@@ -1,0 +1,136 @@
+"""A Flux release was applied while one that it depends on was still being updated."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from graph.claims import Claim, evidence, race
+from graph.rule import Depth, Rule
+from graph.rules.order_violation import ABOUT, LEAD
+from models.changes import Change
+from models.facts import How
+from models.kinds import WORKLOAD_KINDS
+from models.objects.addons import FluxObject, HelmRelease
+from models.refs import Ref
+from models.report import Severity
+
+# Flux labels what it applies with `<group>/name` and `<group>/namespace`.
+_FLUX_KINDS = ("HelmRelease.helm.toolkit.fluxcd.io", "Kustomization.kustomize.toolkit.fluxcd.io")
+
+
+@dataclass(slots=True)
+class _Update:
+    since: datetime
+    until: datetime | None = None
+
+
+class _Overtaking(NamedTuple):
+    at: datetime
+    applied: Ref  # the workload that rolled, or the release itself where only its revision tells
+    overtaken: _Update
+
+
+class DependencyViolation(Rule[tuple[Ref, Ref]]):
+    about = ABOUT
+    variant = """By a declared dependency: a Flux HelmRelease or Kustomization was applied while one in its `dependsOn`
+    was still being updated, as when it takes the Ready condition of the previous revision for leave to start."""
+    depth = Depth.ORDER
+    needs = (_FLUX_KINDS,)
+    kinds = WORKLOAD_KINDS | set(_FLUX_KINDS)
+    thresholds = (LEAD,)
+
+    def prepare(self) -> None:
+        self._updates: dict[Ref, _Update] = {}  # those under way
+        self._overtakings: dict[tuple[Ref, Ref], _Overtaking] = {}
+
+    def on_change(self, change: Change) -> None:
+        body, before = change.object, change.before
+        if isinstance(body, FluxObject):
+            revised = (
+                isinstance(before, FluxObject)
+                and before.status.last_applied_revision != body.status.last_applied_revision
+            )
+            if revised and change.witnessed:
+                self._note_applied(change.ref, change)
+            self._follow(change, body)
+        elif self._updates and change.how is not How.DELETED and self.world.entries[change.ref].rolled == change.at:
+            labels = body.metadata.labels
+            for kind in _FLUX_KINDS:
+                group = kind.partition(".")[2]
+                owner = Ref(kind, labels.get(f"{group}/namespace", ""), labels.get(f"{group}/name", ""))
+                # If its release is idle, or is waiting as it should, someone else rolled the workload.
+                release = self.world.get(owner, FluxObject)
+                if release and not _settled(release) and not _waiting(release):
+                    self._note_applied(owner, change)
+
+    def _follow(self, change: Change, body: FluxObject) -> None:
+        if change.how is How.DELETED or _settled(body):
+            if update := self._updates.pop(change.ref, None):
+                update.until = change.at
+                for dependent in self.graph.out_of(change.ref):
+                    self.touch((dependent.edge.then, change.ref))
+        elif _has_news(body):
+            self._updates.setdefault(change.ref, _Update(change.at))
+
+    def _note_applied(self, release: Ref, change: Change) -> None:
+        own = self._updates.get(release)
+        for tie in self.graph.into(release):
+            update, key = self._updates.get(tie.edge.first), (release, tie.edge.first)
+            if update is None or tie.until or tie.edge.why != "dependsOn":
+                continue
+            # If it was well under way before its dependency had anything new, it had nothing to wait for.
+            in_time = own is None or update.since <= own.since + self.limit(LEAD)
+            known = self._overtakings.get(key)
+            if in_time and (known is None or known.overtaken is not update):
+                self._overtakings[key] = _Overtaking(change.at, change.ref, update)
+                self.touch(key)
+
+    def judge(self, key: tuple[Ref, Ref]) -> Iterator[Claim]:
+        release, dependency = key
+        if (found := self._overtakings.get(key)) is None:
+            return
+        until = found.overtaken.until
+        if until:
+            del self._overtakings[key]
+        if not (self.lasted(found.at, LEAD, until) and self.world.coverage.unbroken(self.kinds, found.at, found.at)):
+            return
+        applied = "applied its new revision" if found.applied == release else f"rolled {found.applied}"
+        yield Claim(
+            subject=release,
+            cause=dependency,
+            rollout=found.at,
+            since=found.at,
+            until=until,
+            severity=Severity.WARNING,
+            tell=lambda course: (
+                f"{release} {applied} {course.lasted} before {dependency}, which it depends on, was ready."
+            ),
+            evidence=[
+                evidence(found.overtaken.since, dependency, "began an update"),
+                evidence(found.at, release, applied),
+                evidence(until, dependency, "became Ready" if until else "is not Ready yet"),
+            ],
+            also=[found.applied],
+            check=[self.scene.commands.get(each, "-o", "yaml") for each in (release, dependency)],
+            remedy=f"Check what it ran against in the meantime. Next time, change it only once {dependency} is Ready.",
+            race=race(dependency, release, until, found.at),
+            harms=[found.applied],
+        )
+
+
+def _settled(release: FluxObject) -> bool:
+    seen = release.status.observed_generation >= release.metadata.generation or not release.status.observed_generation
+    return release.spec.suspend or (seen and release.condition("Ready", "True") is not None)
+
+
+def _waiting(release: FluxObject) -> bool:
+    ready = release.condition("Ready", "False")
+    return ready is not None and ready.reason == "DependencyNotReady"
+
+
+def _has_news(release: FluxObject) -> bool:
+    """A Kustomization is not Ready for a moment at every interval, with nothing new to apply."""
+    status = release.status
+    unapplied = status.last_attempted_revision != status.last_applied_revision
+    return isinstance(release, HelmRelease) or unapplied or status.observed_generation < release.metadata.generation
