@@ -4,6 +4,7 @@ import secrets
 
 import pytest
 
+from tests.cluster.harness.binaries import binary
 from tests.cluster.harness.control_plane import ControlPlane
 from tests.cluster.harness.kubelet import Kubelet
 
@@ -35,3 +36,13 @@ def managed_plane():
         plane.start_controllers()
         with Kubelet(plane.admin) as plane.kubelet:
             yield plane
+
+
+@pytest.fixture
+def no_cluster_configured(monkeypatch, tmp_path):
+    """Keeps the developer's own kubeconfig, pod and proxies out of a test."""
+    binary("kubectl")  # it is found under the real home directory
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for name in ("KUBECONFIG", "KUBERNETES_SERVICE_HOST", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+        monkeypatch.delenv(name.lower(), raising=False)

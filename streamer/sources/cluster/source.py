@@ -17,7 +17,7 @@ from streamer.sources.cluster.collection import Collection
 from streamer.sources.cluster.connection import Connection, Limits
 from streamer.sources.cluster.discovery import KNOWN, Resource, Wanted, discover, resolve
 from streamer.sources.cluster.feed import Feed
-from streamer.sources.cluster.watches import LISTS_AT_ONCE, NOTHING_READABLE, Health, Watches, collections
+from streamer.sources.cluster.watches import LISTS_AT_ONCE, Health, Watches, collections
 from streamer.sources.observation import Observation, Record
 
 T = TypeVar("T")
@@ -60,7 +60,7 @@ class Cluster:
         lists = await asyncio.gather(*(self._list(collection, turns) for collection in everything))
         listed = {each[-1].kind for each in lists if isinstance(each[-1], Listed)}
         if not listed:
-            raise InputError(NOTHING_READABLE)
+            raise InputError(f"{self.server} stopped answering before any kind was listed")
         # A kind that is forbidden in one namespace still counts in the others.
         records = [r for each in lists for r in each if not (isinstance(r, Unwatched) and r.kind in listed)]
         return sorted([opened, *records, *filter(None, [self._feed.offset_notice()])], key=lambda record: record.at)
@@ -99,6 +99,7 @@ async def connect(connection: Connection, limits: Limits | None = None) -> Async
             wanted = {*KNOWN, *await _insist(lambda: resolve(client, connection.kinds), passing=(403,))}
             served = await _insist(lambda: discover(client, wanted), passing=(403,))
             identity = await _insist(lambda: _identify(client, served), passing=(0,))
+            await _insist(lambda: _check_access(client, served, namespaces), passing=(0,))
         except Failure as failure:
             raise InputError(f"cannot read {client.server}: {failure}{_HINTS.get(failure.status, '')}") from None
         async with aclosing(Cluster(client, identity, wanted, served, namespaces)) as cluster:
@@ -117,6 +118,18 @@ async def watch(connection: Connection) -> AsyncGenerator[Record, None]:
 async def snapshot(connection: Connection) -> list[Record]:
     async with connect(connection) as cluster:
         return await cluster.snapshot()
+
+
+async def _check_access(client: Client, served: dict[str, Resource], namespaces: tuple[str, ...]) -> None:
+    for resource in served.values():
+        for collection in collections(client, resource, namespaces):
+            try:
+                await collection.newest_version()
+                return
+            except Failure as failure:
+                if failure.status != 403:
+                    raise
+    raise InputError("this user may read none of the kinds that rolltrace needs; if it may read a namespace, add -n")
 
 
 async def _identify(client: Client, served: dict[str, Resource]) -> str:

@@ -7,7 +7,6 @@ from typing import Any
 
 from msgspec import Struct
 
-from models.errors import InputError
 from models.facts import Listed, Notice, Unwatched
 from streamer.sources.cluster.access.client import Client
 from streamer.sources.cluster.access.failures import Failure
@@ -18,7 +17,6 @@ from streamer.sources.cluster.reflector import Reflector
 from streamer.sources.observation import Record
 
 LISTS_AT_ONCE = 4
-NOTHING_READABLE = "this user may read none of the kinds that rolltrace needs; if it may read a namespace, add -n"
 _REDISCOVERY = 60  # seconds, for users who may not watch definitions
 _SECOND_LOOK = 3  # seconds; discovery lags behind a new definition
 
@@ -47,7 +45,6 @@ class Watches:
         self._error: BaseException | None = None
         self._stale = asyncio.Event()
         self._past_reconnects = 0
-        self._ever_covered = False
 
     @property
     def health(self) -> Health:
@@ -79,7 +76,6 @@ class Watches:
 
     def unreadable(self, reflector: Reflector, reason: str) -> None:
         kind, namespace = reflector.collection.label, reflector.collection.namespace
-        self._ever_covered |= self._feed.in_gap(kind, namespace)
         siblings = [each for each in self._running if each.collection.label == kind]
         if all(each.unreadable for each in siblings):
             self._feed.put(Unwatched(self._feed.stamp(), kind, reason))
@@ -87,8 +83,6 @@ class Watches:
                 self._feed.close_gap(kind, each.collection.namespace)
         elif namespace:
             self._feed.put(Notice(self._feed.stamp(), f"{kind} is not watched in {namespace} ({reason})."))
-        if not self._ever_covered and all(each.unreadable for each in self._running):
-            self._error = InputError(NOTHING_READABLE if reflector.refused_for(403) >= 0 else reason)
 
     async def _keep_discovering(self) -> None:
         pause = _REDISCOVERY

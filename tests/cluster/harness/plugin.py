@@ -24,4 +24,4 @@ class Plugin:
 
     @property
     def requests(self):
-        return [json.loads(line) for line in self._runs.read_text().splitlines()]
+        return [json.loads(line) for line in self._runs.read_text().splitlines() if line]

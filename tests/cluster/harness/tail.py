@@ -9,7 +9,7 @@ from tests.cluster.harness.waiting import wait_for
 
 
 class Tail:
-    """`with Tail(connection) as tail:` returns once every kind is listed. While `reading` is clear, nothing is taken."""
+    """Entering it waits until every kind is listed. While `reading` is clear, no record is taken."""
 
     def __init__(self, connection, limits=None):
         self.records = []

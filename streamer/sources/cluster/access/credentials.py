@@ -51,10 +51,12 @@ async def obtain(target: Target) -> Credentials:
     if cluster.server.startswith("http://"):  # kubectl sends no credentials in the clear
         return Credentials(headers)
     authority = _pem(cluster.certificate_authority_data, cluster.certificate_authority, "certificate-authority")
+    if authority and cluster.insecure_skip_tls_verify:
+        raise InputError("the kubeconfig gives both a certificate-authority and insecure-skip-tls-verify; drop one")
     certificate = _pem(user.client_certificate_data, user.client_certificate, "client-certificate")
     key = _pem(user.client_key_data, user.client_key, "client-key")
     token, expires = user.token, math.inf
-    if user.token_file:
+    if user.token_file and (not token or os.access(user.token_file, os.R_OK)):
         token, expires = _file(user.token_file, "tokenFile").decode(errors="replace"), time.time() + _REREAD_FILE
     elif user.auth_provider and not token:
         if user.auth_provider.name != "oidc":

@@ -1,5 +1,6 @@
 """Find the cluster and the user by kubectl's rules. kubernetes_asyncio merges files in another order."""
 
+import json
 import os
 from pathlib import Path
 from typing import Any
@@ -139,11 +140,12 @@ def _in_cluster() -> Target | None:
 def _read(path: Path) -> _File:
     # A parser's message can quote the file, and so a token. Only the place of the error is passed on.
     try:
-        file = msgspec.convert(_set_fields(ryaml.loads(path.read_text("utf-8-sig")) or {}), _File)
+        data = path.read_bytes()
+        file = msgspec.convert(_set_fields(ryaml.loads(data.decode(json.detect_encoding(data))) or {}), _File)
     except OSError as error:
         raise InputError(f"cannot read the kubeconfig {path}: {error.strerror}") from None
     except UnicodeDecodeError:
-        raise InputError(f"the kubeconfig {path} is not UTF-8 text") from None
+        raise InputError(f"the kubeconfig {path} is not UTF-8 or UTF-16 text") from None
     except msgspec.ValidationError as error:
         place = str(error).partition(" - at `$.")[2].rstrip("`") or "its top level"
         raise InputError(f"{path} is not a kubeconfig: {place} is malformed") from None
