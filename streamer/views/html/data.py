@@ -1,0 +1,86 @@
+"""What the page's script is given."""
+
+from datetime import datetime, timedelta
+
+import msgspec
+from msgspec import Struct
+
+from graph.rules import explanations
+from models.report import Finding, Graph, Report, Severity
+from streamer.views import digest
+from streamer.views.html.history import History, objects_in
+from streamer.views.html.lanes import Lane, millis
+from streamer.views.html.thinning import thin
+from streamer.views.html.tree import Tree
+
+_SNAPSHOT_PAST = timedelta(hours=1)
+
+
+class Entry(Struct):
+    """A finding, with the words that the page's cards use for it."""
+
+    finding: Finding
+    title: str
+    outcome: str
+    period: str
+    lanes: list[str]
+
+
+class Gap(Struct):
+    since: int
+    until: int | None
+    kinds: tuple[str, ...]
+    reason: str
+
+
+class PageData(Struct):
+    live: bool
+    home: tuple[int, int]  # the period that the timeline opens on
+    evidence: tuple[int, int]
+    lanes: list[Lane]
+    omitted: int  # lanes
+    findings: list[Entry]
+    gaps: list[Gap]
+
+    def embedded(self) -> str:
+        """JSON that cannot end the element that holds it."""
+        return msgspec.json.encode(self).decode().replace("<", r"\u003c")
+
+
+def page_data(report: Report, graph: Graph, history: History, *, live: bool) -> PageData:
+    tree = Tree(report, graph, history)
+    lanes = list(tree.lanes.values())
+    thin(lanes, {name for each in report.findings if each.severity is not Severity.INFO for name in objects_in(each)})
+    since, until = report.span.since, report.span.until
+    return PageData(
+        live=live,
+        home=_home(report, since, until) if since and until else (0, 0),
+        evidence=(millis(since), millis(until)) if since and until else (0, 0),
+        lanes=lanes,
+        omitted=tree.omitted,
+        findings=[
+            Entry(each, title(each), digest.OUTCOMES[each.outcome], digest.period(each, report), objects_in(each))
+            for each in report.findings
+        ],
+        gaps=[
+            Gap(millis(gap.since), millis(gap.until) if gap.until else None, gap.kinds, gap.reason)
+            for gap in report.coverage.gaps
+        ],
+    )
+
+
+def title(finding: Finding) -> str:
+    about = explanations().get(finding.rule)
+    return about.title if about else finding.rule
+
+
+def _home(report: Report, since: datetime, until: datetime) -> tuple[int, int]:
+    """The evidence and its faults. A snapshot has no length, so there it is the update that its timestamps recall."""
+    cluster = report.cluster
+    faults = [each.since for each in report.findings if each.since and each.severity is not Severity.INFO]
+    begins = [since, *faults, *filter(None, [cluster.started])]
+    if cluster.started and cluster.completed and not faults:
+        length = cluster.completed - cluster.started
+        if since - cluster.completed > 3 * length > timedelta(0):
+            return millis(cluster.started), millis(cluster.completed + length / 4)
+    return millis(min(begins) if min(begins) < until else until - _SNAPSHOT_PAST), millis(until)

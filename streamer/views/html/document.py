@@ -1,0 +1,83 @@
+"""Put the page together."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+from msgspec.structs import replace
+
+from models import words
+from models.report import Graph, Report, Severity
+from streamer.views import digest
+from streamer.views.diagrams import cause_chain, overview, to_svg
+from streamer.views.html import assets
+from streamer.views.html.data import page_data, title
+from streamer.views.html.history import History
+
+MOST_FINDINGS = 200
+_MOST_DIAGRAMS = 12
+_OBJECT = re.compile(r"(?<![\w/.:-])([A-Z][\w.]*/[\w.:/-]*\w)")
+
+
+def page(report: Report, graph: Graph, history: History, *, live: bool = False) -> str:
+    """A live page asks its own address for a newer version every few seconds."""
+    shown = replace(report, findings=report.findings[:MOST_FINDINGS])
+    chains = digest.chains(shown)
+    faults = [each.severity for each in report.findings if each.severity is not Severity.INFO]
+    return (
+        _environment()
+        .get_template("page.html")
+        .render(
+            report=report,
+            live=live,
+            worst=max(faults, key=lambda each: each.rank, default="none"),
+            chains=chains,
+            notes=digest.notes(shown),
+            unlisted=len(report.findings) - len(shown.findings),
+            overview=Markup(to_svg(overview(report, graph), prefix="all", heading=False) if report.operators else ""),
+            chain_diagrams=list(_chain_diagrams(report, graph, chains)),
+            data=Markup(page_data(shown, graph, history, live=live).embedded()),
+            policy=assets.policy(live=live),
+            styles=Markup(assets.styles()),
+            script=Markup(assets.script()),
+        )
+    )
+
+
+def _chain_diagrams(report: Report, graph: Graph, chains: list[digest.Chain]) -> Iterator[tuple[list[str], Markup]]:
+    """Each with the findings that it is for."""
+    for number, (root, symptoms) in enumerate(chains[:_MOST_DIAGRAMS]):
+        svg = to_svg(cause_chain(report, graph, root.id), prefix=f"chain{number}", heading=False)
+        yield [root.id, *(each.finding.id for each in symptoms)], Markup(svg)
+
+
+def _with_names(sentence: str) -> Markup:
+    """Set the objects in a sentence apart from its words."""
+    parts = enumerate(_OBJECT.split(sentence))
+    return Markup().join(_name(part) if at % 2 else escape(part) for at, part in parts)
+
+
+def _name(name: str) -> Markup:
+    kind, _, rest = name.partition("/")
+    namespace, _, last = rest.rpartition("/")
+    return Markup('<span class="object">{}<span class="quiet">/{}</span><b>{}</b></span>').format(
+        kind, namespace and f"{namespace}/", last
+    )
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.globals.update(digest=digest, words=words, title=title)
+    environment.filters.update(with_names=_with_names, clock=lambda at: f"{at.astimezone(UTC):%H:%M:%S}")
+    return environment

@@ -1,0 +1,100 @@
+"""The timeline's lanes: a tree of operators, workloads and pods, as the page's script reads it."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import pairwise
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from models.machines import Health, Phase
+from models.report import NodeUpdate, Operator, Transition
+from streamer.views.html.differences import Difference
+from streamer.views.html.history import Life, Sort
+from streamer.views.html.states import Look
+
+_LOOKS: dict[Phase | Health, Look] = {
+    Phase.DECLARED: Look.SILENT,
+    Phase.WAITING: Look.WAITING,
+    Phase.DEPLOYING: Look.ROLLING,
+    Phase.UPDATING: Look.WORKING,
+    Phase.CURRENT: Look.READY,
+    Health.DEGRADED: Look.IMPAIRED,
+    Health.UNAVAILABLE: Look.BROKEN,
+}
+
+
+class Bar(NamedTuple):
+    since: int  # milliseconds since 1970, as every time in the page
+    until: int | None  # None: to the end of the evidence
+    look: Look
+    label: str
+    why: str = ""
+
+
+class Mark(NamedTuple):
+    at: int
+    sort: Sort
+    text: str
+    fields: Sequence[Difference]
+
+
+class Lane(Struct, omit_defaults=True):
+    id: str
+    kind: str  # empty for a lane that only groups others
+    name: str
+    parent: str = ""
+    note: str = ""
+    bars: list[Bar] = []
+    under: list[Bar] = []  # a second tier: an operator's bad health, or a node's unfinished update
+    marks: list[Mark] = []
+    omitted: int = 0  # marks
+    share: float = 0.0  # of the critical path
+
+
+def millis(at: datetime) -> int:
+    return round(at.timestamp() * 1000)
+
+
+def object_lane(name: str, life: Life | None) -> Lane:
+    lane = Lane(name, name.partition("/")[0], life.ref.name if life else name.rpartition("/")[2])
+    if life:
+        ends = [millis(each.since) for each in life.stretches[1:]]
+        lane.bars = [
+            Bar(millis(since), until, state.look, state.label)
+            for (since, state), until in zip(life.stretches, [*ends, None], strict=False)
+            if state
+        ]
+        moments = sorted(life.moments, key=lambda each: each.at)
+        lane.marks = [Mark(millis(at), sort, text, fields) for at, sort, text, fields in moments]
+        lane.omitted = life.dropped
+    return lane
+
+
+def operator_lane(operator: Operator, life: Life | None) -> Lane:
+    lane = object_lane(operator.object, life)
+    lane.name, lane.note = operator.name, operator.note
+    lane.bars, lane.under = (
+        list(_bars([step for step in operator.transitions if step.machine == machine]))
+        for machine in ("phase", "health")
+    )
+    return lane
+
+
+def add_node_update(lane: Lane, update: NodeUpdate) -> None:
+    """A reboot is part of an update that ended, so there the update stands for the node's states."""
+    since, why = millis(update.since), f"pool {update.pool}" if update.pool else ""
+    if update.until is None:
+        lane.under.append(Bar(since, None, Look.WORKING, "updating", why))
+        return
+    until = millis(update.until)
+    before = [bar._replace(until=min(bar.until or since, since)) for bar in lane.bars if bar.since < since]
+    after = [bar._replace(since=max(bar.since, until)) for bar in lane.bars if bar.until is None or bar.until > until]
+    lane.bars = [*before, Bar(since, until, Look.WORKING, "updating", why), *after]
+
+
+def _bars(steps: list[Transition]) -> Iterator[Bar]:
+    for step, following in pairwise([*steps, None]):
+        if step and (look := _LOOKS.get(step.after)):
+            why = step.reason + " (dated by the objects' timestamps)" * step.inferred
+            yield Bar(millis(step.at), millis(following.at) if following else None, look, step.after, why)

@@ -1,0 +1,107 @@
+// What the reader has chosen. Whatever changes it calls `update`, and the page is drawn again from it.
+
+import { lineage, model } from "./model.js";
+import { SECOND } from "./time.js";
+
+const NARROWEST_VIEW = 200;
+
+export const DEFAULT_FILTERS = { trouble: false, change: true, event: true, warning: true };
+export const NO_SELECTION = { finding: null, lane: null, at: null, mark: null };
+
+export const state = {
+  ...NO_SELECTION,
+  view: null, // null: the whole period, which grows with a live page
+  query: "",
+  filters: DEFAULT_FILTERS,
+  narrowed: true, // to the lanes of the selected finding
+  opened: new Map(), // by lane: what the reader opened or closed
+  reveal: false, // scroll to the selected lane, once
+};
+
+const painters = [];
+
+export function onUpdate(...added) {
+  painters.push(...added);
+}
+
+export function update(changes = {}) {
+  Object.assign(state, changes);
+  for (const paint of painters) paint();
+}
+
+export function selectedFinding() {
+  return model.findings.get(state.finding);
+}
+
+export function selectedLane() {
+  return model.lanes.get(state.lane);
+}
+
+export function currentView() {
+  return state.view ?? padded(...model.home, 0.015);
+}
+
+export function padded(from, to, share) {
+  const margin = Math.max((to - from) * share, SECOND);
+  return [from - margin, to + margin];
+}
+
+export function bounded([from, to]) {
+  const [earliest, latest] = padded(model.start, model.end, 0.5);
+  const length = Math.min(Math.max(to - from, NARROWEST_VIEW), latest - earliest);
+  const start = Math.min(Math.max((from + to - length) / 2, earliest), latest - length);
+  return [start, start + length];
+}
+
+export function zoom(factor, around) {
+  const [from, to] = currentView();
+  const anchor = around ?? (state.at !== null && from <= state.at && state.at <= to ? state.at : (from + to) / 2);
+  update({ view: bounded([anchor - (anchor - from) * factor, anchor + (to - anchor) * factor]) });
+}
+
+export function pan(share) {
+  const [from, to] = currentView();
+  update({ view: bounded([from + (to - from) * share, to + (to - from) * share]) });
+}
+
+export function viewOf(finding) {
+  const times = [finding.from, finding.to ?? model.end, ...finding.evidence.map((each) => each.at)];
+  const known = [...times, ...(finding.race?.times ?? [])].filter((at) => at !== null);
+  return known.length > 1 ? bounded(padded(Math.min(...known), Math.max(...known), 0.15)) : null;
+}
+
+export function viewHolding(at) {
+  const [from, to] = currentView();
+  return at === null || (from <= at && at <= to) ? state.view : bounded([at - (to - from) / 2, at + (to - from) / 2]);
+}
+
+export function selectFinding(id) {
+  const finding = model.findings.get(id);
+  if (!finding) return;
+  update({ ...NO_SELECTION, finding: id, view: viewOf(finding), narrowed: true, query: "", opened: new Map() });
+}
+
+export function clearSelection() {
+  update({ ...NO_SELECTION, view: state.finding ? null : state.view });
+}
+
+export function selectLane(id, at = null, mark = null) {
+  for (const above of lineage(model.lanes.get(id)?.parent)) {
+    if (state.opened.get(above.id) === false) state.opened.delete(above.id);
+  }
+  update({ lane: id, at, mark, view: viewHolding(at), reveal: true });
+}
+
+export function selectMark(lane, mark) {
+  selectLane(lane.id, mark.at, lane.marks.filter((each) => each.at === mark.at).indexOf(mark));
+}
+
+// A mark is known by its time and its place among those of that time, which holds when a live page is renewed.
+export function selectedMark() {
+  return state.mark === null ? undefined : selectedLane()?.marks.filter((each) => each.at === state.at)[state.mark];
+}
+
+export function setOpen(lane, open) {
+  state.opened.set(lane.id, open);
+  update();
+}

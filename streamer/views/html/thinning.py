@@ -1,0 +1,38 @@
+"""Keep the page small, whatever the size of the cluster."""
+
+from collections.abc import Collection, Sequence
+
+import msgspec
+
+from streamer.views.html.lanes import Lane, Mark
+
+BUDGET = 3_400_000  # bytes of lanes
+
+
+def thin(lanes: Sequence[Lane], first: Collection[str], budget: int = BUDGET) -> None:
+    """Drop marks until the lanes fit: from the busiest lanes, and from those in `first` last of all."""
+    ranked = [
+        ((turn // 8 if lane.id in first else turn, lane.id not in first), number, index)
+        for number, lane in enumerate(lanes)
+        for turn, index in enumerate(_by_worth(lane.marks))
+    ]
+    room = budget - sum(_size(msgspec.structs.replace(lane, marks=[])) for lane in lanes)
+    kept: list[list[int]] = [[] for _ in lanes]
+    for _, number, index in sorted(ranked):
+        room -= _size(lanes[number].marks[index]) + 1
+        if room < 0:
+            break
+        kept[number].append(index)
+    for lane, indexes in zip(lanes, kept, strict=True):
+        lane.omitted += len(lane.marks) - len(indexes)
+        lane.marks = [lane.marks[index] for index in sorted(indexes)]
+
+
+def _by_worth(marks: Sequence[Mark]) -> list[int]:
+    """Ordinary Events come last. Within a sort, the first and the latest come before those between."""
+    return sorted(range(len(marks)), key=lambda at: (marks[at].sort == "event", min(at, len(marks) - 1 - at)))
+
+
+def _size(value: object) -> int:
+    encoded = msgspec.json.encode(value)
+    return len(encoded) + 5 * encoded.count(b"<")  # which the page writes as an escape

@@ -1,0 +1,129 @@
+"""Which lane goes under which."""
+
+from models.kinds import WORKLOAD_KINDS
+from models.refs import CLUSTER_VERSION
+from models.report import Graph, Report
+from streamer.views.html.history import History, objects_in
+from streamer.views.html.lanes import Lane, add_node_update, object_lane, operator_lane
+
+MOST_LANES = 6_000
+
+_NODES = "nodes"
+_OTHERS = "others"
+_VERSION = str(CLUSTER_VERSION)
+_KIND_ORDER = {kind: rank for rank, kinds in enumerate((WORKLOAD_KINDS, ["ReplicaSet"], ["Pod"])) for kind in kinds}
+
+
+class Tree:
+    """`lanes` is in the order of the page, but for nesting: siblings are sorted, and a parent can follow its child."""
+
+    def __init__(self, report: Report, graph: Graph, history: History) -> None:
+        self._lives = history.lives
+        self._operator_of = {name: each.object for each in report.operators for name in each.workloads}
+        self._homes = _homes(report)
+        self._needed_by = _needed_by(graph)
+        self._subject_of = {name: each.subject for each in reversed(report.findings) for name in objects_in(each)}
+        self.lanes = {_VERSION: object_lane(_VERSION, self._lives[_VERSION])} if _VERSION in self._lives else {}
+        self.lanes |= {each.object: operator_lane(each, self._lives.get(each.object)) for each in report.operators}
+        wanted = [name for name in self._by_interest(report) if name not in self.lanes]
+        members = [object_lane(name, self._lives.get(name)) for name in wanted[:MOST_LANES]]
+        self.omitted = history.dropped + len(wanted) - len(members)
+        self.lanes |= {lane.id: lane for lane in sorted(members, key=_order)}
+        self._groups = {_NODES: Lane(_NODES, "", "Nodes"), _OTHERS: Lane(_OTHERS, "", "Other objects")}
+        for lane in members:
+            lane.parent = self._parent(lane)
+        used = {lane.parent for lane in (*members, *self._groups.values())}
+        self.lanes |= {name: group for name, group in sorted(self._groups.items()) if name in used}
+        for update in report.node_updates:
+            if update.node in self.lanes:
+                add_node_update(self.lanes[update.node], update)
+        for leg in report.critical_path:
+            if leg.object in self.lanes:
+                self.lanes[leg.object].share += leg.share
+
+    def _by_interest(self, report: Report) -> dict[str, None]:
+        """Objects that were only listed are left out, unless they run something or a workload needs them."""
+        stirred = [name for name, life in self._lives.items() if life.stirred]
+        running = [
+            name for name, life in self._lives.items() if life.ref.kind in _KIND_ORDER or life.ref.kind == "Node"
+        ]
+        workloads = [name for name in (*self._operator_of, *running) if name.partition("/")[0] in WORKLOAD_KINDS]
+        needed = [name for name in self._needed_by if name in self._lives]
+        nodes = [each.node for each in report.node_updates]
+        return dict.fromkeys([*self._subject_of, *nodes, *workloads, *stirred, *running, *needed])
+
+    def _parent(self, lane: Lane) -> str:
+        if lane.id == _VERSION:
+            return ""
+        if lane.kind in ("Node", "MachineConfigPool"):
+            return _NODES
+        namespace = _namespace(lane.id)
+        home = self._homes.get(lane.name if lane.kind == "Namespace" else namespace)
+        candidates = (
+            self._operator_of.get(lane.id),
+            self._owner(lane),
+            None if lane.kind in _KIND_ORDER else self._subject_of.get(lane.id),
+            self._needed_by.get(lane.id),
+            home,
+        )
+        for name in candidates:
+            if name in self.lanes and name and name != _VERSION and not self._descends(name, lane.id):
+                return name
+        group = f"in {namespace or 'the cluster'}"
+        self._groups.setdefault(group, Lane(group, "", namespace or "cluster-scoped", _OTHERS))
+        return group
+
+    def _owner(self, lane: Lane) -> str | None:
+        """Pods go beside their ReplicaSets, under the Deployment. Static pods stay with their namespace."""
+        life = self._lives.get(lane.id)
+        if life and life.owner:
+            above = self._lives.get(str(life.owner))
+            if life.owner.kind == "ReplicaSet":
+                return str(above.owner) if above and above.owner else self._named_after(lane)
+            return None if life.owner.kind == "Node" else str(life.owner)
+        return self._named_after(lane) if lane.kind in ("Pod", "ReplicaSet") else None
+
+    def _named_after(self, lane: Lane) -> str | None:
+        stems = (lane.name.rsplit("-", cuts)[0] for cuts in (1, 2))
+        names = (f"{kind}/{_namespace(lane.id)}/{stem}" for stem in stems for kind in sorted(WORKLOAD_KINDS))
+        return next((name for name in names if name in self.lanes), None)
+
+    def _descends(self, name: str, ancestor: str) -> bool:
+        while name != ancestor and name in self.lanes:
+            name = self.lanes[name].parent
+        return name == ancestor
+
+
+def _homes(report: Report) -> dict[str, str]:
+    """The operator that a namespace belongs to: one that it is named after, else the first to run something there."""
+    homes = {_namespace(name): each.object for each in reversed(report.operators) for name in each.workloads}
+    for each in report.operators:
+        if each.kind == "ClusterOperator":
+            homes |= dict.fromkeys((f"openshift-{each.name}", f"openshift-{each.name}-operator"), each.object)
+        elif each.kind in WORKLOAD_KINDS:
+            homes.pop(_namespace(each.object), None)  # on plain Kubernetes, a workload does not own its namespace
+        else:
+            homes.setdefault(_namespace(each.object), each.object)
+    homes.pop("", None)
+    return homes
+
+
+def _needed_by(graph: Graph) -> dict[str, str]:
+    return {
+        edge.first: edge.then
+        for edge in reversed(graph.edges)
+        if edge.blocking
+        and edge.then.partition("/")[0] in WORKLOAD_KINDS
+        and edge.first.partition("/")[0] not in _KIND_ORDER
+        and _namespace(edge.first) == _namespace(edge.then)
+    }
+
+
+def _namespace(name: str) -> str:
+    parts = name.split("/")
+    return parts[1] if len(parts) > 2 else ""
+
+
+def _order(lane: Lane) -> tuple[int, str, int, str]:
+    began = min([bar.since for bar in lane.bars[:1]] + [mark.at for mark in lane.marks[:1]], default=0)
+    return _KIND_ORDER.get(lane.kind, len(_KIND_ORDER)), lane.kind, began, lane.id
