@@ -54,7 +54,7 @@ def members(given: str, advance: Callable[[int], None] = lambda size: None) -> M
     try:
         for count, member in enumerate(_members(given, meter)):
             if count >= limits.MEMBERS:
-                raise OverLimit(f"{label(given)} holds over {limits.MEMBERS:,} files, which is the limit")
+                raise _too_many(given)
             if _ESCAPING.search(member.path):
                 raise InputError(f"{label(given)} is refused: the path {member.path[:120]!r} leads out of the archive")
             if not (member.path.endswith("/") or _NOT_DATA.search(member.path)):
@@ -91,6 +91,10 @@ class _Broken:
 def is_broken(member: Member) -> bool:
     """Whether this stands for a part of an archive that cannot be listed."""
     return isinstance(member.open, _Broken)
+
+
+def _too_many(given: str) -> OverLimit:
+    return OverLimit(f"{label(given)} holds over {limits.MEMBERS:,} files, which is the limit")
 
 
 def _members(given: str, meter: Meter) -> Iterator[Member]:
@@ -164,6 +168,8 @@ def _zip(given: str, file: object, meter: Meter) -> Iterator[Member]:
     except (*UNPACKING_ERRORS, ValueError, NotImplementedError):
         yield Member("", _Broken("the archive is cut off or damaged"))
         return
+    if len(archive.infolist()) > limits.MEMBERS:
+        raise _too_many(given)
     for entry in archive.infolist():
         path = entry.filename.replace("\\", "/").removeprefix("./")
         meter.add_stored(entry.compress_size)

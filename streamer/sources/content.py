@@ -118,8 +118,11 @@ class Content(io.RawIOBase):
     def lines(self) -> Iterator[bytes]:
         """Lines without their line feed. One over the limit is cut just past it, which `check_size` then refuses."""
         begun: list[bytes] = []
-        size = 0
+        size = blank = 0
         for chunk in self.chunks():
+            blank = blank + len(chunk) if chunk.isspace() else 0
+            if blank > limits.BLANK_BYTES:
+                raise Damaged(limits.over("a run of blank lines", limits.BLANK_BYTES))
             *ended, rest = chunk.split(b"\n")
             if ended:
                 ended[0] = b"".join([*begun, ended[0]])

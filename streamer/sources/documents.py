@@ -1,7 +1,8 @@
 """YAML and JSON text as plain values, within the limits."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
+from itertools import accumulate, chain
 from typing import Any
 
 import msgspec
@@ -14,7 +15,11 @@ from streamer.sources.limits import TOO_DEEP, Damaged
 # Go writes these strings bare, and YAML 1.1 gives them a meaning that loaders refuse as a value.
 _BARE_SIGN = re.compile(rb"(?<=[:-] )(=|<<)(?=[ \t]*\r?$)", re.MULTILINE)
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
-_ANCHOR = re.compile(rb"&[\w-]")
+_ANCHOR = re.compile(rb"&(?<![\w&/=?\"']&)[\w-]")
+_QUOTED = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
+_SQUARE = bytes.maketrans(b"{}", b"[]")
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+_STEP = {ord("["): 1, ord("]"): -1}
 _LINE_NUMBER = re.compile(r"line (\d+)")
 _JSON_START = re.compile(rb'\s*(\{\s*["}]|\[\s*[{\]])')
 
@@ -34,6 +39,7 @@ def is_json(data: bytes) -> bool:
 
 def load_json(data: bytes) -> Any:
     check_size(data)
+    check_nesting(data)
     try:
         value = msgspec.json.decode(data.decode(errors="replace"))
     except msgspec.DecodeError as error:
@@ -45,6 +51,28 @@ def load_json(data: bytes) -> Any:
 
 def load_yaml(data: bytes) -> list[Any]:
     check_size(data)
+    check_nesting(data)
+    if b"*" in data and _ANCHOR.search(data):
+        # The loader copies what `<<` merges, so aliases are first measured with that key disarmed.
+        _check_aliases(_yaml(data.replace(b"<<", b"<_").replace(b"merge", b"merg_")), len(data) + limits.ALIAS_BYTES)
+    return _yaml(data)
+
+
+def check_nesting(data: bytes) -> None:
+    """Before parsing, because the YAML loader's time grows with the square of the depth of brackets."""
+    if _is_deep(data) and _is_deep(_QUOTED.sub(b"", data)):
+        raise Damaged(TOO_DEEP)
+
+
+def _is_deep(data: bytes) -> bool:
+    brackets = data.translate(_SQUARE, _NOT_BRACKETS)
+    for _ in range(3):  # nearly all brackets are in pairs that hold few others
+        brackets = brackets.replace(b"[]", b"")
+    steps = map(_STEP.__getitem__, brackets)
+    return len(brackets) > limits.NESTING and max(accumulate(steps)) + 3 > limits.NESTING
+
+
+def _yaml(data: bytes) -> list[Any]:
     try:
         try:
             documents = ryaml.loads_all(data.decode(errors="replace"))
@@ -55,10 +83,7 @@ def load_yaml(data: bytes) -> list[Any]:
         raise Damaged("it is not valid YAML" + (f" (line {line[1]})" if line else "")) from None
     except RecursionError:
         raise Damaged(TOO_DEEP) from None
-    documents = [document for document in documents or () if document is not None]
-    if b"*" in data and _ANCHOR.search(data):
-        _check_shape(documents, len(data) + limits.ALIAS_VALUES)
-    return documents
+    return [document for document in documents or () if document is not None]
 
 
 def json_values(lines: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
@@ -86,14 +111,20 @@ def json_values(lines: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
         yield first, b"\n".join(held)
 
 
-def _check_shape(documents: list[Any], most_values: int) -> None:
+def _check_aliases(documents: list[Any], most_bytes: int) -> None:
     """Aliases share their value, so loading is cheap. It is walking the result that could take for ever."""
     level = documents
     for _ in range(limits.NESTING):
-        inner = [each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list)]
-        most_values -= sum(map(len, inner))
-        if most_values < 0:
-            raise Damaged(f"its YAML aliases expand past the limit of {limits.ALIAS_VALUES:,} values")
-        if not (level := [value for values in inner for value in values]):
+        most_bytes -= sum(len(each) for each in level if isinstance(each, Sized))
+        if most_bytes < 0:
+            raise Damaged(limits.over("what its YAML aliases expand to", limits.ALIAS_BYTES))
+        inner = (
+            chain(each, each.values()) if isinstance(each, dict) else each for each in level if _holds_values(each)
+        )
+        if not (level := list(chain.from_iterable(inner))):
             return
     raise Damaged(TOO_DEEP)
+
+
+def _holds_values(value: object) -> bool:
+    return isinstance(value, dict | list | tuple)

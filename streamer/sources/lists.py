@@ -1,9 +1,10 @@
 """The items of a YAML or JSON file. A long or damaged list is read item by item, so one bad item costs only itself."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, pairwise
+from itertools import chain, count, pairwise
 from typing import Any
 
 import msgspec
@@ -14,6 +15,8 @@ from streamer.sources.limits import Damaged
 
 _AT_ONCE_BYTES = 2 * limits.MIB
 _TITLE_BYTES = 4096
+_WINDOW_BYTES = 256 * 1024
+_COMMA = re.compile(r"\s*,\s*(?=\S)")
 _JSON_START = re.compile(rb'^(?:\{\s*"|\[\s*\{)', re.MULTILINE)
 _YAML_START = re.compile(rb"^(?:---|(?:- )?[a-z]\w*:(?: \S*)?[ \t]*\r?$)", re.MULTILINE)
 _JSON_BREAK = re.compile(rb"\n(?=\{)")
@@ -39,9 +42,14 @@ class Items:
         self.whole_list = False  # once read: whether the file was a list, undamaged and not one page of several
 
     def __iter__(self) -> Iterator[Any]:
-        damaged = False
-        for item in self._json() if is_json(self._data) else self._yaml():
+        damaged, unusable = False, 0
+        for number, item in enumerate(self._json() if is_json(self._data) else self._yaml()):
             damaged |= isinstance(item, Damaged)
+            unusable += not (isinstance(item, dict) and len(item) > 2)
+            if unusable > limits.UNREADABLE or number >= limits.ITEMS:
+                self.whole_list = False
+                yield Damaged(limits.TOO_DAMAGED if number < limits.ITEMS else limits.TOO_LONG)
+                return
             yield item
         self.whole_list &= not damaged
 
@@ -72,6 +80,8 @@ class Items:
 
     def _long_json(self, data: bytes) -> Iterator[Any]:
         try:
+            if len(data) > limits.OBJECT_BYTES:
+                _check_length(data)
             raw = msgspec.json.decode(data, type=_RawList | list[msgspec.Raw])
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             return self._opened(load_json(data))
@@ -120,6 +130,21 @@ class Items:
         items = (each[0] if isinstance(each, list) and each else each for piece in pieces for each in piece)
         yield from self._of_list(envelope if isinstance(envelope, dict) else {}, items)
         self.whole_list &= isinstance(envelope, dict) and "kind" in envelope
+
+
+def _check_length(data: bytes) -> None:
+    """Counts items as they are parsed, since a list of very many short ones outgrows its text."""
+    counter = count()
+
+    class Item(msgspec.Struct, gc=False):
+        def __post_init__(self) -> None:
+            if next(counter) >= limits.ITEMS:
+                raise OverflowError
+
+    try:
+        msgspec.json.decode(data, type=msgspec.defstruct("List", [("items", list[Item])]) | list[Item])
+    except OverflowError:
+        raise Damaged(limits.TOO_LONG) from None
 
 
 def _is_list(document: dict[str, Any]) -> bool:
@@ -180,12 +205,17 @@ def _indented(data: bytes, begin: int, indent: bytes) -> Iterator[Any]:
 
 
 def _unindented(data: bytes, begin: int) -> Iterator[Any]:
-    import json
-
-    text, position = data[begin:].decode(errors="replace"), 0
-    separator, decoder = re.compile(r"\s*,\s*"), json.JSONDecoder()
-    with suppress(ValueError, RecursionError):
-        while following := separator.match(text, (decoded := decoder.raw_decode(text, position))[1]):
-            yield decoded[0]
-            position = following.end()
-        yield decoded[0]
+    decoder, window = json.JSONDecoder(), _WINDOW_BYTES
+    while window <= limits.OBJECT_BYTES:
+        text, position = data[begin : begin + window].decode("latin-1"), 0
+        with suppress(ValueError, RecursionError):
+            while True:
+                end = decoder.raw_decode(text, position)[1]
+                following = _COMMA.match(text, end)
+                if not following and not text[end:].lstrip().startswith("]") and begin + window < len(data):
+                    break
+                yield _json_item(data[begin + position : begin + end])
+                if not following:
+                    return
+                position = following.end()
+        begin, window = begin + position, _WINDOW_BYTES if position else window * 4

@@ -97,6 +97,8 @@ class Reading:
             self._by_content(member, member.open(), place)
 
     def _by_content(self, member: Member, content: Content, place: Place) -> None:
+        if content.damage and not content.head:
+            raise Damaged(content.damage)
         if is_archive(content.head):
             self._inner_archives.append(member.path)
         elif content.head.startswith(_SQLITE):

@@ -13,7 +13,7 @@ import msgspec
 from models.facts import Nature, Seen, Skipped
 from streamer.sources import limits
 from streamer.sources.content import Content
-from streamer.sources.documents import json_values, load_json
+from streamer.sources.documents import check_nesting, json_values, load_json
 from streamer.sources.limits import Damaged
 from streamer.sources.observation import Observation, Record
 from streamer.sources.options import ReadOptions
@@ -68,14 +68,10 @@ class Damage:
     def __init__(self, content: Content) -> None:
         self._content = content
         self._count = 0
-        self._last = -1
-        self._in_a_row = 0
 
     def line(self, number: int, text: bytes, reason: object, at: datetime = UNDATED) -> Iterator[Skipped]:
-        self._in_a_row = self._in_a_row + 1 if number - self._last <= 2 else 1
-        self._last = number
-        if self._in_a_row > limits.DAMAGED_IN_A_ROW:
-            raise Damaged(f"{limits.DAMAGED_IN_A_ROW:,} lines in a row cannot be read, so the rest is left out")
+        if self._count >= limits.UNREADABLE:
+            raise Damaged(limits.TOO_DAMAGED)
         if number <= 10 and not text.lstrip().startswith(b"{") and at is UNDATED:
             return  # a prompt or a title above the data
         self._count += 1
@@ -97,10 +93,16 @@ def as_asked(seen: Seen, document: object, options: ReadOptions) -> Record:
 
 
 def encode(document: object) -> bytes:
+    """Whoever asks for a body walks all of it, so it must not be too deep."""
     try:
-        return msgspec.json.encode(document)
-    except TypeError:  # YAML allows keys that JSON does not
-        return msgspec.json.encode(_with_text_keys(document))
+        try:
+            body = msgspec.json.encode(document)
+        except TypeError:  # YAML allows keys that JSON does not
+            body = msgspec.json.encode(_with_text_keys(document))
+    except RecursionError:
+        raise Damaged(limits.TOO_DEEP) from None
+    check_nesting(body)
+    return body
 
 
 def _with_text_keys(value: object) -> object:
