@@ -19,6 +19,10 @@ _WORKLOAD = re.compile(r"\b(deployment|daemonset|job) ([a-z0-9-]{1,63}/[a-z0-9.-
 _NODE_DOWN = re.compile(
     r'node "([^"]{1,253})" not ready since (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) \+0000(?: UTC because \w{1,80})?'
 )
+_OUTAGE = re.compile(
+    r"server is (?:down|currently unable|overloaded|reporting an internal)"
+    r"|connection re(?:fused|set)|context (?:deadl|canc)"
+)
 _SLOW = re.compile(rf"waiting on {_NAMES} over \d+ minutes")
 _POOL = re.compile(r"(?:MachineConfigPool|pool) ([a-z0-9.-]{1,253}) (?:is not ready|has not progressed)")
 
@@ -45,6 +49,16 @@ def named_resources(message: str) -> list[Ref]:
         kind = known.label if (known := kind_spelled(spelled)) else spelled
         refs[Ref(kind, owner_namespace(kind, namespace), name)] = None
     return list(refs)
+
+
+def failures(message: str) -> list[str]:
+    """ClusterVersion puts several errors into one message, a line each."""
+    return [line.removeprefix("* ") for line in message.splitlines() if named_resources(line)]
+
+
+def is_outage(failure: str) -> bool:
+    """The request got no answer, which says nothing of the manifest."""
+    return _OUTAGE.search(failure) is not None
 
 
 def operators_said_slow(message: str) -> list[Ref]:

@@ -17,7 +17,7 @@ class Outage(NamedTuple):
 
 def own_outage(ref: Ref, node: Node) -> Outage | None:
     ready = node.condition("Ready")
-    since = ready and (ready.last_transition_time or node.metadata.creation_timestamp)
+    since = (ready.last_transition_time if ready else None) or node.metadata.creation_timestamp
     if ready is None or ready.status == "True" or since is None:
         return None
     return Outage(since, ref, f"Ready={ready.status}: {ready.message or ready.reason}")

@@ -58,7 +58,7 @@ class Rule(Generic[Key]):
     depth: ClassVar[Depth]
     needs: ClassVar[tuple[tuple[str, ...], ...]]  # it runs if the evidence has one kind of each group
     kinds: ClassVar[frozenset[str]] = frozenset()  # for on_change; "*" is every kind but Event
-    reasons: ClassVar[frozenset[str]] = frozenset()  # for on_event
+    reasons: ClassVar[frozenset[str]] = frozenset()  # for on_event; "*" is every Warning
     thresholds: ClassVar[tuple[Threshold, ...]] = ()
 
     def __init__(self, scene: Scene, clerk: Clerk) -> None:

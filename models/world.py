@@ -133,6 +133,7 @@ class World:
     def forget(self, before: datetime) -> list[Ref]:
         self.coverage.forget(before)
         self.events.forget(before)
+        self._churned = deque(entry for entry in self._churned if (entry.deleted or before) >= before)
         return [self._drop(ref) for ref, entry in list(self.entries.items()) if (entry.deleted or before) < before]
 
     def _enter(self, ref: Ref, body: Object, at: datetime) -> Entry:

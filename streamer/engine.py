@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from msgspec.structs import replace
+
 from graph import standing
 from graph.critical_path import critical_path
 from graph.docket import Docket
@@ -45,7 +47,7 @@ class Engine:
             for reason in rule.reasons:
                 self._by_reason.setdefault(reason, []).append(rule)
         self._began: datetime | None = None
-        self._stream_began: datetime | None = None
+        self._opened: dict[Nature, datetime] = {}
         self._unsettled_since = self._settle_at = self._wake_at = _NEVER
         self._news: list[News] = []
 
@@ -72,13 +74,19 @@ class Engine:
         scene = self.scene
         findings = self._ledger.findings()
         operators = with_turns(scene.operators.summary(), scene.release)
-        cluster = standing.cluster(scene, self._stream_began, operators, findings)
+        # The logs inside a must-gather do not make it a stream.
+        changes_began = None if Nature.SNAPSHOT in self._opened else self._opened.get(Nature.CHANGES)
+        cluster = standing.cluster(scene, self._opened.get(Nature.STREAM, changes_began), operators, findings)
+        coverage = self.world.coverage.summary(self._rules_not_run())
+        if scene.release and scene.update.target and not scene.release.is_for(scene.update.target):
+            notice = f"The release given is {scene.release.version}, but the cluster's target is {scene.update.target}."
+            coverage = replace(coverage, notices=(*coverage.notices, notice))
         node_updates, staged = scene.node_updates.summary(), stages(operators, scene.release)
         return Report(
             cluster=cluster,
             pools=standing.pools(scene),
             span=Span(self._began, self._began and scene.now),
-            coverage=self.world.coverage.summary(self._rules_not_run()),
+            coverage=coverage,
             operators=operators,
             findings=findings,
             node_updates=node_updates,
@@ -123,8 +131,9 @@ class Engine:
             self.world.coverage.count_object("Event")
         if event := self.world.events.note(fact, fact.object):
             self.scene.shortages.note_event(event, witnessed=event.first == fact.at and fact.how is not How.LISTED)
-            for rule in self._by_reason.get(event.reason, ()):
-                rule.on_event(event)
+            for reason in (event.reason, "*") if event.warning else (event.reason,):
+                for rule in self._by_reason.get(reason, ()):
+                    rule.on_event(event)
 
     def _hear(self, fact: Fact) -> None:
         match fact:
@@ -143,8 +152,8 @@ class Engine:
 
     def _note_mark(self, mark: facts.Mark) -> None:
         self.world.coverage.note(mark)
-        if isinstance(mark, facts.Opened) and mark.nature is not Nature.SNAPSHOT:
-            self._stream_began = self._stream_began or mark.at
+        if isinstance(mark, facts.Opened):
+            self._opened.setdefault(mark.nature, mark.at)
         if isinstance(mark, facts.Listed | facts.GapClosed | facts.Unwatched):
             if self._settle_at is _NEVER:
                 self._unsettle()

@@ -126,9 +126,7 @@ class LatePrerequisite(Rule[Pair]):
             tell=tell,
             evidence=list(self._evidence(workload, need, rolled, shortage, appeared)),
             check=[commands.get(need), commands.describe(shortage.witness if shortage else workload)],
-            remedy=f"Apply {need} before {workload}."
-            if until
-            else f"Create {need}; the pods then start by themselves.",
+            remedy=self._remedy(workload, need, over=until is not None),
             race=race(need, workload, appeared, since),
             upstream=[need],
         )
@@ -137,6 +135,12 @@ class LatePrerequisite(Rule[Pair]):
         self._rolled_without = {
             need: rolls for need, rolls in self._rolled_without.items() if max(rolls.values()) >= before
         }
+
+    def _remedy(self, workload: Ref, need: Ref, over: bool) -> str:
+        body = self.world.get(workload, Workload)
+        if body and (body.metadata.annotations.helm_hook or body.metadata.annotations.argo_hook):
+            return f"{workload} is a hook, and runs before the other objects are applied; make {need} an earlier hook."
+        return f"Apply {need} before {workload}." if over else f"Create {need}; the pods then start by themselves."
 
     def _rolled_unrefused(self, workload: Ref, need: Ref) -> datetime | None:
         """When it rolled without the need, unless its pods show that nothing was refused."""

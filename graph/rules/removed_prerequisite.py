@@ -62,6 +62,8 @@ class RemovedFromPods(Rule[Ref]):
                 for need in self._removals:
                     if need.namespace in (ref.namespace, ""):
                         self.touch(need)
+        elif change.object.metadata.annotations.service_account:
+            return  # a token goes with its ServiceAccount, and that is the fault
         elif change.how is How.DELETED:
             users = frozenset(filter(None, (workload_of(self.world, each) for each in self.graph.dependents(ref))))
             # An audit log does not say who needs an account, but will show the refusals.

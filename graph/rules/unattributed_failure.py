@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from msgspec.structs import replace
+
 from graph.claims import Claim, Course, evidence
-from graph.messages import named_operators, named_resources
+from graph.messages import failures, is_outage, named_operators, named_resources
 from graph.operators.cluster_operators import ailments, said
 from graph.rule import Depth, Explanation, Rule
 from models.changes import Change
@@ -32,6 +34,7 @@ ABOUT = Explanation(
 BLIP = Threshold("error_after", timedelta(minutes=1), "Failing for this long, or twice for one resource, is an error")
 
 _RETURN = timedelta(minutes=15)  # the CVO tries again more often than this
+_MOST_RESOURCES = 5
 _SETTLED_REFUSALS = 3
 _FINAL_CODES = (400, 422)  # others come and go as API servers restart and RBAC is applied
 
@@ -91,14 +94,12 @@ class UnattributedFailure(Rule[Key]):
             self.touch(ref)
 
     def _note_failing(self, change: Change, failing: Condition | None) -> None:
-        keys: list[Key] = [*named_resources(failing.message)[:5]] if failing else []
-        keys = keys or ([failing.reason] if failing else [])
+        keys = self._subjects(failing) if failing else {}
         for key, spell in self._spells.items():
             if spell.until is None and key not in keys:
                 spell.until = change.at
                 self.touch(key)
-        for key in keys if failing else ():
-            assert failing
+        for key, failing in keys.items():
             earlier = self._spells.get(key)
             if earlier is None or earlier.until:
                 since = change.at if change.witnessed else failing.last_transition_time or change.at
@@ -106,6 +107,17 @@ class UnattributedFailure(Rule[Key]):
                 self._spells[key] = Spell(since, failing, returned)
             self._spells[key].condition = failing
             self.touch(key)
+
+    def _subjects(self, failing: Condition) -> dict[Key, Condition]:
+        """Each with its own part of the message. While an operator is down, so may be the API that it serves."""
+        down = any(entry.object.condition("Available", "False") for entry in self.world.of_kind("ClusterOperator"))
+        lines = failures(failing.message)
+        own: dict[Key, Condition] = {
+            named_resources(line)[0]: replace(failing, message=line)
+            for line in lines[:_MOST_RESOURCES]
+            if not (is_outage(line) and (down or named_operators(failing.message)))
+        }
+        return own if own or (lines and not named_operators(failing.message)) else {failing.reason: failing}
 
     def judge(self, key: Key) -> Iterator[Claim]:
         spell = self._spells.get(key)
@@ -117,9 +129,7 @@ class UnattributedFailure(Rule[Key]):
             return
         since = refusals.first if refusals else spell.since if spell else self.scene.now
         lasting = refusals is not None or (spell is not None and (spell.returned or self.lasted(spell.since, BLIP)))
-        words = (
-            refusals.last.message if refusals and refusals.last.message else spell.condition.message if spell else ""
-        )
+        words = (refusals.last.message if refusals else "") or (spell.condition.message if spell else "")
 
         def tell(course: Course) -> str:
             if resource:
@@ -159,7 +169,9 @@ class UnattributedFailure(Rule[Key]):
 
 
 def _is_the_cvos(request: Refused) -> bool:
-    return request.verb == "sync" or ("cluster-version" in request.actor and request.code in _FINAL_CODES)
+    if request.verb == "sync":
+        return not is_outage(request.message)
+    return "cluster-version" in request.actor and request.code in _FINAL_CODES
 
 
 def _reason_in(message: str) -> str:

@@ -2,9 +2,14 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
+
+from models.errors import InputError
+
+if TYPE_CHECKING:
+    from streamer.sources.cluster.connection import Connection
 
 
 class Format(StrEnum):
@@ -15,6 +20,11 @@ class Format(StrEnum):
     HTML = "html"
     MARKDOWN = "markdown"
     JUNIT = "junit"
+
+
+class Plain(StrEnum):
+    TEXT = "text"
+    JSON = "json"
 
 
 class Level(StrEnum):
@@ -31,6 +41,7 @@ Output = Annotated[
     Format | None,
     Option("-o", "--output", case_sensitive=False, help="The format. By default text, or what --out's name implies."),
 ]
+TextOrJson = Annotated[Plain, Option("-o", "--output", case_sensitive=False, help="The format.")]
 Out = Annotated[Path | None, Option("--out", metavar="FILE", help="Write to this file instead of standard output.")]
 FailOn = Annotated[
     Level | None, Option("--fail-on", case_sensitive=False, help="Exit with 1 if a finding is this severe, or worse.")
@@ -71,3 +82,16 @@ AsUser = Annotated[str | None, Option("--as", metavar="USER", help="The user to 
 AsGroups = Annotated[
     list[str] | None, Option("--as-group", metavar="GROUP", help="A group to impersonate. Repeatable.")
 ]
+
+
+def cluster_if(
+    live: bool, kubeconfig: Path | None, context: str | None, user: str | None, groups: list[str] | None
+) -> "Connection | None":
+    """The cluster that --live asks."""
+    from streamer.sources.cluster.connection import Connection
+
+    if live:
+        return Connection(kubeconfig=kubeconfig, context=context, as_user=user, as_groups=tuple(groups or ()))
+    if kubeconfig or context or user or groups:
+        raise InputError("--kubeconfig, --context and --as need --live")
+    return None

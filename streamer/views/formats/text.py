@@ -1,7 +1,67 @@
-"""The report as text."""
+"""The report as text: the verdict, the findings with their evidence, the timeline, and what the evidence covers."""
 
+from msgspec.structs import replace
+
+from models.report import Outcome, Report
+from models.words import counted, listing, spell_duration
+from streamer.views import digest
 from streamer.views.result import Result
+from streamer.views.text.findings import STYLES, write_findings
+from streamer.views.text.sheet import Sheet
+from streamer.views.text.timeline import write_timeline
+
+_MOST_LIMITS = 6
 
 
 def render(result: Result) -> str:
-    return "".join(f"{each.severity} {each.rule} {each.summary}\n" for each in result.report.findings)
+    report = result.report
+    sheet = Sheet(result.on_terminal, report.span.until)
+    _write_verdict(sheet, report)
+    write_findings(sheet, report, result.unfolded)
+    write_timeline(sheet, report, result.unfolded)
+    _write_coverage(sheet, report, result.unfolded)
+    return str(sheet)
+
+
+def _write_verdict(sheet: Sheet, report: Report) -> None:
+    roots = [chain.root for chain in digest.chains(report)]
+    lasting = [each.severity for each in roots if each.outcome is not Outcome.HEALED]
+    style = STYLES[max(lasting, key=lambda each: each.rank)] if lasting else "bold" if roots else "bold green"
+    sentences = dict.fromkeys([digest.headline(report), digest.tally(report)])
+    sheet.paragraph("", " ".join(f"{each}." for each in sentences), style)
+    if phrases := digest.progress(report):
+        sheet.paragraph("", " · ".join(phrases))
+
+
+def _write_coverage(sheet: Sheet, report: Report, unfolded: bool) -> None:
+    coverage, span = report.coverage, report.span
+    sources = listing((f"{each.name} ({each.format})" for each in coverage.sources), 100 if unfolded else 3)
+    when = ""
+    if span.since and span.until:
+        moment = sheet.clock(span.since) == sheet.clock(span.until)
+        when = f", {'as of' if moment else 'from'} {digest.stamp(span.since)}"
+        when += "" if moment else f", over {spell_duration(span.until - span.since)}"
+    sheet.line()
+    sheet.paragraph("", f"Read {counted(coverage.observations, 'record')}{sources and ' of '}{sources}{when}.", "dim")
+    if unfolded:
+        remarks = digest.limits(report)
+    else:
+        remarks = digest.limits(replace(report, coverage=replace(coverage, rules_not_run=(), skipped=())))
+        remarks[_MOST_LIMITS:] = [f"… and {len(remarks) - _MOST_LIMITS} more"] * (len(remarks) > _MOST_LIMITS)
+        remarks += _folded(report)
+    for remark in remarks:
+        sheet.paragraph("", remark, "dim")
+
+
+def _folded(report: Report) -> list[str]:
+    coverage, notes = report.coverage, digest.notes(report)
+    silenced = sum(each.silenced is not None for each in notes)
+    idle = listing((each.rule for each in coverage.rules_not_run), 4)
+    parts = [
+        coverage.skipped and f"{counted(len(coverage.skipped), 'damaged part')} of the input skipped",
+        idle and f"no evidence to run {idle}",
+        silenced and f"{counted(silenced, 'finding')} silenced",
+        len(notes) > silenced and f"{counted(len(notes) - silenced, 'harmless finding')} folded away",
+    ]
+    said = "; ".join(part for part in parts if isinstance(part, str) and part)
+    return [f"{said[0].upper()}{said[1:]}. --all says more."] if said else []

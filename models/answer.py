@@ -1,0 +1,24 @@
+"""What `why` says. Fields may be added; none may go."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from models.report import Finding
+
+
+class Step(Struct, frozen=True):
+    object: str
+    at: datetime | None
+    fact: str
+    finding: str | None = None  # its id, if the step is one
+    inferred: bool = False
+
+
+class Answer(Struct, frozen=True):
+    object: str
+    steps: tuple[Step, ...]  # from the symptom to the root
+    root: Finding | None = None
+    other_roots: tuple[Finding, ...] = ()
+    ruled_out: tuple[str, ...] = ()
+    unseen: tuple[str, ...] = ()
