@@ -14,6 +14,19 @@ class Subject(Named, frozen=True):
     kind: str = ""
 
 
+class Grant(Part, frozen=True):
+    api_groups: tuple[str, ...] = ()
+    resources: tuple[str, ...] = ()
+
+
+class Role(Tagged, frozen=True):
+    rules: tuple[Grant, ...] | None = None
+
+
+class ClusterRole(Role, frozen=True):
+    pass
+
+
 class RoleBinding(Tagged, frozen=True):
     role_ref: Subject = Subject()
     subjects: tuple[Subject, ...] = ()
@@ -86,6 +99,7 @@ class PodDisruptionBudget(Tagged, frozen=True):
 
 class ClientConfig(Part, frozen=True):
     service: Named | None = None
+    ca_bundle: str = ""  # public certificates, and the field that writers most often fight over
 
 
 class APIService(Tagged, frozen=True):

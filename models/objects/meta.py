@@ -44,6 +44,7 @@ class Annotations(Part, frozen=True):
     argo_hook: str = field(default="", name="argocd.argoproj.io/hook")
     aws_role: str = field(default="", name="eks.amazonaws.com/role-arn")
     serving_cert: str = field(default="", name="service.beta.openshift.io/serving-cert-secret-name")
+    minted_for: str = field(default="", name="cloudcredential.openshift.io/credentials-request")
     current_config: str = field(default="", name="machineconfiguration.openshift.io/currentConfig")
     desired_config: str = field(default="", name="machineconfiguration.openshift.io/desiredConfig")
     config_state: str = field(default="", name="machineconfiguration.openshift.io/state")
