@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from models.objects import addons, cluster, olm, openshift
 from models.objects.meta import Named, Object
-from models.objects.pods import Pod, PodSpec, Source
+from models.objects.pods import Pod, PodSpec, Projection, Source, Volume
 from models.objects.workloads import Workload
 from models.refs import Ref
 from models.world import owners
@@ -41,7 +41,8 @@ def _sources(spec: PodSpec) -> Iterator[tuple[str, Source | None, str]]:
         yield "PersistentVolumeClaim", volume.persistent_volume_claim, "volume"
         # The kubelet sets up only the volumes that a container mounts.
         if volume.name in mounted:
-            for each in (volume, *(volume.projected.sources if volume.projected else ())):
+            parts: list[Volume | Projection] = [volume, *(volume.projected.sources if volume.projected else ())]
+            for each in parts:
                 yield "Secret", each.secret, "volume"
                 yield "ConfigMap", each.config_map, "volume"
     for container in containers:

@@ -13,7 +13,7 @@ from graph.rule import Depth, Explanation, Rule
 from graph.serving import backend_workloads, is_serving
 from graph.workloads import workload_of
 from models.changes import Change, Happening
-from models.facts import REQUESTS, Applied, How, Refused
+from models.facts import REQUESTS, Applied, Refused
 from models.objects.cluster import APIService
 from models.objects.olm import InstallPlan
 from models.refs import Ref
@@ -213,12 +213,13 @@ class BackendNotServing(Rule[Ref]):
             lack = "does not exist" if missing else "has no ready backend"
             if not failures:
                 return f"{calls}, which {lack}; that API has been unavailable for {course.lasted}."
-            return f"{calls}, which {lack}; {who} {'has' if len(victims) == 1 else 'have'} failed on it for {course.lasted}."
+            has = "has" if len(victims) == 1 else "have"
+            return f"{calls}, which {lack}; {who} {has} failed on it for {course.lasted}."
 
         facts = [*(each.evidence for each in failures[:4]), *refusals[:2]]
         facts += [evidence(e.created, ref, "registered") for ref in registrations[:2] if (e := world.entries.get(ref))]
         if missing:
-            facts.append(evidence(entry and entry.deleted, service, "deleted" if entry else "does not exist"))
+            facts.append(evidence(entry.deleted if entry else None, service, "deleted" if entry else "does not exist"))
         elif outage:
             facts.append(evidence(outage.since, service, "has no ready endpoint"))
         if outage and outage.until and self.graph.dependents(service):
@@ -252,7 +253,7 @@ class BackendNotServing(Rule[Ref]):
                 *(commands.get(ref, "-o", "yaml") for ref in registrations[:1]),
             ],
             remedy=remedy,
-            race=race(service, registrations[0], outage and outage.until, since) if registrations else None,
+            race=race(service, registrations[0], outage.until if outage else None, since) if registrations else None,
             harms=[*registrations, *victims],
             upstream=[service, *backends],
         )

@@ -104,8 +104,10 @@ class BlockedDrain(Rule[None]):
     def _blocks(self, ref: Ref, node: Node, pool_report: Evidence | None) -> Iterator[Block]:
         notes = node.metadata.annotations
         reported = _FAILED.search(notes.config_reason)
-        report = evidence(pool_report and pool_report.at, ref, notes.config_reason) if reported else pool_report
-        starts = (self.scene.node_updates.since(ref), report and _began(report))
+        report = (
+            evidence(pool_report.at if pool_report else None, ref, notes.config_reason) if reported else pool_report
+        )
+        starts = (self.scene.node_updates.since(ref), _began(report) if report else None)
         since = min(filter(None, starts), default=None)
         requested = report is not None or drain_requested(node)
         pods = pods_to_evict(self.scene, ref) if requested or node.spec.unschedulable else {}

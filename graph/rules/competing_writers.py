@@ -68,8 +68,8 @@ class SharedTarget(Rule[Ref]):
             for body in (change.before, change.object):
                 if body and (secret := target_secret(change.ref, body)):
                     self.touch(secret)
-        elif change.how is How.CHANGED and change.before and _holder(change.before) != _holder(change.object):
-            if len(self._rivals(change.ref)) > 1:
+        elif change.how is How.CHANGED and change.before:
+            if _holder(change.before) != _holder(change.object) and len(self._rivals(change.ref)) > 1:
                 fact = evidence(change.at, change.ref, f"rewritten for {_holder(change.object) or 'another owner'}")
                 self._handovers.setdefault(change.ref, deque(maxlen=2 * _FIGHT)).append(fact)
                 self.touch(change.ref)

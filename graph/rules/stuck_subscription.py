@@ -110,7 +110,8 @@ class StuckSubscription(Rule[Ref]):
 
         def tell(course: Course) -> str:
             said = f": {excerpt(stop.message, 160)}" if stop.message else ""
-            return f"{subject} {course.was} stuck for {course.lasted}, as {stop.what}{said}".rstrip(".") + "."
+            end = "" if said.endswith((".", "…")) else "."
+            return f"{subject} {course.was} stuck for {course.lasted}, as {stop.what}{said}{end}"
 
         parts = [*filter(None, [plan]), *csvs]
         yield Claim(

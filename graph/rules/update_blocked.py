@@ -145,7 +145,8 @@ class PausedPool(Rule[Ref]):
         if behind_since and update.completed and behind_since > update.completed:
             return  # it took the update, and holds back a later change of configuration
         since = update.completed or behind_since
-        left = f"{pool.status.machine_count - pool.status.updated_machine_count} of {counted(pool.status.machine_count, 'node')}"
+        nodes = pool.status.machine_count
+        left = f"{nodes - pool.status.updated_machine_count} of {counted(nodes, 'node')}"
         target = update.target
 
         def tell(course: Course) -> str:

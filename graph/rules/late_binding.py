@@ -1,0 +1,145 @@
+"""A workload's pods crashed while no role was bound to their ServiceAccount."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from graph.claims import Claim, Course, evidence, race
+from graph.grants import BINDING_KINDS, accounts_bound
+from graph.rule import Depth, Rule
+from graph.rules.late_prerequisite import ABOUT, ERROR
+from graph.workloads import crashes, pods_of, workload_of
+from models.changes import Change
+from models.facts import How
+from models.objects.cluster import RoleBinding
+from models.objects.pods import Pod
+from models.objects.workloads import Template, Workload
+from models.refs import Ref
+from models.report import Certainty, Evidence, Severity
+
+_BACK_OFF = timedelta(minutes=6)  # the kubelet starts a crashed container again within five
+
+
+@dataclass(slots=True)
+class Unbound:
+    account: Ref
+    template: Template
+    since: datetime
+    crash: Evidence
+    bound: tuple[Ref, datetime] | None = None
+
+
+class LateBinding(Rule[Ref]):
+    about = ABOUT
+    variant = """A missing RoleBinding shows only in the pod's log, so it is inferred: the pods crash while no binding
+    names their ServiceAccount, and either they are an operator's, which cannot work without rights, or they recover
+    once a binding appears. A role that is bound and lacks a verb is a wrong role, not a late one."""
+    depth = Depth.PREREQUISITE
+    needs = (("Pod",), ("RoleBinding",), ("ClusterRoleBinding",))
+    kinds = BINDING_KINDS | {"Pod"}
+    thresholds = (ERROR,)
+
+    def prepare(self) -> None:
+        self._unbound: dict[Ref, Unbound] = {}
+        self._once_bound: set[Ref] = set()
+
+    def on_change(self, change: Change) -> None:
+        body = change.object
+        if isinstance(body, RoleBinding):
+            accounts = accounts_bound(change.ref, body)
+            self._once_bound.update(accounts)
+            for workload, unbound in self._unbound.items():
+                if unbound.account in accounts and change.how is not How.DELETED:
+                    unbound.bound = unbound.bound or (change.ref, change.at)
+                    self.touch(workload)
+        elif isinstance(body, Pod) and (self._unbound or (not body.ready and crashes(body))):
+            owner = workload_of(self.world, change.ref)
+            if owner and (owner in self._unbound or not body.ready):
+                self.touch(owner)
+
+    def forget(self, before: datetime) -> None:
+        bindings = (each for kind in BINDING_KINDS for each in self.world.all(kind, RoleBinding))
+        bound = {account for ref, binding in bindings for account in accounts_bound(ref, binding)}
+        self._once_bound &= bound | self.world.entries.keys()
+
+    def judge(self, key: Ref) -> Iterator[Claim]:
+        workload = self.world.get(key, Workload)
+        unbound = self._unbound.pop(key, None) or (self._find(key, workload) if workload else None)
+        if workload is None or unbound is None:
+            return
+        if workload.spec.template != unbound.template:
+            self.withdraw()
+            self.touch(key)
+            return
+        pods = pods_of(self.world, key).values()
+        recovered = bool(pods) and all(pod.ready for pod in pods)
+        if unbound.bound and recovered:
+            yield self._claim(key, unbound, unbound.bound[1])
+        elif unbound.bound and self.lasted(unbound.bound[1], _BACK_OFF):
+            self.withdraw()  # the binding did not help
+        elif recovered and self.lasted(self._last_start(key), _BACK_OFF):
+            self.withdraw()  # it does without
+        else:
+            self._unbound[key] = unbound
+            if self._is_operator(key, workload):
+                yield self._claim(key, unbound, None)
+
+    def _find(self, ref: Ref, workload: Workload) -> Unbound | None:
+        account = Ref("ServiceAccount", ref.namespace, workload.spec.template.spec.account)
+        complete = self.world.coverage.complete
+        if not (complete("RoleBinding", "") and complete("ClusterRoleBinding", "")) or account in self._once_bound:
+            return None
+        if self.world.absent(account):
+            return None
+        for pod_ref, pod in sorted(pods_of(self.world, ref).items()):
+            crash = None if pod.ready or pod.spec.account != account.name else crashes(pod)
+            if crash and "OOMKilled" not in crash.words:
+                since = self.world.entries[pod_ref].created or self.scene.now
+                return Unbound(account, workload.spec.template, since, evidence(crash.at, pod_ref, crash.words))
+        return None
+
+    def _last_start(self, workload: Ref) -> datetime:
+        """A pod without a readiness probe is ready for a moment between two crashes."""
+        ready = (pod.condition("Ready", "True") for pod in pods_of(self.world, workload).values())
+        return max(filter(None, (each.last_transition_time for each in ready if each)), default=self.scene.now)
+
+    def _is_operator(self, ref: Ref, workload: Workload) -> bool:
+        owners = workload.metadata.owner_references
+        installed = any(each.kind in ("ClusterServiceVersion", "ClusterVersion") for each in owners)
+        return installed or ref in self.scene.operators.roster.own.values()
+
+    def _claim(self, workload: Ref, unbound: Unbound, until: datetime | None) -> Claim:
+        account, (binding, bound_at) = unbound.account, unbound.bound or (None, None)
+
+        def tell(course: Course) -> str:
+            if course.over:
+                return f"{workload} ran {course.lasted} before {binding} gave {account} its rights; its pods crashed until then."
+            return f"Pods of {workload} have crashed for {course.lasted}, and a binding for {account} {'came late' if binding else 'is absent'}."
+
+        user = f"system:serviceaccount:{account.namespace}:{account.name}"
+        commands = self.scene.commands
+        rights = (
+            evidence(bound_at, binding, f"names {account}")
+            if binding
+            else evidence(None, account, "no binding names it")
+        )
+        return Claim(
+            subject=workload,
+            cause=account,
+            since=unbound.since,
+            until=until,
+            severity=Severity.ERROR if self.lasted(unbound.since, ERROR, bound_at) else Severity.WARNING,
+            certainty=Certainty.INFERRED,
+            tell=tell,
+            evidence=[unbound.crash, rights],
+            also=[binding] if binding else [],
+            check=[
+                commands.run("auth", "can-i", "--list", f"--as={user}", namespace=workload.namespace),
+                commands.run(
+                    "logs", f"{workload.kind.lower()}/{workload.name}", "--previous", namespace=workload.namespace
+                ),
+            ],
+            remedy=f"Apply {binding or f'the role and the binding of {account}'} before {workload}.",
+            race=race(binding, workload, bound_at, unbound.since) if binding else None,
+            upstream=[account],
+        )

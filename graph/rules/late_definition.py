@@ -1,0 +1,154 @@
+"""A custom resource was applied before its CustomResourceDefinition."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from graph.claims import Claim, Course, evidence, race, seen_if
+from graph.failures import REPORTING_KINDS, Failure, Failures
+from graph.rule import Depth, Rule
+from graph.rules.late_prerequisite import ABOUT, ERROR
+from models.changes import Change, Happening
+from models.facts import Applied, Refused
+from models.objects.cluster import CustomResourceDefinition
+from models.refs import Ref
+from models.report import Severity
+from models.words import listing
+
+_DEFINITION = "CustomResourceDefinition"
+_NO_MATCH = re.compile(r'no matches for kind \\?"(\w{1,63})\\?" in (?:version|group) \\?"([a-z0-9.-]{1,253})')
+_ARGO = re.compile(r"could not find ([a-z0-9.-]{1,253})/(\w{1,63}) for requested resource")
+_OLM = re.compile(r"api-server resource not found installing .{1,400}? GroupVersionKind ([a-z0-9.-]+)/\w+, Kind=(\w+)")
+_CVO = re.compile(r'Could not update (\w{1,63}) "[^"]{1,512}"[^:\n]{0,30}: the server does not recognize this resource')
+_RETRY = timedelta(minutes=20)
+
+
+class Wanted(NamedTuple):
+    kind: str
+    group: str  # empty where the message does not give it
+
+    def __str__(self) -> str:
+        return ".".join(filter(None, self))
+
+
+def _unknown_kinds(message: str) -> list[Wanted]:
+    found = [Wanted(kind, group) for kind, group in _NO_MATCH.findall(message)]
+    found += [Wanted(kind, group) for group, kind in _ARGO.findall(message) + _OLM.findall(message)]
+    # A built-in kind that is unknown is an API version that was removed, which no CRD brings back.
+    custom = [each for each in found if "." in each.group and not _is_built_in(each.group)]
+    return list(dict.fromkeys(custom + [Wanted(kind, "") for kind in _CVO.findall(message)]))
+
+
+def _is_built_in(group: str) -> bool:
+    return group.endswith(".k8s.io") and not group.startswith(("gateway.", "snapshot.", "autoscaling."))
+
+
+def _defines(definition: CustomResourceDefinition, wanted: Wanted) -> bool:
+    spec = definition.spec
+    return spec.names.kind.lower() == wanted.kind.lower() and wanted.group in ("", spec.group)
+
+
+class LateDefinition(Rule[Wanted]):
+    about = ABOUT
+    variant = """A custom resource needs its CustomResourceDefinition in the same way. The cluster-version operator,
+    OLM, Flux and Argo CD each say in their status that the server does not know the kind."""
+    depth = Depth.PREREQUISITE
+    needs = ((*sorted(REPORTING_KINDS), "Event"),)
+    kinds = REPORTING_KINDS | {_DEFINITION}
+    reasons = frozenset({"*"})
+    thresholds = (ERROR,)
+
+    def prepare(self) -> None:
+        self._failures = Failures(_unknown_kinds)
+
+    def on_change(self, change: Change) -> None:
+        if isinstance(change.object, CustomResourceDefinition):
+            self._touch_all([each for each in self._failures if _defines(change.object, each)])
+        else:
+            self._touch_all(self._failures.note_change(change))
+
+    def on_event(self, event: Happening) -> None:
+        self._touch_all(self._failures.note_event(event))
+
+    def on_request(self, request: Refused | Applied) -> None:
+        if isinstance(request, Refused):
+            self._touch_all(self._failures.note_refusal(request))
+
+    def forget(self, before: datetime) -> None:
+        self._failures.forget(before)
+
+    def _touch_all(self, keys: list[Wanted]) -> None:
+        for key in keys:
+            self.touch(key)
+
+    def judge(self, key: Wanted) -> Iterator[Claim]:
+        failures = sorted(self._failures.of(key), key=lambda each: (each.first, each.witness))
+        if not failures:
+            return
+        since, last = failures[0].first, max(each.last for each in failures)
+        definitions = self.world.all(_DEFINITION, CustomResourceDefinition)
+        ref = next((ref for ref, body in definitions if _defines(body, key)), None)
+        appeared = self.world.entries[ref].created if ref else None
+        if ref and (appeared is None or appeared < since):
+            self.withdraw()  # it was there, and a cache of the API's kinds lagged, or another version was asked for
+            return
+        standing = any(each.standing for each in failures)
+        if ref is None and self._has_other_cause(key, since, standing):
+            self.withdraw()
+            return
+        until = appeared or (last if not standing and self.lasted(last, _RETRY) else None)
+        yield self._claim(key, failures, ref, appeared, until, None if standing and not until else until or last)
+
+    def _has_other_cause(self, wanted: Wanted, since: datetime, standing: bool) -> bool:
+        """A kind is also unknown once its CRD is deleted, and while the aggregated API that serves it is down."""
+        deleted = (each.object for each in self.world.entries.values() if each.deleted and each.deleted <= since)
+        if any(isinstance(each, CustomResourceDefinition) and _defines(each, wanted) for each in deleted):
+            return True
+        apis = self.world.of_kind("APIService")
+        if wanted.group:
+            return any(
+                each.ref.name.partition(".")[2] == wanted.group and each.object.condition("Available", "False")
+                for each in apis
+            )
+        return not standing or any(each.object.condition("Available", "False") for each in apis)
+
+    def _claim(
+        self,
+        wanted: Wanted,
+        failures: list[Failure],
+        definition: Ref | None,
+        appeared: datetime | None,
+        until: datetime | None,
+        harmed_until: datetime | None,
+    ) -> Claim:
+        victims, since = [each.witness for each in failures], failures[0].first
+        known_absent = definition is None and self.world.coverage.complete(_DEFINITION, "")
+
+        def tell(course: Course) -> str:
+            applied = f"{listing(victims, 2)} tried to apply a {wanted}"
+            if definition:
+                return f"{applied} {course.lasted} before {definition} existed."
+            return f"{applied}, whose CustomResourceDefinition {course.was} absent for {course.lasted}."
+
+        facts = [each.evidence for each in failures[:4]]
+        facts += [evidence(appeared, definition, "created")] if definition else []
+        commands = self.scene.commands
+        return Claim(
+            subject=victims[0],
+            rollout=wanted,
+            since=since,
+            until=until,
+            severity=Severity.ERROR if self.lasted(since, ERROR, harmed_until) else Severity.WARNING,
+            certainty=seen_if(known_absent or (definition is not None and self.world.entries[definition].witnessed)),
+            tell=tell,
+            evidence=facts,
+            also=[*filter(None, [definition]), *victims],
+            check=[
+                commands.run("api-resources", *([f"--api-group={wanted.group}"] if wanted.group else [])),
+                commands.describe(victims[0]),
+            ],
+            remedy=f"Apply {definition or f'the CustomResourceDefinition of {wanted}'} first, in a step of its own.",
+            race=race(definition, victims[0], appeared, since) if definition else None,
+            harms=victims,
+        )

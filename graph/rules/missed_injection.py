@@ -1,0 +1,148 @@
+"""A pod was admitted before its ServiceAccount had a setting that pods take only once."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from graph.claims import Claim, Course, evidence, race, seen_if
+from graph.rule import Depth, Rule
+from graph.rules.stale_prerequisite import ABOUT
+from graph.workloads import pods_of, workload_of
+from models.changes import Change
+from models.facts import How
+from models.objects.cluster import ServiceAccount
+from models.objects.pods import Pod
+from models.objects.workloads import Workload
+from models.refs import Ref
+from models.report import Outcome, Severity
+from models.words import listing, spell_duration
+
+_PULL_FAILURES = ("ErrImagePull", "ImagePullBackOff")
+_NOT_FOR_WANT_OF_CREDENTIALS = re.compile(r"manifest unknown|code = NotFound|no such host|i/o timeout|x509:")
+_ROLE_VARIABLES = ("AWS_ROLE_ARN", "AWS_CONTAINER_CREDENTIALS_FULL_URI")
+
+
+class Setting(NamedTuple):
+    name: str
+    harm: str
+    severity: Severity
+
+
+_PULL_SECRET = Setting("pull secret", "cannot pull its image", Severity.ERROR)
+_ROLE = Setting("IAM role", "runs without that role", Severity.WARNING)
+
+
+def _settings(account: object) -> dict[Setting, set[str]]:
+    if not isinstance(account, ServiceAccount):
+        return {_PULL_SECRET: set(), _ROLE: set()}
+    role = account.metadata.annotations.aws_role
+    return {_PULL_SECRET: {each.name for each in account.image_pull_secrets}, _ROLE: {role} - {""}}
+
+
+def _cannot_pull(pod: Pod) -> bool:
+    return any(each.state.waiting and each.state.waiting.reason in _PULL_FAILURES for each in pod.containers)
+
+
+def _has_role(pod: Pod) -> bool:
+    return any(each.name in _ROLE_VARIABLES for container in pod.spec.containers for each in container.env)
+
+
+class MissedInjection(Rule[Ref]):
+    about = ABOUT
+    variant = """A pod also takes its ServiceAccount's pull secrets, and the IAM role that it is annotated with, only as
+    it is admitted. One that came first, or so soon after that the webhook's cache missed the account, goes without
+    until it is deleted. A missed pull secret counts only while the image cannot be pulled."""
+    depth = Depth.ORDER
+    needs = (("Pod",), ("ServiceAccount",))
+    kinds = frozenset({"Pod", "ServiceAccount"})
+
+    def prepare(self) -> None:
+        self._gained: dict[Ref, dict[Setting, datetime]] = {}
+        self._suspects: set[Ref] = set()
+
+    def on_change(self, change: Change) -> None:
+        ref, body = change.ref, change.object
+        if isinstance(body, Pod):
+            account = self.world.get(Ref("ServiceAccount", ref.namespace, body.spec.account), ServiceAccount)
+            if self._suspects or _cannot_pull(body) or (account and account.metadata.annotations.aws_role):
+                self.touch(workload_of(self.world, ref) or ref)
+        elif change.how is How.DELETED:
+            self._gained.pop(ref, None)
+        elif gained := [each for each, values in _settings(body).items() if values - _settings(change.before)[each]]:
+            if change.witnessed:
+                self._gained.setdefault(ref, {}).update(dict.fromkeys(gained, change.at))
+            for user in self.graph.dependents(ref):
+                self.touch(workload_of(self.world, user) or user)
+
+    def judge(self, key: Ref) -> Iterator[Claim]:
+        victims: dict[tuple[Ref, Setting], list[Ref]] = {}
+        for ref, pod in sorted(pods_of(self.world, key).items()):
+            account_ref = Ref("ServiceAccount", ref.namespace, pod.spec.service_account_name)
+            if account := self.world.get(account_ref, ServiceAccount):
+                if self._missed_pull_secret(key, ref, pod, account):
+                    victims.setdefault((account_ref, _PULL_SECRET), []).append(ref)
+                if account.metadata.annotations.aws_role and not _has_role(pod) and self._roles_are_injected():
+                    victims.setdefault((account_ref, _ROLE), []).append(ref)
+        (self._suspects.add if victims else self._suspects.discard)(key)
+        for (account_ref, setting), pods in victims.items():
+            yield self._claim(key, account_ref, setting, pods)
+
+    def _missed_pull_secret(self, owner: Ref, ref: Ref, pod: Pod, account: ServiceAccount) -> bool:
+        if not (_cannot_pull(pod) and set(account.image_pull_secrets) - set(pod.spec.image_pull_secrets)):
+            return False
+        # A pod that names pull secrets of its own is given none of the account's.
+        workload = self.world.get(owner, Workload)
+        if (workload.spec.template.spec if workload else pod.spec).image_pull_secrets:
+            return False
+        said = [each.state.waiting.message for each in pod.containers if each.state.waiting]
+        said += [each.message for each in self.world.events.about(ref).values()]
+        return not any(map(_NOT_FOR_WANT_OF_CREDENTIALS.search, said))
+
+    def _roles_are_injected(self) -> bool:
+        """The annotation does nothing in a cluster without the webhook."""
+        if any("pod-identity" in each.ref.name for each in self.world.of_kind("MutatingWebhookConfiguration")):
+            return True
+        return any(_has_role(pod) for _, pod in self.world.all("Pod", Pod))
+
+    def _claim(self, owner: Ref, account: Ref, setting: Setting, pods: list[Ref]) -> Claim:
+        pod = min(pods, key=lambda ref: self.world.entries[ref].created or self.scene.now)
+        entry = self.world.entries[pod]
+        created, gained = entry.created, self._gained.get(account, {}).get(setting)
+        if created and gained and gained > created:
+            admitted = f"was admitted {spell_duration(gained - created)} before {account} got its {setting.name}"
+        elif created and gained:
+            admitted = (
+                f"was admitted without the {setting.name} that {account} got {spell_duration(created - gained)} earlier"
+            )
+        else:
+            admitted = f"was admitted without the {setting.name} that {account} has now"
+
+        def tell(course: Course) -> str:
+            if course.over:
+                return f"{pod} {admitted}, and went without it for {course.lasted}."
+            return f"{pod} {admitted}, and {setting.harm}; pods take that only once."
+
+        facts = [
+            evidence(self.world.entries[each].created, each, f"created without the {setting.name}") for each in pods[:3]
+        ]
+        values = _settings(self.world.get(account, ServiceAccount))[setting]
+        facts.append(
+            evidence(gained, account, f"{'got' if gained else 'has'} the {setting.name} {listing(sorted(values))}")
+        )
+        return Claim(
+            subject=owner,
+            cause=account,
+            rollout=setting.name,
+            since=created,
+            severity=setting.severity,
+            outcome=Outcome.WILL_NOT_HEAL,
+            certainty=seen_if(gained is not None and entry.witnessed),
+            tell=tell,
+            evidence=facts,
+            also=pods,
+            check=[self.scene.commands.get(each, "-o", "yaml") for each in (account, pod)],
+            remedy=f"Delete {listing(pods)}; a new pod gets the {setting.name}.",
+            race=race(account, pod, gained, created),
+            harms=pods,
+        )
