@@ -9,7 +9,6 @@ from graph.needs import target_secret
 from graph.rule import Depth, Explanation, Rule
 from graph.scene import BEGINNING
 from models.changes import Change
-from models.facts import How
 from models.objects.addons import ExternalSecret
 from models.objects.meta import Object
 from models.objects.openshift import CredentialsRequest
@@ -68,11 +67,12 @@ class SharedTarget(Rule[Ref]):
             for body in (change.before, change.object):
                 if body and (secret := target_secret(change.ref, body)):
                     self.touch(secret)
-        elif change.how is How.CHANGED and change.before:
-            if _holder(change.before) != _holder(change.object) and len(self._rivals(change.ref)) > 1:
-                fact = evidence(change.at, change.ref, f"rewritten for {_holder(change.object) or 'another owner'}")
-                self._handovers.setdefault(change.ref, deque(maxlen=2 * _FIGHT)).append(fact)
-                self.touch(change.ref)
+            return
+        holder = _holder(change.object)
+        if change.before and _holder(change.before) != holder and len(self._rivals(change.ref)) > 1:
+            fact = evidence(change.at, change.ref, f"rewritten for {holder or 'another owner'}")
+            self._handovers.setdefault(change.ref, deque(maxlen=2 * _FIGHT)).append(fact)
+            self.touch(change.ref)
 
     def _rivals(self, secret: Ref) -> dict[Ref, datetime | None]:
         """Since when each has asked for the Secret, the oldest first."""

@@ -113,8 +113,9 @@ class LateBinding(Rule[Ref]):
 
         def tell(course: Course) -> str:
             if course.over:
-                return f"{workload} ran {course.lasted} before {binding} gave {account} its rights; its pods crashed until then."
-            return f"Pods of {workload} have crashed for {course.lasted}, and a binding for {account} {'came late' if binding else 'is absent'}."
+                return f"Pods of {workload} crashed for {course.lasted}, until {binding} gave {account} its rights."
+            lack = "had no binding until just now" if binding else "has no binding"
+            return f"Pods of {workload} have crashed for {course.lasted}, and {account} {lack}."
 
         user = f"system:serviceaccount:{account.namespace}:{account.name}"
         commands = self.scene.commands

@@ -10,7 +10,7 @@ from graph.failures import REPORTING_KINDS, Failure, Failures
 from graph.rule import Depth, Rule
 from graph.rules.late_prerequisite import ABOUT, ERROR
 from models.changes import Change, Happening
-from models.facts import Applied, Refused
+from models.facts import Applied, How, Refused
 from models.objects.cluster import CustomResourceDefinition
 from models.refs import Ref
 from models.report import Severity
@@ -61,9 +61,13 @@ class LateDefinition(Rule[Wanted]):
 
     def prepare(self) -> None:
         self._failures = Failures(_unknown_kinds)
+        self._deleted: dict[Ref, CustomResourceDefinition] = {}
+        self._aggregated: set[Wanted] = set()
 
     def on_change(self, change: Change) -> None:
         if isinstance(change.object, CustomResourceDefinition):
+            if change.how is How.DELETED:
+                self._deleted[change.ref] = change.object
             self._touch_all([each for each in self._failures if _defines(change.object, each)])
         else:
             self._touch_all(self._failures.note_change(change))
@@ -77,6 +81,8 @@ class LateDefinition(Rule[Wanted]):
 
     def forget(self, before: datetime) -> None:
         self._failures.forget(before)
+        self._deleted = {ref: body for ref, body in self._deleted.items() if ref in self.world.entries}
+        self._aggregated.intersection_update(self._failures)
 
     def _touch_all(self, keys: list[Wanted]) -> None:
         for key in keys:
@@ -94,24 +100,21 @@ class LateDefinition(Rule[Wanted]):
             self.withdraw()  # it was there, and a cache of the API's kinds lagged, or another version was asked for
             return
         standing = any(each.standing for each in failures)
-        if ref is None and self._has_other_cause(key, since, standing):
+        if ref is None and self._has_other_cause(key, standing):
             self.withdraw()
             return
         until = appeared or (last if not standing and self.lasted(last, _RETRY) else None)
         yield self._claim(key, failures, ref, appeared, until, None if standing and not until else until or last)
 
-    def _has_other_cause(self, wanted: Wanted, since: datetime, standing: bool) -> bool:
+    def _has_other_cause(self, wanted: Wanted, standing: bool) -> bool:
         """A kind is also unknown once its CRD is deleted, and while the aggregated API that serves it is down."""
-        deleted = (each.object for each in self.world.entries.values() if each.deleted and each.deleted <= since)
-        if any(isinstance(each, CustomResourceDefinition) and _defines(each, wanted) for each in deleted):
+        if any(_defines(each, wanted) for each in self._deleted.values()):
             return True
         apis = self.world.of_kind("APIService")
-        if wanted.group:
-            return any(
-                each.ref.name.partition(".")[2] == wanted.group and each.object.condition("Available", "False")
-                for each in apis
-            )
-        return not standing or any(each.object.condition("Available", "False") for each in apis)
+        down = {each.ref.name.partition(".")[2] for each in apis if each.object.condition("Available", "False")}
+        if wanted.group in down or (down and not wanted.group):
+            self._aggregated.add(wanted)
+        return wanted in self._aggregated or not (wanted.group or standing or apis)
 
     def _claim(
         self,

@@ -83,7 +83,7 @@ class StaleDefinition(Rule[Shortcut]):
         def tell(course: Course) -> str:
             if key.updated:
                 return f"{key.csv} succeeded {course.lasted} before {key.definition} was updated for it."
-            return f"{key.csv} succeeded, and {course.was} running on the previous version's {key.definition} for {course.lasted}."
+            return f"{key.csv} {course.was} running on the previous version's {key.definition} for {course.lasted}."
 
         facts = [
             evidence(key.at, key.csv, "succeeded"),

@@ -41,9 +41,9 @@ def _fails_open_on_pods(webhook: Webhook) -> bool:
 
 class UnmutatedPod(Rule[Ref]):
     about = ABOUT
-    variant = """A mutating webhook with `failurePolicy: Ignore` lets a pod through unchanged while it cannot answer. That
-    is inferred where a pod lacks a container or an image that an older pod of the same template was given, and either
-    a newer one has it too, or a pod of the webhook started or stopped at that moment."""
+    variant = """A mutating webhook with `failurePolicy: Ignore` lets a pod through unchanged while it cannot answer.
+    That is inferred where a pod lacks a container or an image that an older pod of the same template was given, and
+    either a newer one has it too, or a pod of the webhook started or stopped at that moment."""
     depth = Depth.ORDER
     needs = (("Pod",), (_CONFIGURATION,))
     kinds = frozenset({"Pod", _CONFIGURATION})
@@ -156,6 +156,6 @@ class UnmutatedPod(Rule[Ref]):
             evidence=facts,
             also=pods,
             check=[self.scene.commands.get(pods[0], "-o", "jsonpath={.spec.containers[*].image}")],
-            remedy=f"Delete {listing(pods)}. Give the webhook's pods a readiness probe and a preStop delay, or let it fail closed.",
+            remedy=f"Delete {listing(pods)}. Give the webhook's pods a readiness probe and a preStop delay.",
             harms=pods,
         )

@@ -1,0 +1,58 @@
+from tests.bodies import cluster_operator, deployment, pod, replica_set, settled_version, thing
+from tests.field_bodies import binding, grades
+from tests.story import Story, assert_survives_disguise, seconds
+
+RULE = "late-prerequisite"
+NAME = "openshift-looms/looms-operator"
+ACCOUNT = "openshift-looms/weaver"
+
+
+def its_pod(**state):
+    return pod(f"{NAME}-5d7f-x", f"ReplicaSet/{NAME}-5d7f", account="weaver", **state)
+
+
+def crashing(*given):
+    story = Story(thing(f"ServiceAccount/{ACCOUNT}"), *given)
+    story.at(0).apply(
+        deployment(NAME, account="weaver", ready=0, release="4.1.0"), replica_set(NAME), its_pod(ready=False)
+    )
+    return story.at(20).apply(its_pod(crashed_at=20, restarts=2))
+
+
+def cured():
+    story = crashing().at(90).apply(binding("weaver", ACCOUNT))
+    return story.at(130).apply(its_pod(restarts=3), deployment(NAME, account="weaver", release="4.1.0"))
+
+
+def test_an_operator_without_a_binding_is_the_root_of_its_crashes():
+    root, *symptoms = crashing(settled_version(), cluster_operator("looms")).findings(until=900)
+    assert grades(root) == (RULE, "error", "waiting", "inferred")
+    assert root.cause == f"ServiceAccount/{ACCOUNT}"
+    assert all(each.caused_by for each in symptoms)
+
+
+def test_any_other_workload_may_need_no_rights_until_a_binding_is_seen_to_cure_it():
+    assert crashing().findings(until=900, rule=RULE) == []
+    [finding] = cured().findings(until=200, rule=RULE)
+    assert (finding.outcome, seconds(finding.since), seconds(finding.until)) == ("healed", 0, 90)
+    assert "ClusterRoleBinding/weaver" in finding.objects
+
+
+def test_a_binding_that_does_not_help_withdraws_it():
+    story = crashing(settled_version(), cluster_operator("looms")).at(90).apply(binding("weaver", ACCOUNT))
+    assert story.findings(until=900, rule=RULE) == []
+
+
+def test_it_stops_without_the_bindings():
+    assert cured().without("ClusterRoleBinding").findings(until=200, rule=RULE) == []
+
+
+def test_a_bound_role_that_lacks_a_verb_is_not_late():
+    role = thing("ClusterRole/manager", rules=[{"apiGroups": [""], "resources": ["pods"], "verbs": ["get"]}])
+    story = crashing(settled_version(), cluster_operator("looms"), role, binding("weaver", ACCOUNT))
+    story.at(30).event(f"Deployment/{NAME}", "ReconcileFailed", 'forbidden: cannot deletecollection resource "pods"')
+    assert {each.rule for each in story.findings(until=900)} == {"stalled-rollout"}
+
+
+def test_it_survives_disguise():
+    assert_survives_disguise(cured(), 200, {"weaver": "potter", "looms": "kilns"})
