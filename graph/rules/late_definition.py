@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from graph.claims import Claim, Course, evidence, race, seen_if
 from graph.failures import REPORTING_KINDS, Failure, Failures
+from graph.messages import named_resources
 from graph.rule import Depth, Rule
 from graph.rules.late_prerequisite import ABOUT, ERROR
 from models.changes import Change, Happening
@@ -136,6 +137,8 @@ class LateDefinition(Rule[Wanted]):
 
         facts = [each.evidence for each in failures[:4]]
         facts += [evidence(appeared, definition, "created")] if definition else []
+        named = (ref for each in failures for ref in named_resources(each.message))
+        resources = [ref for ref in named if ref.kind.lower() == wanted.kind.lower()]
         commands = self.scene.commands
         return Claim(
             subject=victims[0],
@@ -153,5 +156,5 @@ class LateDefinition(Rule[Wanted]):
             ],
             remedy=f"Apply {definition or f'the CustomResourceDefinition of {wanted}'} first, in a step of its own.",
             race=race(definition, victims[0], appeared, since) if definition else None,
-            harms=victims,
+            harms=[*victims, *resources],
         )

@@ -62,6 +62,7 @@ class StuckSubscription(Rule[Ref]):
     def prepare(self) -> None:
         self._succeeded: set[Ref] = set()
         self._unresolved_since: dict[Ref, datetime] = {}
+        self._approvals: dict[Ref, datetime] = {}
 
     def on_change(self, change: Change) -> None:
         ref, body = change.ref, change.object
@@ -74,6 +75,10 @@ class StuckSubscription(Rule[Ref]):
                 self._succeeded.add(ref)
             self.touch(package_of(self.world, ref))
         elif isinstance(body, InstallPlan):
+            if change.how is How.DELETED:
+                self._approvals.pop(ref, None)
+            elif isinstance(change.before, InstallPlan) and body.spec.approved and not change.before.spec.approved:
+                self._approvals[ref] = change.at
             for name in body.spec.cluster_service_version_names:
                 self.touch(package_of(self.world, Ref("ClusterServiceVersion", ref.namespace, name)))
         else:
@@ -97,7 +102,7 @@ class StuckSubscription(Rule[Ref]):
         )
         if not stop:
             return
-        unapproved = stop.witness == plan and not (stop.final or self._approved(stop.witness))
+        unapproved = stop.witness == plan and self._awaits_approval(stop.witness)
         if unapproved:
             severity = Severity.INFO
         elif stop.final or (stop.since and self.lasted(stop.since, ERROR)):
@@ -129,9 +134,9 @@ class StuckSubscription(Rule[Ref]):
             cause_by=stop.since and stop.since + self.limit(WARN),
         )
 
-    def _approved(self, plan: Ref) -> bool:
+    def _awaits_approval(self, plan: Ref) -> bool:
         body = self.world.get(plan, InstallPlan)
-        return body is None or body.status.phase != "RequiresApproval"
+        return body is not None and body.status.phase == "RequiresApproval"
 
     def _plan(self, package: Ref, subscription: Subscription | None) -> Ref | None:
         if subscription and (named := subscription.status.install_plan_ref):
@@ -225,19 +230,19 @@ class StuckSubscription(Rule[Ref]):
                     plan_ref, since, f"its InstallPlan {plan_ref.name} awaits approval", "", "Approve the plan."
                 )
             what = f"its InstallPlan {plan_ref.name} does not finish"
-            since = max(filter(None, (since, self._approved_at(plan))), default=None)
+            since = max(filter(None, (since, self._approvals.get(plan_ref) or _last_edit(plan))), default=None)
             return Stop(plan_ref, since, what, plan.status.message, "Look at the plan's steps and bundle lookups.")
         if said := subscription.condition("InstallPlanMissing", "True"):
             remedy = "Delete the Subscription, and subscribe again."
             return Stop(ref, said.last_transition_time, "its InstallPlan is gone", "", remedy)
-        if plan_ref or status.installed_csv:
+        if plan_ref or status.installed_csv or subscription.condition("ResolutionFailed", "True"):
             return None
         said = subscription.condition("CatalogSourcesUnhealthy", "True")
         remedy = "Check that its CatalogSource is ready, and that the namespace has exactly one OperatorGroup."
         return Stop(ref, self.world.entries[ref].created, "it has no InstallPlan", said.message if said else "", remedy)
 
-    @staticmethod
-    def _approved_at(plan: InstallPlan) -> datetime | None:
-        """A plan can wait for approval for weeks. That is its last write by anyone but OLM."""
-        writes = (each.time for each in plan.metadata.managed_fields if each.manager != "catalog")
-        return max(filter(None, writes), default=None)
+
+def _last_edit(plan: InstallPlan) -> datetime | None:
+    """A plan can wait for approval for weeks. In a snapshot, that is its last write by anyone but OLM."""
+    writes = (each.time for each in plan.metadata.managed_fields if each.manager != "catalog")
+    return max(filter(None, writes), default=None)
