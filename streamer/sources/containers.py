@@ -1,5 +1,6 @@
 """The files in an input: a directory, an archive, or one file. Nothing is unpacked to disk."""
 
+import io
 import os
 import re
 import sys
@@ -9,6 +10,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,8 +20,8 @@ from streamer.sources.content import UNPACKING_ERRORS, Content, Meter, as_utf8, 
 from streamer.sources.limits import Damaged, OverLimit
 
 STDIN = "-"
-_ESCAPING = re.compile(r"^/|^[A-Za-z]:/|(^|/)\.\.(/|$)")
-_NOT_DATA = re.compile(r"(^|/)(\.git/|__MACOSX/|\._)")
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+_NOT_DATA = re.compile(r"/(?:\.git/|__MACOSX/|\._)")
 
 
 class Member(NamedTuple):
@@ -27,7 +29,7 @@ class Member(NamedTuple):
 
     path: str  # within the directory or archive; empty if the input is this one file
     open: Callable[[], Content]
-    file: Path | None = None  # where it lies, unless that is in an archive or a pipe
+    file: str = ""  # where it lies, unless that is in an archive or a pipe
 
 
 Members = Generator[Member, None, None]
@@ -55,9 +57,9 @@ def members(given: str, advance: Callable[[int], None] = lambda size: None) -> M
         for count, member in enumerate(_members(given, meter)):
             if count >= limits.MEMBERS:
                 raise _too_many(given)
-            if _ESCAPING.search(member.path):
+            if _ABSOLUTE.match(member.path) or "/../" in f"/{member.path}/":
                 raise InputError(f"{label(given)} is refused: the path {member.path[:120]!r} leads out of the archive")
-            if not (member.path.endswith("/") or _NOT_DATA.search(member.path)):
+            if not (member.path.endswith("/") or _NOT_DATA.search(f"/{member.path}")):
                 yield member
     except OSError as error:
         raise InputError(f"cannot read {label(given)}: {error.strerror or error}") from None
@@ -72,7 +74,7 @@ def label(given: str, path: str = "") -> str:
 def stored_size(given: str) -> int | None:
     path = Path(given)
     if given != STDIN and path.is_dir():
-        return sum(file.stat().st_size for file in _files_under(path))
+        return sum(file.stat().st_size for _, file in _files_under(given))
     return path.stat().st_size if given != STDIN and path.is_file() else None
 
 
@@ -105,7 +107,7 @@ def _members(given: str, meter: Meter) -> Iterator[Member]:
         stored = Content(label(given), counting(file.read, meter.add_stored))
         content = decompressed(stored, meter)
         if not is_archive(content.head):
-            yield Member("", partial(as_utf8, content), None if given == STDIN else Path(given))
+            yield Member("", partial(as_utf8, content), "" if given == STDIN else given)
         elif not content.head.startswith(b"PK") or content.head[257:262] == b"ustar":
             yield from _tar(given, content, meter)
         elif content is stored and file.seekable():
@@ -114,10 +116,21 @@ def _members(given: str, meter: Meter) -> Iterator[Member]:
             raise InputError(f"{label(given)} is a zip archive, which can be read only as a plain file")
 
 
-def _files_under(root: Path) -> Iterator[Path]:
-    for folder, folders, names in os.walk(root):
-        folders[:] = sorted(name for name in folders if name != ".git")
-        yield from filter(Path.is_file, (Path(folder, name) for name in sorted(names)))
+def _files_under(root: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Each file with its path below the root. Links to folders are not followed, and unreadable folders are files."""
+    folders = [("", root)]
+    while folders:
+        prefix, folder = folders.pop()
+        inner = []
+        for entry in sorted(os.scandir(folder), key=attrgetter("name")):
+            if not entry.is_dir(follow_symlinks=False):
+                if entry.is_file():
+                    yield prefix + entry.name, entry
+            elif not os.access(entry, os.R_OK | os.X_OK):
+                yield prefix + entry.name, entry
+            elif entry.name != ".git":
+                inner.append((f"{prefix}{entry.name}/", entry.path))
+        folders += reversed(inner)
 
 
 def _opened(name: str, open_bytes: Callable[[], Callable[[int], bytes]], meter: Meter) -> Content:
@@ -128,15 +141,14 @@ def _opened(name: str, open_bytes: Callable[[], Callable[[int], bytes]], meter: 
 
 
 def _directory(given: str, meter: Meter) -> Iterator[Member]:
-    for file in _files_under(Path(given)):
-        path = file.relative_to(given).as_posix()
-        meter.add_stored(file.stat().st_size)
-        with ExitStack() as opened:
+    def open_bytes(file: str) -> Callable[[int], bytes]:
+        return opened.enter_context(io.FileIO(file)).read
 
-            def open_bytes(file: Path = file, opened: ExitStack = opened) -> Callable[[int], bytes]:
-                return opened.enter_context(file.open("rb")).read
-
-            yield Member(path, partial(_opened, label(given, path), open_bytes, meter), file)
+    with ExitStack() as opened:
+        for path, file in _files_under(given):
+            meter.add_stored(file.stat().st_size)
+            yield Member(path, partial(_opened, label(given, path), partial(open_bytes, file.path), meter), file.path)
+            opened.close()
 
 
 def _tar(given: str, content: Content, meter: Meter) -> Iterator[Member]:

@@ -15,7 +15,7 @@ from streamer.sources.limits import TOO_DEEP, Damaged
 # Go writes these strings bare, and YAML 1.1 gives them a meaning that loaders refuse as a value.
 _BARE_SIGN = re.compile(rb"(?<=[:-] )(=|<<)(?=[ \t]*\r?$)", re.MULTILINE)
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
-_ANCHOR = re.compile(rb"&(?<![\w&/=?\"']&)[\w-]")
+_ANCHOR = re.compile(rb"&(?<![\w&/=>\"']&)[\w-]")
 _QUOTED = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 _SQUARE = bytes.maketrans(b"{}", b"[]")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))

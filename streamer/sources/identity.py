@@ -17,6 +17,10 @@ class Identities:
         self._first: dict[str, tuple[str, str, str]] = {}
         self._known: dict[str, set[str]] = {}
 
+    @property
+    def are_known(self) -> bool:
+        return bool(self._known)
+
     def note(self, name: str, decoded: Object, ref: Ref, file: str = "") -> None:
         """`name` is the input's, and `file` is where in it the object is."""
         if isinstance(decoded, ClusterVersion):

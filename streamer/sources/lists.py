@@ -154,7 +154,7 @@ def _is_list(document: dict[str, Any]) -> bool:
 
 def _without_title(data: bytes) -> bytes:
     """Less a prompt, a title or a warning that was copied with the data."""
-    if is_json(data):
+    if data.startswith((b"---\n", b"apiVersion: ")) or is_json(data):
         return data
     start = _JSON_START.search(data, 0, _TITLE_BYTES) or _YAML_START.search(data, 0, _TITLE_BYTES)
     return data[start.start() :] if start else data

@@ -105,8 +105,8 @@ class Reading:
             if member.path.endswith(".rolltrace"):
                 self._recording(member, content)
         elif not _YAML_NAME.search(member.path) and (format := format_of(content.head)):
-            if format.nature is Nature.STREAM and member.file and member.file.stat().st_size > _HELD_STREAM_BYTES:
-                files = members(str(member.file))
+            if format.nature is Nature.STREAM and member.file and Path(member.file).stat().st_size > _HELD_STREAM_BYTES:
+                files = members(member.file)
                 self._stream(next(files).open(), format, files)
             else:
                 self._log(content, format)
@@ -144,6 +144,6 @@ class Reading:
     def _recording(self, member: Member, content: Content) -> None:
         from streamer.recording.reader import read_recording
 
-        if not (member.file and member.file.is_file()) or content.was_packed:
+        if not (member.file and Path(member.file).is_file()) or content.was_packed:
             raise InputError(f"{content.name} is a recording, which can be read only as a plain file; unpack it first")
-        self.streams.append(ordered_source(content.name, "recording", Nature.STREAM, read_recording(member.file)))
+        self.streams.append(ordered_source(content.name, "recording", Nature.STREAM, read_recording(Path(member.file))))

@@ -1,9 +1,8 @@
 """Kubernetes audit logs, at the Metadata level or above. Of a request or response body, only the name is read."""
 
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 import msgspec
@@ -34,7 +33,9 @@ _WRITES = {
 # Other subresources, such as exec and token, leave the object as it was.
 _SUBRESOURCES = dict.fromkeys(("status", "scale", "binding", "finalize"), How.CHANGED) | {"eviction": How.DELETED}
 _CHATTER = frozenset({"events", "leases", "endpoints", "subjectaccessreviews", "tokenreviews"})
-_ROUTINE_FAILURES = frozenset({401, 404, 409, 410, 429, 504})
+_ROUTINE_FAILURES = frozenset({404, 409, 410, 429, 504})
+_AUTHENTICATION = timedelta(milliseconds=50)  # older API servers start the clock of a 401 only once it has failed
+_MOST_MISSES = 50
 _API_SERVER = "system:apiserver"
 
 
@@ -102,27 +103,31 @@ _decode = msgspec.json.Decoder(_Entry).decode
 
 
 class _Lookups:
-    """Admission asks the API server itself for a pod's ServiceAccount, while the pod's creation is in flight."""
+    """The API server asks itself for a new pod's ServiceAccount, and for the Secret or account behind a token.
+
+    What it failed to find while a request was in flight is why that request was refused.
+    """
 
     def __init__(self) -> None:
-        self._missed: dict[str, list[tuple[datetime, Ref]]] = defaultdict(list)
+        self._missed: list[tuple[datetime, Ref]] = []
         self._refusals: list[tuple[datetime, Refused]] = []
 
     def note_miss(self, entry: _Entry) -> None:
-        self._missed[entry.object_ref.namespace].append((entry.ended, entry.ref))
+        self._missed.append((entry.ended, entry.ref))
 
     def note_refusal(self, entry: _Entry, refusal: Refused) -> None:
-        self._refusals.append((parse_time(entry.request_received_timestamp) or refusal.at, refusal))
+        began = parse_time(entry.request_received_timestamp) or refusal.at
+        self._refusals.append((began - _AUTHENTICATION if refusal.code == 401 else began, refusal))
 
-    def explained(self) -> Iterator[Refused]:
-        for misses in self._missed.values():
-            misses.sort()
+    def explained(self) -> Iterator[Refused | Counted]:
+        self._missed.sort()
         for began, refusal in self._refusals:
-            misses = self._missed[refusal.ref.namespace]
-            after = bisect_left(misses, refusal.at, key=lambda miss: miss[0])
-            if after and misses[after - 1][0] >= began:
-                refusal.lacking = misses[after - 1][1]
-            yield refusal
+            end = bisect_left(self._missed, refusal.at, key=lambda miss: miss[0])
+            misses = [ref for at, ref in self._missed[max(0, end - _MOST_MISSES) : end] if at >= began]
+            if refusal.code == 403:
+                misses = [ref for ref in misses if ref[:2] == ("ServiceAccount", refusal.ref.namespace)]
+            refusal.lacking = misses[-1] if misses else None
+            yield refusal if misses or refusal.code == 403 else Counted(refusal.at, 1)
 
 
 def _recognises(sample: Sample) -> bool:
@@ -140,7 +145,7 @@ def _read(content: Content, options: ReadOptions) -> Iterator[Record]:
                 last = entry
                 if (fact := _fact(entry, lookups)) is None:
                     routine += 1
-                elif isinstance(fact, Refused) and _is_unexplained_pod(fact):
+                elif isinstance(fact, Refused) and _needs_explaining(fact):
                     lookups.note_refusal(entry, fact)
                 else:
                     yield fact
@@ -164,8 +169,10 @@ def _entries(text: bytes) -> tuple[_Entry, ...]:
 
 def _fact(entry: _Entry, lookups: _Lookups) -> Written | Refused | None:
     target, code, verb = entry.object_ref, entry.response_status.code, entry.verb.lower()
+    if code == 401:
+        return Refused(entry.ended, entry.ref, verb, code, "Unauthorized")
     if verb not in _WRITES:
-        if code == 404 and target.resource == "serviceaccounts" and entry.user.username == _API_SERVER:
+        if code == 404 and target.resource in ("serviceaccounts", "secrets") and entry.user.username == _API_SERVER:
             lookups.note_miss(entry)
         return None
     how = _SUBRESOURCES.get(target.subresource) if target.subresource else _WRITES[verb]
@@ -184,9 +191,14 @@ def _fact(entry: _Entry, lookups: _Lookups) -> Written | Refused | None:
     return Refused(entry.ended, ref, verb, code, message, entry.actor, lacking)
 
 
-def _is_unexplained_pod(refusal: Refused) -> bool:
-    """Older API servers log no message."""
-    return (refusal.ref.kind, refusal.verb, refusal.code, refusal.message) == ("Pod", "create", 403, "")
+def _needs_explaining(refusal: Refused) -> bool:
+    """No API server says why a token is bad, and older ones log no message for a pod."""
+    return refusal.code == 401 or (refusal.ref.kind, refusal.verb, refusal.code, refusal.message) == (
+        "Pod",
+        "create",
+        403,
+        "",
+    )
 
 
 FORMAT = Format("audit log", Nature.CHANGES, _recognises, _read)

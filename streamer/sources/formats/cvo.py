@@ -23,9 +23,9 @@ _KLOG = re.compile(rb"(?<!\S)[IWEF]([01]\d)([0-3]\d) (\d\d:\d\d:\d\d(?:\.\d{1,9}
 _RUNTIME_DATE = re.compile(rb"(\d{4})-(\d\d)-\d\dT")  # as `oc logs --timestamps` puts it before a line
 _HEADER_BYTES = 400
 # Newer versions log a failure as a quoted field, hence the backslashes.
-_TASK = re.compile(
-    rb'(Running sync|Done syncing|error running apply) for (\w+) \\?"([^"\\]+)\\?" \(\d+ of \d+\)(?:: (.*))?'
-)
+_TASK = re.compile(rb' for (?P<manifest>(?P<kind>\w+) \\?"(?P<name>[^"\\]+))\\?" \(\d+ of \d+\)(?:: (?P<error>.*))?')
+_STEP = re.compile(rb"(?:Running sync|Done syncing|error running apply)$")
+_NEW_RELEASE = b"] Loading updatepayload"
 _QUOTED_END = re.compile(r'"(?: logger="\w+")?\s*$')
 
 _Task = tuple[int, Stamp | None, Ref, bytes, bytes]
@@ -41,12 +41,22 @@ def _recognises(sample: Sample) -> bool:
 def _read(content: Content, options: ReadOptions) -> Iterator[Record]:
     tasks: list[_Task] = []
     first, last, count = None, b"", 0
+    # Every few minutes the operator goes over all manifests again, which says nothing of those that were done.
+    done: set[bytes] = set()
     for number, line in enumerate(content.lines(), 1):
         if b".go:" not in line:
             continue
         first, last, count = first or _stamp(line), line, count + 1
-        if b" of " in line and (task := _TASK.search(line)):
-            tasks.append((number, _stamp(line), _ref(task[2], task[3]), task[1], task[4] or b""))
+        if _NEW_RELEASE in line:
+            done.clear()
+        elif (task := _TASK.search(line)) and (step := _STEP.search(line, max(0, task.start() - 20), task.start())):
+            if task["error"] is not None:
+                done.discard(task["manifest"])
+            elif task["manifest"] in done:
+                continue
+            elif step[0] == b"Done syncing":
+                done.add(task["manifest"])
+            tasks.append((number, _stamp(line), _ref(task["kind"], task["name"]), step[0], task["error"] or b""))
     if first:
         facts = partial(_facts, content.name, tasks, _stamp(last), count - len(tasks))
         yield Yearless(UNDATED, content.name, first, content.head, facts)

@@ -1,7 +1,7 @@
 """Several sources as one: in order of time, with one fact for each change."""
 
 import heapq
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from operator import attrgetter
 
@@ -17,28 +17,34 @@ from streamer.sources.source import Source
 
 
 def merged(sources: Sequence[Source], identities: Identities) -> Iterator[Record]:
-    if len(sources) == 1:
-        records = sources[0].records
-        yield sources[0].opened
-        yield from map(plain, records) if sources[0].opened.nature is Nature.CHANGES else records
-        return
-    has_stream = any(source.opened.nature is Nature.STREAM for source in sources)
-    logs = (source.records for source in sources if has_stream and isinstance(source.records, list))
-    folding = Folding(Writes(record for log in logs for record in log if isinstance(record, AuditedWrite)))
-    entries = (_entries(number, source, identities, folding) for number, source in enumerate(sources))
+    snapshots = [_whole(each) for each in sources if each.opened.nature is Nature.SNAPSHOT]
+    changes = _changes([each for each in sources if each.opened.nature is not Nature.SNAPSHOT], identities)
     record = None
-    for record in folding.fold(heapq.merge(*entries, key=attrgetter("fact.at"))):
+    for record in heapq.merge(changes, *snapshots, key=attrgetter("at")) if snapshots else changes:
         yield record
     groups = list(dict.fromkeys(tuple(source.names) for source in sources))
     if record and len(groups) > 1 and (names := identities.unconfirmed(groups)):
         yield Notice(record.at, f"{listing(names)}: merged on trust, as nothing shows that it is the same cluster")
 
 
+def _whole(source: Source) -> Iterator[Record]:
+    return chain([source.opened], source.records)
+
+
+def _changes(sources: Sequence[Source], identities: Identities) -> Iterator[Record]:
+    has_stream = any(source.opened.nature is Nature.STREAM for source in sources)
+    if len(sources) == 1 and not (has_stream and identities.are_known):
+        return _whole(sources[0]) if has_stream else map(plain, _whole(sources[0]))
+    logs = (source.records for source in sources if has_stream and isinstance(source.records, list))
+    folding = Folding(Writes(record for log in logs for record in log if isinstance(record, AuditedWrite)))
+    entries = (_entries(number, source, identities, folding) for number, source in enumerate(sources))
+    return folding.fold(heapq.merge(*entries, key=attrgetter("fact.at")))
+
+
 def _entries(number: int, source: Source, identities: Identities, folding: Folding) -> Iterator[Entry]:
     nature = source.opened.nature
-    records: Iterable[Record] = chain([source.opened], source.records)
     fact = fact_of(source.opened)
-    for record in records:
+    for record in _whole(source):
         fact = fact_of(record)
         if nature is Nature.STREAM and isinstance(fact, Seen):
             identities.note(source.names[0], fact.object, fact.ref)

@@ -60,7 +60,7 @@ class Folding:
         fact = entry.fact
         if entry.nature is Nature.STREAM:
             self.cover.note(entry.source, fact)
-        entry.key, entry.witnesses = _key(fact) if entry.nature is not Nature.SNAPSHOT else None, {entry.source}
+        entry.key, entry.witnesses = _key(fact), {entry.source}
         if twin := self._twin(entry):
             twin.witnesses.add(entry.source)
         if entry.nature is Nature.STREAM and isinstance(fact, Seen):

@@ -1,5 +1,6 @@
 """Collects the objects of many files into one moment."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
@@ -17,6 +18,9 @@ from streamer.sources.observation import Observation, Record
 from streamer.sources.options import ReadOptions
 from streamer.sources.snapshots.layouts import LAYOUTS, Complete, Place
 from streamer.sources.times import UNDATED, newest_time
+
+_POD_START = b"---\napiVersion: v1\nkind: Pod\n"
+_POD_NAMING = re.compile(rb'\n  (name|namespace|resourceVersion): "?([\w.-]+)')
 
 
 class Snapshot:
@@ -39,6 +43,9 @@ class Snapshot:
 
     def add_file(self, name: str, data: bytes, place: Place) -> int:
         """Returns how many objects the file holds. Whatever else it holds is passed over."""
+        if self._is_repeat(data):
+            self._repeats += 1
+            return 1
         items, found = Items(_without_logs(data)), 0
         whole = True
         for number, item in enumerate(items, 1):
@@ -65,6 +72,14 @@ class Snapshot:
         self.objects[ref] = decoded
         if self._options.bodies:
             self._bodies[ref] = encode(document)
+
+    def _is_repeat(self, data: bytes) -> bool:
+        """A must-gather holds most pods twice, and it is quicker to tell so than to load one."""
+        if not (data.startswith(_POD_START) and data.count(b"\nkind: ") == 1):
+            return False
+        fields = {key: value.decode(errors="replace") for key, value in _POD_NAMING.findall(data)}
+        known = self.objects.get(Ref("Pod", fields.get(b"namespace", ""), fields.get(b"name", "")))
+        return bool(known and known.metadata.resource_version == fields.get(b"resourceVersion"))
 
     def absorb(self, other: "Snapshot") -> None:
         """Take in dumps that were given beside ours."""
