@@ -33,7 +33,10 @@ class Causes:
         """The nearest causes: not those that explain it only by way of another."""
         found = self._candidates(symptom)
         indirect = {each for cause in found for each in self._candidates(cause)} if len(found) > 1 else set()
-        return tuple(link for cause, link in found.items() if cause not in indirect)
+        direct = [cause for cause in found if cause not in indirect]
+        # While a symptom lasts, a cause that lasts too explains it better than one that is over.
+        lasting = [cause for cause in direct if cause.until is None] if symptom.until is None else []
+        return tuple(found[cause] for cause in lasting or direct)
 
     def _candidates(self, symptom: Episode) -> dict[Episode, Link]:
         found: dict[Episode, Link] = {}
@@ -79,4 +82,4 @@ def _rank(episode: Episode) -> tuple[int, bool, datetime, str]:
 
 
 def _victims(episode: Episode) -> set[Ref]:
-    return {episode.claim.subject, *episode.claim.harms}
+    return set() if episode.claim.harmless else {episode.claim.subject, *episode.claim.harms}

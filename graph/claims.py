@@ -40,6 +40,8 @@ class Claim:
     remedy: str = ""
     race: Race | None = None
     # These place the fault in a cause chain.
+    depth: int | None = None  # if not its rule's
+    harmless: bool = False  # a near miss explains nothing
     harms: Sequence[Ref] = ()  # what it breaks directly, besides its subject
     upstream: Sequence[Ref] = ()  # a fault of these, or of what they need, would explain it
     blames: Sequence[Ref] = ()  # the same, where only a message says so

@@ -43,7 +43,9 @@ class Episode:
 
     def severity(self, scene: Scene) -> Severity:
         excused = self.excused_until(scene)
-        if self.silence(scene) or (excused and (self.until or scene.now < excused)):
+        # An install that is failing as the evidence ends has not shown that it will heal.
+        failed = scene.ending and scene.version_condition("Failing", "True")
+        if self.silence(scene) or (excused and (self.until or (scene.now < excused and not failed))):
             return Severity.INFO
         return self.peak
 

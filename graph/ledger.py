@@ -35,7 +35,7 @@ class Ledger:
         else:
             self._causes.remove(episode)
             _carry_on(episode, claim)
-        episode.until = claim.until
+        episode.until, episode.depth = claim.until, depth if claim.depth is None else Depth(claim.depth)
         self._causes.add(episode)
         return episode
 

@@ -172,5 +172,6 @@ class StaleServiceAccount(Rule[Handover]):
             else [commands.get(key.account, "-o", "jsonpath={.metadata.ownerReferences}")],
             remedy=victim.remedy if victim and not key.over else "Update OLM to one that waits for the ServiceAccount.",
             race=race(key.account, key.deployment, key.ready, key.at),
+            harmless=key.lost is None,
             harms=[key.account, key.csv] if key.lost else [],
         )

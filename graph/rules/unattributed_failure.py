@@ -12,6 +12,7 @@ from graph.operators.cluster_operators import ailments, said
 from graph.rule import Depth, Explanation, Rule
 from models.changes import Change
 from models.facts import REQUESTS, Applied, How, Refused
+from models.kinds import WORKLOAD_KINDS
 from models.objects.meta import Condition
 from models.refs import CLUSTER_VERSION, Ref
 from models.report import Evidence, Severity
@@ -136,9 +137,11 @@ class UnattributedFailure(Rule[Key]):
                 start = f"The cluster-version operator {course.was} failing on {resource} for {course.lasted}"
             else:
                 start = f"{CLUSTER_VERSION} {course.was} Failing for {course.lasted}, and no operator accounts for it"
-            return f"{start}: {excerpt(_reason_in(words), 160)}" if words else f"{start}."
+            refusal = f"the API server refuses it with status {refusals.last.code}" if refusals else "no reason given"
+            return f"{start}: {excerpt(_reason_in(words), 200) or refusal}"
 
         commands = self.scene.commands
+        harmed = self._complaining_of(resource) if resource and resource.kind not in WORKLOAD_KINDS else []
         yield Claim(
             subject=CLUSTER_VERSION,
             cause=resource,
@@ -152,6 +155,9 @@ class UnattributedFailure(Rule[Key]):
                 commands.run("logs", "deployment/cluster-version-operator", namespace="openshift-cluster-version"),
                 *([commands.get(resource, "-o", "yaml")] if resource else []),
             ],
+            # A manifest that the API server refuses is where things start. A workload that fails has its own cause.
+            depth=Depth.BACKEND if harmed else None,
+            harms=harmed,
             blames=[resource] if resource else operators,
             cause_by=self.scene.now,
         )
@@ -161,6 +167,14 @@ class UnattributedFailure(Rule[Key]):
         if refusals is None or refusals.count < _SETTLED_REFUSALS or self.lasted(refusals.last.at, _RETURN):
             return None
         return refusals if self.lasted(refusals.first, BLIP, refusals.last.at) else None
+
+    def _complaining_of(self, resource: Ref) -> list[Ref]:
+        names = [f'"{name}"' for name in resource[1:] if name]
+        return [
+            entry.ref
+            for entry in self.world.of_kind("ClusterOperator")
+            if any(all(name in each.message for name in names) for each in ailments(entry.object))
+        ]
 
     def _none_accounts_for_it(self, operators: list[Ref]) -> bool:
         """Failing outlasts an operator's trouble by a pass, so only the end of the evidence can show this."""

@@ -1,0 +1,92 @@
+"""In an audit log, a ServiceAccount was garbage-collected and made anew just after a rollout."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from graph.claims import Claim, Course, evidence, race
+from graph.rule import Depth, Rule
+from graph.rules import stale_prerequisite
+from graph.workloads import workload_of
+from models.changes import Change, Entry
+from models.facts import How
+from models.refs import Ref
+from models.report import Certainty, Severity
+from models.words import spell_duration
+
+_SAME_UPGRADE = timedelta(minutes=2)
+
+
+class CollectedAccount(Rule[Ref]):
+    about = stale_prerequisite.ABOUT
+    variant = """An audit log has no owner references. There, the same is inferred when the garbage collector deletes
+    a ServiceAccount just after a Deployment in its namespace has rolled, and it is then created again."""
+    depth = Depth.ORDER
+    needs = (("ServiceAccount",), ("ReplicaSet",))
+    kinds = frozenset({"ServiceAccount", "ReplicaSet", "Pod"})
+
+    def prepare(self) -> None:
+        self._victims: dict[Ref, Entry] = {}  # by account, the ReplicaSet whose pods hold its old token
+
+    def on_change(self, change: Change) -> None:
+        ref = change.ref
+        if self.world.entries[ref].has_body:
+            return
+        if ref.kind == "ServiceAccount" and change.how is How.CREATED and (victim := self._rolled_before(ref)):
+            self._victims[ref] = victim
+            self.touch(ref)
+        for account, victim in list(self._victims.items()):
+            if _replaces_pods(change, victim.ref):
+                del self._victims[account]
+                self.touch(account)
+
+    def _rolled_before(self, account: Ref) -> Entry | None:
+        entry = self.world.entries[account]
+        lost = entry.last_deleted
+        if not (lost and "garbage-collector" in entry.deleted_by and entry.seen - lost <= _SAME_UPGRADE):
+            return None
+        sets = self.world.of_kind("ReplicaSet", account.namespace)
+        recent = [each for each in sets if each.created and lost - _SAME_UPGRADE <= each.created <= lost]
+        return max(recent, key=lambda each: (each.ref.name.startswith(account.name), each.created), default=None)
+
+    def judge(self, key: Ref) -> Iterator[Claim]:
+        victim, account = self._victims.get(key), self.world.present(key)
+        if not (victim and victim.created and account and account.created):
+            return
+        deployment, rolled, remade = workload_of(self.world, victim.ref) or victim.ref, victim.created, account.created
+
+        def tell(course: Course) -> str:
+            return (
+                f"{deployment} rolled {spell_duration(remade - rolled)} before {key} was made anew; "
+                f"if its pods run as that account, they {'held' if course.over else 'hold'} a dead token."
+            )
+
+        yield Claim(
+            subject=deployment,
+            cause=key,
+            since=rolled,
+            severity=Severity.WARNING,
+            certainty=Certainty.INFERRED,
+            tell=tell,
+            evidence=[
+                evidence(rolled, victim.ref, "created"),
+                evidence(account.last_deleted, key, f"deleted by {account.deleted_by}"),
+                evidence(remade, key, "created again, with a new UID"),
+            ],
+            check=[self.scene.commands.run("get", "serviceaccounts,pods", namespace=key.namespace)],
+            remedy=f"Delete the pods of {deployment} that are older than {key}.",
+            race=race(key, deployment, remade, rolled),
+        )
+
+    def forget(self, before: datetime) -> None:
+        self._victims = {account: each for account, each in self._victims.items() if self.world.present(account)}
+
+
+def _replaces_pods(change: Change, victim: Ref) -> bool:
+    """One of the ReplicaSet's pods is deleted, or its Deployment rolls again."""
+    ref = change.ref
+    if ref.kind == "Pod":
+        return change.how is How.DELETED and (ref.namespace, ref.name.rpartition("-")[0]) == victim[1:]
+    sibling = ref.kind == "ReplicaSet" and ref.name.rpartition("-")[0] == victim.name.rpartition("-")[0]
+    return (
+        sibling and ref.namespace == victim.namespace and change.how is (How.DELETED if ref == victim else How.CREATED)
+    )
