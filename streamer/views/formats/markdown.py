@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from models.report import Finding, Report
 from models.words import counted, listing, spell_duration
 from streamer.views import digest
+from streamer.views.diagrams import cause_chain, to_mermaid
 from streamer.views.result import Result
 
 # GitHub refuses an issue or a comment of over 65,536 characters. These shares leave room for the reporter's words.
-_CHAINS_SHARE = 36_000
+_CHAINS_SHARE = 32_000
 _SYMPTOMS_SHARE = 4_000
 _FOLD_SHARE = 5_000
 
@@ -27,6 +28,7 @@ def render(result: Result) -> str:
         f"## {_text(headline)}",
         " ".join(filter(None, [f"**{tally}.**" * (tally != headline), standing and f"{_text(standing)}."])),
         *_within(_CHAINS_SHARE, [_chain(chain, report) for chain in digest.chains(report)], "{} more not shown."),
+        _diagram(result),
         _fold("Notes", [f"- {each.rule}: {_text(each.summary)}" for each in digest.notes(report)]),
         _fold("Operators", list(_operators(report)), ("Operator", "Version", "Phase", "Health", "Took")),
         _fold("Critical path", list(_legs(report)), ("Step", "From", "Took", "Share")),
@@ -53,6 +55,15 @@ def _chain(chain: digest.Chain, report: Report) -> str:
         _section("Check", _commands(root.check)),
     ]
     return "\n\n".join(filter(None, blocks))
+
+
+def _diagram(result: Result) -> str:
+    """The first chain, if it has more to it than one object."""
+    for chain in digest.chains(result.report)[:1]:
+        source = to_mermaid(cause_chain(result.report, result.graph(), chain.root.id))
+        if (chain.symptoms or chain.root.race) and len(source) <= _FOLD_SHARE:
+            return f"<details><summary>Diagram</summary>\n\n```mermaid\n{source.rstrip()}\n```\n\n</details>"
+    return ""
 
 
 def _evidence(finding: Finding) -> list[str]:

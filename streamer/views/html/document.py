@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC
+from datetime import UTC, datetime
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -68,6 +68,12 @@ def _name(name: str) -> Markup:
     )
 
 
+def _clock(at: datetime, end: datetime | None) -> str:
+    """The time of day, and the date too unless the evidence ends on it."""
+    at = at.astimezone(UTC)
+    return f"{at:%H:%M:%S}" if end and end.astimezone(UTC).date() == at.date() else f"{at:%Y-%m-%d %H:%M:%S}"
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -79,5 +85,5 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.globals.update(digest=digest, words=words, title=title)
-    environment.filters.update(with_names=_with_names, clock=lambda at: f"{at.astimezone(UTC):%H:%M:%S}")
+    environment.filters.update(with_names=_with_names, clock=_clock)
     return environment

@@ -13,6 +13,9 @@ _OTHERS = "others"
 _VERSION = str(CLUSTER_VERSION)
 _KIND_ORDER = {kind: rank for rank, kinds in enumerate((WORKLOAD_KINDS, ["ReplicaSet"], ["Pod"])) for kind in kinds}
 
+# Objects of other kinds go under what uses them, so that the two ends of a race are side by side.
+_OWN_PLACE = {*_KIND_ORDER, "ClusterServiceVersion", "InstallPlan", "Subscription", "ClusterOperator"}
+
 
 class Tree:
     """`lanes` is in the order of the page, but for nesting: siblings are sorted, and a parent can follow its child."""
@@ -59,13 +62,8 @@ class Tree:
             return _NODES
         namespace = _namespace(lane.id)
         home = self._homes.get(lane.name if lane.kind == "Namespace" else namespace)
-        candidates = (
-            self._operator_of.get(lane.id),
-            self._owner(lane),
-            None if lane.kind in _KIND_ORDER else self._subject_of.get(lane.id),
-            self._needed_by.get(lane.id),
-            home,
-        )
+        users = () if lane.kind in _OWN_PLACE else (self._subject_of.get(lane.id), self._needed_by.get(lane.id))
+        candidates = (self._operator_of.get(lane.id), *users, self._owner(lane), home)
         for name in candidates:
             if name in self.lanes and name and name != _VERSION and not self._descends(name, lane.id):
                 return name

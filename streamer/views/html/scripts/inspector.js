@@ -15,7 +15,7 @@ import {
   selectMark,
   state,
 } from "./state.js";
-import { clockOf, stampOf } from "./time.js";
+import { clockOf, dateOf, stampOf } from "./time.js";
 
 let inspected = { choice: "", lanes: null };
 
@@ -107,7 +107,7 @@ function aboutMoment(at) {
 }
 
 function aboutBar(bar) {
-  const words = `${bar.label} from ${clockOf(bar.since)}, for ${lengthOf(bar)}`;
+  const words = `${bar.label} from ${whenOf(bar.since)}, for ${lengthOf(bar)}`;
   return element("p", {}, element("strong", {}, words), bar.why && `: ${bar.why}`);
 }
 
@@ -125,7 +125,7 @@ function markButton(lane, mark, chosen) {
   const button = choiceButton(
     () => selectMark(lane, mark),
     element("i", { class: `mark ${mark.sort}`, role: "img", "aria-label": mark.sort }),
-    element("span", { class: "when", title: stampOf(mark.at) }, clockOf(mark.at)),
+    element("span", { class: "when", title: stampOf(mark.at) }, whenOf(mark.at)),
     element("span", {}, mark.text),
   );
   button.setAttribute("aria-current", chosen);
@@ -139,7 +139,7 @@ function evidenceButton(evidence) {
     element(
       "span",
       {},
-      evidence.at !== null && element("span", { class: "when" }, `${clockOf(evidence.at)} `),
+      evidence.at !== null && element("span", { class: "when" }, `${whenOf(evidence.at)} `),
       element("code", {}, evidence.object),
       ` ${evidence.fact}`,
     ),
@@ -149,6 +149,10 @@ function evidenceButton(evidence) {
 function findingButton(finding) {
   const words = element("span", {}, severityBadge(finding), ` ${finding.summary}`);
   return choiceButton(() => selectFinding(finding.id), words);
+}
+
+function whenOf(at) {
+  return dateOf(at) === dateOf(model.end) ? clockOf(at) : `${dateOf(at)} ${clockOf(at)}`;
 }
 
 function severityBadge({ severity }) {

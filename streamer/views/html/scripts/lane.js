@@ -9,6 +9,14 @@ import { spellDuration } from "./time.js";
 const MARK_WIDTH = 7;
 const PIN_WIDTH = 18;
 const LETTER_WIDTH = 6.2;
+const NAME_ENDING = 8;
+const SHORT_KINDS = new Map([
+  ["ClusterServiceVersion", "CSV"],
+  ["CustomResourceDefinition", "CRD"],
+  ["MachineConfigPool", "Pool"],
+  ["MutatingWebhookConfiguration", "Webhook"],
+  ["ValidatingWebhookConfiguration", "Webhook"],
+]);
 const MARK_RANKS = { event: 0, change: 1, warning: 2 };
 const RESTING_LOOKS = new Set(["ready", "exists", "waiting"]);
 
@@ -52,19 +60,30 @@ export function lengthOf(bar) {
 function drawLabel(row) {
   const { lane } = row;
   const hidden = lane.children.length - row.shown;
-  const worst = lane.finding ?? lane.faults.find((each) => each.severity === "error") ?? lane.faults[0];
+  const faults = lane.faults.filter((each) => each.id === (state.finding ?? each.id));
+  const worst = lane.finding ?? faults.find((each) => each.severity === "error") ?? faults[0];
   const label = element(
     "div",
     { class: "label", title: lane.kind ? lane.id : lane.name },
     element("span", { class: "twisty" }, lane.children.length > 0 && (isOpen(row) ? "▾" : "▸")),
     worst && element("span", { class: `sign ${worst.severity}` }),
-    lane.kind !== "ClusterOperator" && lane.kind && element("span", { class: "kind" }, lane.kind.split(".")[0]),
-    element("span", { class: "name" }, lane.name),
+    lane.kind !== "ClusterOperator" && lane.kind && element("span", { class: "kind" }, shortKind(lane.kind)),
+    drawName(lane.name),
     hidden > 0 && element("span", { class: "count" }, `+${hidden}`),
     lane.share >= 0.005 && element("span", { class: "share" }, `${Math.round(lane.share * 100)}%`),
   );
   label.style.paddingLeft = `${row.depth * 14}px`;
   return label;
+}
+
+function shortKind(kind) {
+  return SHORT_KINDS.get(kind) ?? kind.split(".")[0];
+}
+
+// Pods and versions differ in how their names end, so it is the middle that gives way.
+function drawName(name) {
+  const cut = Math.max(name.length - NAME_ENDING, 0);
+  return element("span", { class: "name" }, element("span", {}, name.slice(0, cut)), name.slice(cut));
 }
 
 function drawBar(bar, scale, classes) {

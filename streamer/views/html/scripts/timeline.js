@@ -19,7 +19,9 @@ export function paintTimeline() {
   const ticks = model.lanes.size ? ticksBetween(scale.from, scale.to, scale.width / TICK_SPACING) : [];
   byId("date").textContent = model.lanes.size ? `${dateOf(Math.max(scale.from, model.start))}, UTC` : "";
   byId("axis").replaceChildren(
-    ...ticks.map(({ at, label }) => placed(element("span", { class: "tick" }, label), scale.x(at))),
+    ...ticks
+      .filter(({ at }) => scale.x(at) > 24 && scale.x(at) < scale.width - 24)
+      .map(({ at, label }) => placed(element("span", { class: "tick" }, label), scale.x(at))),
     ...(state.at === null ? [] : [placed(element("span", { class: "moment" }, clockOf(state.at)), scale.x(state.at))]),
   );
   byId("backdrop").replaceChildren(...drawBackdrop(scale, ticks).filter(Boolean));

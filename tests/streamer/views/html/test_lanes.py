@@ -1,0 +1,171 @@
+"""What goes into the page."""
+
+import json
+import re
+from dataclasses import replace
+
+import msgspec
+import pytest
+
+from models.facts import How, Refused, Written
+from models.refs import Ref
+from models.report import Graph, Report
+from streamer.sources.decode import fact_of
+from streamer.views.formats import html
+from streamer.views.html import History, history, tree
+from streamer.views.html.differences import differences, fields_of
+from streamer.views.html.lanes import Lane, Mark
+from streamer.views.html.thinning import thin
+from tests import canaries
+from tests.bodies import deployment, node, pod, thing
+from tests.story import START, Story, moment, ref_of
+from tests.streamer.views.page_stories import ACCOUNT, DNS, OPERATOR, POD, SET, late_update, result_of
+
+
+def data_in(page):
+    return json.loads(re.search(r'<script id="data"[^>]*>(.*?)</script>', page)[1])
+
+
+def lanes_of(result):
+    return {lane["id"]: lane for lane in data_in(html.render(result))["lanes"]}
+
+
+def bars(lane):
+    return [(label, since / 1000 - START.timestamp()) for since, _, _, label, _ in lane["bars"]]
+
+
+def involving(result, names):
+    findings = (msgspec.structs.replace(result.report.findings[0], objects=tuple(names)),)
+    return replace(result, report=msgspec.structs.replace(result.report, findings=findings))
+
+
+def history_of(story):
+    kept = History()
+    for record in result_of(story).records():
+        kept.add(fact_of(record))
+    return kept
+
+
+def test_lanes_nest_from_the_operator_down():
+    lanes = lanes_of(result_of(late_update()))
+    assert [lanes[name].get("parent") for name in (DNS, OPERATOR, SET, POD, ACCOUNT)] == [None, DNS, *[OPERATOR] * 3]
+    assert bars(lanes[DNS])[-4:] == [("waiting", 0), ("deploying", 60), ("updating", 105), ("current", 120)]
+
+
+def test_a_pods_lane_follows_it_from_creation_to_deletion():
+    story = Story(deployment("shop/api"))
+    story.at(0).apply(pod("shop/api-1", waiting=("ContainerCreating", "")))
+    story.at(5).apply(pod("shop/api-1"))
+    story.at(9).apply(pod("shop/api-1", crashed_at=9))
+    story.at(20).delete("Pod/shop/api-1")
+    lane = lanes_of(result_of(story, until=30))["Pod/shop/api-1"]
+    assert bars(lane) == [("starting", 0), ("ready", 5), ("CrashLoopBackOff", 9)]
+    assert lane["bars"][-1][1] == moment(20).timestamp() * 1000
+    assert [text.split(";")[0] for _, _, text, _ in lane["marks"]] == [
+        "created",
+        "now ready",
+        "now CrashLoopBackOff",
+        "deleted",
+    ]
+
+
+def test_a_snapshot_is_dated_by_its_own_timestamps():
+    story = Story(node("a")).at(10).apply(node("a", ready=False))
+    assert bars(lanes_of(result_of(story.snapshot(500)))["Node/a"]) == [("exists", -86400), ("not ready", 10)]
+
+
+def test_an_audit_log_gives_lanes_without_bodies():
+    account = Ref("ServiceAccount", "shop", "api")
+    story = late_update().hear(
+        Refused(moment(1), account, "create", 403, "quota", "ci"), Written(moment(2), account, How.CREATED, "ci")
+    )
+    lane = lanes_of(result_of(story))[str(account)]
+    assert [mark[1:3] for mark in lane["marks"]] == [
+        ["warning", "create by ci refused with 403: quota"],
+        ["change", "created by ci"],
+    ]
+    assert bars(lane) == [("exists", 2)]
+
+
+def test_objects_that_own_each_other_still_hang_from_the_top():
+    story = Story().at(0).apply(thing("Secret/a/x", "Secret/a/y"), thing("Secret/a/y", "Secret/a/x"))
+    lanes = lanes_of(result_of(story))
+    assert [lanes[name].get("parent") for name in ("Secret/a/x", "Secret/a/y", "in a", "others")] == [
+        "Secret/a/y",
+        "in a",
+        "others",
+        None,
+    ]
+
+
+def test_an_input_that_cannot_be_read_twice_still_gives_operators_and_findings():
+    lanes = lanes_of(replace(result_of(late_update()), records=tuple))
+    assert lanes[DNS]["bars"]
+    assert lanes[ACCOUNT]["parent"] == OPERATOR
+
+
+def test_no_secret_reaches_the_page_even_from_the_objects_of_a_finding():
+    planted = [*canaries.PLANTED, *canaries.UNSTORABLE]
+    story = late_update()
+    for number, body in enumerate(planted):
+        story.at(200 + number).apply(body)
+    page = html.render(involving(result_of(story), (str(ref_of(body)) for body in planted)))
+    assert "spec.template.spec.containers[app].env[PASSWORD]" in page
+    assert "cannot clone" in page
+    assert canaries.CANARY not in page
+    assert canaries.ENCODED not in page
+
+
+def test_a_write_to_a_secret_shows_without_its_contents():
+    story = late_update().given(thing("Secret/shop/tls", data={"key": "b2xk"}))
+    story.at(7).patch("Secret/shop/tls", data={"key": "bmV3"})
+    marks = lanes_of(involving(result_of(story), ["Secret/shop/tls"]))["Secret/shop/tls"]["marks"]
+    assert marks[-1][2:] == ["written; its contents are never kept", []]
+
+
+def test_items_of_a_list_are_compared_by_name():
+    before = {"metadata": {"resourceVersion": "1"}, "env": [{"name": "B", "value": "1"}, {"name": "C"}]}
+    after = {"metadata": {"resourceVersion": "2"}, "env": [{"name": "A"}, {"name": "B", "value": "2"}, {"name": "C"}]}
+    assert differences(fields_of(before), fields_of(after)) == [("env[A]", None, "present"), ("env[B].value", "1", "2")]
+
+
+def test_thinning_spares_quiet_lanes_warnings_and_the_objects_of_findings():
+    def lane(name, count):
+        return Lane(
+            name, "Pod", name, marks=[Mark(n, "warning" if n == 250 else "event", "x" * 80, ()) for n in range(count)]
+        )
+
+    quiet, busy, faulty = lanes = [lane("quiet", 5), lane("busy", 500), lane("faulty", 100)]
+    thin(lanes, {"faulty"}, budget=16_000)
+    assert 15_000 < len(msgspec.json.encode(lanes)) < 16_100
+    assert (quiet.omitted, faulty.omitted, busy.omitted) == (0, 0, 500 - len(busy.marks))
+    assert {0, 250, 499} <= {mark.at for mark in busy.marks}
+
+
+def test_lanes_that_do_not_fit_are_counted_and_are_never_those_of_a_finding(monkeypatch):
+    monkeypatch.setattr(tree, "MOST_LANES", 10)
+    data = data_in(html.render(result_of(late_update().given(*(pod(f"shop/web-{n}") for n in range(50))))))
+    assert data["omitted"] > 40
+    assert {OPERATOR, SET, ACCOUNT} <= {lane["id"] for lane in data["lanes"]}
+
+
+@pytest.mark.parametrize("limit", ["MOST_OBJECTS", "MOST_MOMENTS"])
+def test_a_history_is_bounded(monkeypatch, limit):
+    monkeypatch.setattr(history, limit, 3)
+    story = Story()
+    for number in range(8):
+        story.at(number).apply(pod(f"shop/web-{number}")).event("Node/a", "Pulled", f"image {number}")
+    kept = history_of(story)
+    sizes = {"MOST_OBJECTS": len(kept.lives), "MOST_MOMENTS": len(kept.lives["Node/a"].moments)}
+    assert sizes[limit] == 3
+    assert kept.lives["Node/a"].moments[-1].text == "Pulled: image 7"
+
+
+def test_forgetting_keeps_what_still_holds():
+    story = Story().at(0).apply(pod("shop/gone"), pod("shop/stays", ready=False))
+    story.at(5).delete("Pod/shop/gone").apply(pod("shop/stays"))
+    kept = history_of(story)
+    kept.forget(moment(10))
+    lanes = tree.Tree(Report(), Graph((), ()), kept).lanes
+    assert "Pod/shop/gone" not in lanes
+    assert ([bar.label for bar in lanes["Pod/shop/stays"].bars], lanes["Pod/shop/stays"].marks) == (["ready"], [])
