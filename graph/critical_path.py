@@ -37,9 +37,11 @@ def critical_path(
         stretches += _through_nodes(stretch, node_updates, now) if stretch.object == _NODE_OPERATOR else [stretch]
     if not stretches:
         return ()
+    if stretches[-1].until < end:
+        # An operator that has the new version can still hold the update, by being unwell.
+        holder = next(iter(() if cluster.completed else cluster.waiting_on), str(CLUSTER_VERSION))
+        stretches.append(_Stretch(holder, stretches[-1].until, end))
     if cluster.completed:
-        if stretches[-1].until < end:
-            stretches.append(_Stretch(str(CLUSTER_VERSION), stretches[-1].until, end))
         stretches += _node_chain(_trailing(node_updates, end, now), end, now)
     length = max(end, stretches[-1].until) - stretches[0].since
     return tuple(Leg(*each, round((each.until - each.since) / length, 4)) for each in stretches)

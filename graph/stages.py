@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from datetime import datetime
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
+from graph.operators.track import ACTIVE
 from graph.release_order import ReleaseOrder
 from models.machines import Health, Phase
 from models.refs import Ref
@@ -14,6 +16,8 @@ from models.words import listing
 
 NOT_STARTED = "not started"
 NOT_IN_RELEASE = "not in the release"
+_SHORTEST_STAGE = timedelta(minutes=3)
+_CLOSELY = timedelta(minutes=2)
 
 
 def stages(operators: Sequence[Operator], order: ReleaseOrder | None) -> tuple[Stage, ...]:
@@ -47,7 +51,8 @@ def with_turns(operators: Sequence[Operator], order: ReleaseOrder | None) -> tup
     by_ref = {_ref(each): each for each in operators if each.kind == "ClusterOperator"}
     placed = [ref for ref in order.operators if ref in by_ref]
     reached = [ref for ref in placed if by_ref[ref].phase in (Phase.DEPLOYING, Phase.CURRENT)]
-    holding = [ref for ref in placed if _holds(by_ref[ref]) and not any(order.before(ref, later) for later in reached)]
+    passed = {ref for ref in placed if by_ref[ref].phase not in ACTIVE and any(order.before(ref, it) for it in reached)}
+    holding = [ref for ref in placed if _holds(by_ref[ref]) and ref not in passed]
     notes = {}
     for ref in placed:
         ahead = [each for each in holding if order.before(each, ref)]
@@ -67,18 +72,52 @@ def _ref(operator: Operator) -> Ref:
     return Ref("ClusterOperator", "", operator.name)
 
 
+@dataclass
+class _Group:
+    members: list[Operator]
+    since: datetime
+    until: datetime | None  # None while one of them still runs
+
+
+def _overlapping(operators: Sequence[Operator]) -> list[_Group]:
+    """A new group begins with an operator that started after all those before it had finished."""
+    groups: list[_Group] = []
+    for start, _, operator in sorted((at, it.object, it) for it in operators if (at := it.started or it.finished)):
+        if not groups or (groups[-1].until and start > groups[-1].until):
+            groups.append(_Group([], start, start))
+        group = groups[-1]
+        group.members.append(operator)
+        group.until = max(group.until, operator.finished) if group.until and operator.finished else None
+    return groups
+
+
+def _joined(groups: list[_Group]) -> list[_Group]:
+    """Without its Deployment, a ClusterOperator shows itself only some minutes into its turn, so the quick ones of
+    one run level do not overlap. A group too brief to be a level takes in the next, if that follows closely."""
+    joined: list[_Group] = []
+    for group in groups:
+        turn, until = (each.until for each in joined[-2:]) if len(joined) > 1 else (None, None)
+        brief = turn and until and until - turn < _SHORTEST_STAGE and group.since - until < _CLOSELY
+        if brief and _start_unseen(group.members[0]):
+            joined[-1].members += group.members
+            joined[-1].until = group.until
+        else:
+            joined.append(group)
+    return joined
+
+
+def _start_unseen(operator: Operator) -> bool:
+    return operator.kind == "ClusterOperator" and all(
+        step.after is not Phase.DEPLOYING for step in operator.transitions
+    )
+
+
 def _inferred(operators: Sequence[Operator]) -> tuple[Stage, ...]:
-    """A new stage begins with an operator that started after all those before it had finished."""
-    timed = sorted((start, each.object, each) for each in operators if (start := each.started or each.finished))
-    groups: list[list[str]] = []
-    end: datetime | None = None  # of the last group; None while one of its operators still runs
-    for start, _, operator in timed:
-        if not groups or (end and start > end):
-            groups.append([])
-            end = start
-        groups[-1].append(operator.object)
-        end = max(end, operator.finished) if end and operator.finished else None
-    found = [Stage(f"stage {number}", tuple(group), inferred=True) for number, group in enumerate(groups, 1)]
+    groups = _joined(_overlapping(operators))
+    found = [
+        Stage(f"stage {number}", tuple(each.object for each in group.members), inferred=True)
+        for number, group in enumerate(groups, 1)
+    ]
     untimed = [each for each in operators if not (each.started or each.finished)]
     if waiting := tuple(each.object for each in untimed if each.phase in (Phase.WAITING, Phase.DECLARED)):
         found.append(Stage(NOT_STARTED, waiting, inferred=True))

@@ -74,6 +74,24 @@ def test_without_a_release_stages_come_from_the_times_and_say_so():
     assert all(stage.inferred for stage in found)
 
 
+def test_quick_operators_that_were_seen_only_as_they_finished_share_a_stage():
+    quick = [operator("a", 22, 22), operator("b", 22.2, 22.2), operator("c", 22.5, 26)]
+    found = stages([UPDATE[0], *quick, operator("dns", 31, 35)], None)
+    assert names(found) == {"stage 1": ["api"], "stage 2": ["a", "b", "c"], "stage 3": ["dns"]}
+
+
+def test_an_operator_at_work_holds_its_level_although_another_went_out_of_turn():
+    assert notes(operator("api", 2), operator("dns", 3, 4), operator("machine-config"))["machine-config"].endswith(
+        "api"
+    )
+
+
+def test_the_time_after_the_last_operator_goes_to_the_one_that_holds_the_update():
+    cluster = Cluster(mode="update", started=ZERO, waiting_on=("ClusterOperator/etcd",))
+    legs = critical_path(cluster, UPDATE[:2], [], stages(UPDATE[:2], RELEASE), at(100))
+    assert (legs[-1].object, legs[-1].share) == ("ClusterOperator/etcd", 0.8)
+
+
 def test_a_waiting_operator_is_told_who_holds_the_update():
     held = "waiting, not its turn yet: level 20 is held by api"
     found = notes(operator("api", 2), operator("etcd", 2, 9), operator("dns"), operator("machine-config"))
