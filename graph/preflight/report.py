@@ -15,6 +15,7 @@ from graph.preflight.prerequisites import late_prerequisites, removed_prerequisi
 from graph.preflight.readiness import READS, unreadiness
 from graph.preflight.writers import competing_writers
 from graph.release_order import ReleaseOrder
+from graph.rules import explanations
 from graph.stages import stages
 from models.refs import Ref
 from models.report import (
@@ -32,6 +33,8 @@ from models.report import (
 from models.settings import Settings
 
 _CHECKS = (late_prerequisites, removed_prerequisites, immutable_changes, competing_writers, leftovers, unreadiness)
+_OF_ANY_MANIFESTS = ("late-prerequisite", "wait-cycle", "immutable-change", "competing-writers")
+_OF_RELEASES = ("removed-prerequisite", "leftover", *READS)
 
 
 def preflight_report(plan: Plan, settings: Settings, observed: Report) -> Report:
@@ -97,7 +100,7 @@ def _coverage(plan: Plan, observed: Report) -> Coverage:
         observed.coverage,
         observations=observed.coverage.observations + len(read),
         kinds=dict(sorted((Counter(observed.coverage.kinds) + unobserved).items())),
-        rules_not_run=tuple(sorted(_not_run(plan), key=lambda each: each.rule)),
+        rules_not_run=tuple(RuleNotRun(rule, why) for rule in explanations() if (why := _why_not_run(plan, rule))),
         notices=(*observed.coverage.notices, *_notices(plan, observed.cluster)),
     )
 
@@ -106,15 +109,16 @@ def _read(order: ApplyOrder) -> list[Ref]:
     return [each.ref for each in (order.release.manifests if isinstance(order, ReleaseOrder) else order.manifests)]
 
 
-def _not_run(plan: Plan) -> Iterator[RuleNotRun]:
-    if not (plan.world or plan.previous):
-        for rule in ("immutable-change", "leftover") if plan.release else ("immutable-change",):
-            yield RuleNotRun(rule, "it needs --from-release or a cluster")
-    for rule, kind in READS.items() if plan.release else ():
-        if plan.world is None:
-            yield RuleNotRun(rule, "it needs a cluster")
-        elif not plan.world.coverage.has(kind):
-            yield RuleNotRun(rule, f"the evidence has no {kind}")
+def _why_not_run(plan: Plan, rule: str) -> str:
+    if rule not in (*_OF_ANY_MANIFESTS, *_OF_RELEASES):
+        return "it needs a rollout to watch"
+    if rule in _OF_RELEASES and not plan.release:
+        return "it needs --release"
+    if rule in ("immutable-change", "leftover") and not (plan.world or plan.previous):
+        return "it needs --from-release or a cluster"
+    if rule in READS and not (plan.world and plan.world.coverage.has(READS[rule])):
+        return f"the evidence has no {READS[rule]}" if plan.world else "it needs a cluster"
+    return ""
 
 
 def _notices(plan: Plan, cluster: Cluster) -> Iterator[str]:
