@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test lint
+.PHONY: demo test lint docs
 
 demo: .venv/has-rolltrace
 	@$(BIN)/rolltrace demo
@@ -10,7 +10,10 @@ demo: .venv/has-rolltrace
 test: .venv/has-test
 	$(BIN)/pytest $(ARGS)
 
-lint: .venv/has-test .venv/has-lint
+docs: .venv/has-rolltrace
+	$(BIN)/python scripts/write_docs.py
+
+lint: .venv/has-test .venv/has-lint lint-page
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

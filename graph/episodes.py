@@ -1,7 +1,7 @@
 """One fault, from its first claim to its end, and how it reads as a finding."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from msgspec.structs import replace
 
@@ -79,6 +79,8 @@ class Episode:
     def _lasted(self, now: datetime) -> str:
         if self.since is None:
             return "an unknown time"
+        if not self.until and now - self.since < timedelta(seconds=1):
+            return "a moment"
         length = spell_duration((self.until or now) - self.since)
         return (length if self.until else f"at least {length}") + (" (on and off)" if self.recurred else "")
 

@@ -2,11 +2,16 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct, field
 
 from models.machines import Health, Phase
+
+if TYPE_CHECKING:
+    State = Phase | Health
+else:
+    State = Literal[*(state.value for state in (*Phase, *Health))]  # msgspec takes no union of two enums
 
 
 class Severity(StrEnum):
@@ -78,8 +83,8 @@ class Finding(Struct, frozen=True, kw_only=True):
 class Transition(Struct, frozen=True):
     at: datetime
     machine: Literal["phase", "health"]
-    before: Phase | Health | None = field(name="from")
-    after: Phase | Health = field(name="to")
+    before: State | None = field(name="from")
+    after: State = field(name="to")
     reason: str
     inferred: bool = False  # rebuilt from timestamps, not seen as it happened
 

@@ -1,6 +1,5 @@
 """Run evidence through the engine."""
 
-import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -64,8 +63,6 @@ class Replay:
     def engine(self, play: Player = _feed) -> Engine:
         """An engine that has been through all of the evidence."""
         engine = new_engine(self.config, self.release)
-        # What the engine keeps lives long and has few cycles, so frequent collections only cost time.
-        gc.set_threshold(200_000)
         start, records = self._records(ReadOptions(self.year, self.logs, False, self.progress))
         since, until, now = (parse_moment(text, start) if text else None for text in (self.since, self.until, self.now))
         if until and until < start:

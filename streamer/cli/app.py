@@ -1,5 +1,6 @@
 """The `rolltrace` program."""
 
+import gc
 import os
 import pkgutil
 import sys
@@ -52,6 +53,8 @@ def build_app() -> typer.Typer:
 def main() -> None:
     # A name or a bar that the terminal's encoding lacks must not end the run.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    # What the engine keeps lives long and has few cycles, so frequent collections only cost time.
+    gc.set_threshold(200_000)
     try:
         build_app()()
     except InputError as error:

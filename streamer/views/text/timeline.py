@@ -68,7 +68,7 @@ def _write_rows(sheet: Sheet, report: Report, rows: list[Operator], start: datet
         sheet.line(
             (f"{'Timeline':{names}} ", "bold"),
             (_axis(start, end, width), "dim"),
-            " state, and time taken"[: longest_state + 2],
+            (" state", "dim"),
         )
     glyphs: set[Cell] = set()
     for operator, state in zip(rows, states, strict=True):
