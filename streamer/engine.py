@@ -204,7 +204,9 @@ class Engine:
         return news
 
     def _rules_not_run(self) -> list[RuleNotRun]:
-        lacking = [(rule.about.name, rule.lacking()) for rule in sorted(self._rules, key=lambda rule: bool(rule.variant))]
+        lacking = [
+            (rule.about.name, rule.lacking()) for rule in sorted(self._rules, key=lambda rule: bool(rule.variant))
+        ]
         running = {name for name, kinds in lacking if not kinds}
         idle = {name: kinds for name, kinds in reversed(lacking) if name not in running}
         return [RuleNotRun(name, self._why_not(kinds)) for name, kinds in sorted(idle.items())]
