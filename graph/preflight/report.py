@@ -29,6 +29,7 @@ from models.report import (
     Report,
     RuleNotRun,
     Severity,
+    Source,
 )
 from models.settings import Settings
 
@@ -50,7 +51,6 @@ def preflight_report(plan: Plan, settings: Settings, observed: Report) -> Report
             id=observed.cluster.id,
         ),
         pools=observed.pools,
-        span=observed.span,
         coverage=_coverage(plan, observed),
         findings=tuple(findings),
         stages=stages((), plan.release),
@@ -100,9 +100,17 @@ def _coverage(plan: Plan, observed: Report) -> Coverage:
         observed.coverage,
         observations=observed.coverage.observations + len(read),
         kinds=dict(sorted((Counter(observed.coverage.kinds) + unobserved).items())),
+        sources=(*_sources(plan), *observed.coverage.sources),
         rules_not_run=tuple(RuleNotRun(rule, why) for rule in explanations() if (why := _why_not_run(plan, rule))),
         notices=(*observed.coverage.notices, *_notices(plan, observed.cluster)),
     )
+
+
+def _sources(plan: Plan) -> Iterator[Source]:
+    format = "release" if plan.release else f"in the order of {plan.target.applier}"
+    yield Source(plan.target_name, format)
+    if plan.previous:
+        yield Source(plan.previous_name, format)
 
 
 def _read(order: ApplyOrder) -> list[Ref]:
@@ -122,6 +130,8 @@ def _why_not_run(plan: Plan, rule: str) -> str:
 
 
 def _notices(plan: Plan, cluster: Cluster) -> Iterator[str]:
+    if not (plan.world or plan.previous):
+        yield "What the cluster has already is unknown. To check more, give --from-release, a must-gather or --live."
     running = cluster.to_version
     if not (plan.release and running):
         return

@@ -1,5 +1,6 @@
 """Read plain manifests, such as the output of `helm template` or `kustomize build`."""
 
+import re
 from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import msgspec
 
 from models.errors import InputError
-from models.kinds import KINDS, kind_label
+from models.kinds import KINDS, kind_label, kind_spelled
 from models.objects.meta import Named, Part
 from models.release import DIRECTIVE_PREFIXES, Manifest
 from streamer.sources.containers import STDIN, label, read_members
@@ -17,6 +18,7 @@ from streamer.sources.limits import Damaged
 from streamer.sources.lists import Items
 
 SUFFIXES = (".yaml", ".yml", ".json")
+_KIND = re.compile(r"[A-Za-z][A-Za-z0-9-]*")
 
 
 def load_manifests(given: str, default_namespace: str = "default") -> tuple[Manifest, ...]:
@@ -50,12 +52,13 @@ def _is_manifest(document: object) -> bool:
     """A chart's values and a kustomization lie among manifests, and are not applied."""
     if not isinstance(document, dict) or str(document.get("apiVersion")).startswith("kustomize.config.k8s.io/"):
         return False
-    return "apiVersion" in document and ("kind" in document or "metadata" in document)
+    return len(document.keys() & {"apiVersion", "kind", "metadata"}) >= 2
 
 
 def manifest_of(file: str, document: object, default_namespace: str = "") -> Manifest:
     if not (isinstance(document, dict) and isinstance(document.get("metadata"), dict)):
         raise NotAnObject("it has no metadata")
+    _check_type(str(document.get("apiVersion") or ""), str(document.get("kind") or ""))
     metadata = dict(document["metadata"])
     if not metadata.get("name") and isinstance(metadata.get("generateName"), str):
         metadata["name"] = metadata["generateName"] + "*"  # hooks are often named so
@@ -71,6 +74,17 @@ def manifest_of(file: str, document: object, default_namespace: str = "") -> Man
     }
     gates = tuple(_enabled_gates(document)) if ref.kind == "FeatureGate.config.openshift.io" else ()
     return Manifest(file, ref, decoded, directives, fixed_fields(ref.kind, document), gates)
+
+
+def _check_type(api_version: str, kind: str) -> None:
+    """The server would refuse these. Taken for some custom kind, they would pass every check."""
+    if not api_version:
+        raise NotAnObject("it has no apiVersion")
+    if not _KIND.fullmatch(kind):
+        raise NotAnObject("its kind is missing, or is not made of letters and digits")
+    known = kind_spelled(kind)
+    if known and known.name != kind and known.group == api_version.rpartition("/")[0]:
+        raise NotAnObject(f"its kind must be written {known.name}")
 
 
 class _GateDetails(Part, frozen=True):

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -11,6 +10,7 @@ from streamer.cli.progress import reading_progress
 
 if TYPE_CHECKING:
     from streamer.engine import Engine
+    from streamer.sources.cluster.connection import Connection
 
 Manifests = Annotated[
     str | None,
@@ -67,37 +67,27 @@ def command(
         raise InputError("give either --release, for an OpenShift release, or --manifests, for plain manifests")
     if (namespace and release) or (manifests is not None and (profile or feature_set)):
         raise InputError("-n goes with --manifests; --profile and --feature-set go with --release")
-    if not live and (kubeconfig or context or as_user or as_groups):
-        raise InputError("--kubeconfig, --context and --as need --live")
+    connection = options.cluster_if(live, kubeconfig, context, as_user, as_groups)
     if [str(release), manifests, from_release, *(inputs or ())].count("-") > 1:
         raise InputError("standard input can be read only once")
     settings = load_settings(config)
     if release:
         releases = load_release(release), load_release(from_release) if from_release else None
-        cluster = _cluster(inputs or [], live, kubeconfig, context, as_user, as_groups)
+        cluster = _cluster(inputs, connection)
         target, previous = release_orders(*releases, cluster, profile, feature_set)
     else:
         target = tool_order(load_manifests(str(manifests), namespace or "default"))
         previous = tool_order(load_manifests(from_release, namespace or "default")) if from_release else None
-        cluster = _cluster(inputs or [], live, kubeconfig, context, as_user, as_groups)
+        cluster = _cluster(inputs, connection)
     result = check(target, previous, cluster, settings)
     emit(replace(result, unfolded=unfolded), output, out)
     exit_on(result.report, fail_on)
 
 
-def _cluster(
-    inputs: list[str],
-    live: bool,
-    kubeconfig: Path | None,
-    context: str | None,
-    user: str | None,
-    groups: list[str] | None,
-) -> "Engine | None":
+def _cluster(inputs: list[str] | None, connection: "Connection | None") -> "Engine | None":
     from streamer.replay import Replay
-    from streamer.sources.cluster.connection import Connection
 
-    if not (inputs or live):
+    if not (inputs or connection):
         return None
-    connection = Connection(kubeconfig=kubeconfig, context=context, as_user=user, as_groups=tuple(groups or ()))
     with reading_progress() as progress:
-        return Replay(inputs, live=connection if live else None, progress=progress).engine()
+        return Replay(inputs or (), live=connection, progress=progress).engine()

@@ -85,6 +85,21 @@ def test_plain_manifests_take_the_namespace_given(preflight, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("head", "complaint"),
+    [
+        ("kind: Job", "no apiVersion"),
+        ("apiVersion: batch/v1\nkind: JOB", "must be written Job"),
+        ("apiVersion: batch/v1\nkind: Job.", "letters and digits"),
+    ],
+)
+def test_a_manifest_that_the_server_would_refuse_does_not_pass_unread(rolltrace, tmp_path, head, complaint):
+    (tmp_path / "job.yaml").write_text(f"{head}\nmetadata:\n  name: migrate\n")
+    run = rolltrace("preflight", "--manifests", tmp_path)
+    assert run.status == 2
+    assert complaint in run.err
+
+
+@pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
         ([], "either --release"),
