@@ -10,16 +10,15 @@ import structlog
 
 from models.facts import GapClosed, Mark, Notice, Tick
 from models.reorder import HOLD_BACK
-from streamer.engine import Engine
 from streamer.live.completion import Completion
 from streamer.live.connection_state import ConnectionState
+from streamer.live.intake import Intake
 from streamer.live.plan import Plan
 from streamer.live.reports import Reports
 from streamer.live.resumption import resume
 from streamer.recording.lines import redacted
 from streamer.recording.writer import Recorder
 from streamer.sources.cluster.source import Cluster
-from streamer.sources.decode import fact_of
 from streamer.sources.observation import Record
 from streamer.views.live.display import Display, Status
 
@@ -29,14 +28,15 @@ _DIGESTED = HOLD_BACK + timedelta(seconds=1.5)  # after the last list, the engin
 
 
 class Follower:
-    def __init__(self, cluster: Cluster, engine: Engine, recorder: Recorder | None, plan: Plan) -> None:
-        self.reports = Reports(engine)
+    def __init__(self, cluster: Cluster, intake: Intake, recorder: Recorder | None, plan: Plan) -> None:
+        self.reports = Reports(intake.engine)
         self.completed = False
-        self.cluster, self.engine, self._recorder, self._plan = cluster, engine, recorder, plan
+        self.cluster, self._intake, self._recorder, self._plan = cluster, intake, recorder, plan
+        self._engine = intake.engine
         self._displays: Sequence[Display] = ()
         source = [f"recording to {recorder.path.name}"] if recorder else []
         self._connection = ConnectionState(" · ".join([*source, cluster.server]))
-        self._completion = Completion(engine.world)
+        self._completion = Completion(intake.engine.world)
         self._now = self._began = cluster.now()
         self._listed_at: datetime | None = None
         self._stop_at: datetime | None = None
@@ -55,7 +55,7 @@ class Follower:
         self._stop_at = self._stop_at or self.cluster.now()
 
     async def resume(self) -> None:
-        if self._recorder and (marks := await resume(self.engine, self._recorder.path)):
+        if self._recorder and (marks := await resume(self._intake, self._recorder.path)):
             structlog.get_logger().info("appending", recording=str(self._recorder.path))
             self._resuming = True
             self._take(marks)
@@ -68,6 +68,7 @@ class Follower:
                     self._take(batch)
                     self._note_progress()
                     await self._keep_recording()
+                    self._keep_within_retention()
                     if self._stop_at and self._now >= self._stop_at:
                         break
             if self._listed_at is None:
@@ -80,7 +81,7 @@ class Follower:
                 await self._recorder.seal()
 
     def finish(self) -> None:
-        news, report = self.engine.finish(), self.engine.report()
+        news, report = self._engine.finish(), self._engine.report()
         for display in self._displays:
             display.tell(news)
             display.show(report, self._status()._replace(synced=self._listed_at is not None))
@@ -92,10 +93,9 @@ class Follower:
         for record in map(redacted, records):
             if self._recorder:
                 self._recorder.add(record)
-            fact = fact_of(record)
-            if isinstance(fact, Mark):
-                self._connection.note(fact)
-            news += self.engine.feed(fact)
+            if isinstance(record, Mark):
+                self._connection.note(record)
+            news += self._intake.take(record)
             self._now = record.at
         for display in self._displays if news else ():
             display.tell(news)
@@ -120,19 +120,21 @@ class Follower:
                 self.stop()
 
     def _status(self) -> Status:
-        unwatched = len(self.engine.world.coverage.unwatched)
+        unwatched = len(self._engine.world.coverage.unwatched)
         return self._connection.status(self.cluster.health, self.cluster.now(), unwatched, self.synced)
 
     async def _keep_recording(self) -> None:
         if self._recorder and time.monotonic() - self._flushed >= _FLUSH:
             self._flushed = time.monotonic()
             await self._recorder.flush()
+
+    def _keep_within_retention(self) -> None:
         if self._folding and self._folding.done():
             folded, self._folding = self._folding, None
             folded.result()
         retain = self._plan.retain
         if retain and not self._folding and (not self._forgot_at or self._now >= self._forgot_at + retain / 10):
             self._forgot_at = self._now
-            self.engine.forget(self._now - retain)
+            self._intake.forget(self._now - retain)
             if self._recorder:
                 self._folding = asyncio.create_task(self._recorder.forget(self._now - retain))

@@ -17,7 +17,7 @@ class Reports:
 
     def recent(self) -> Report:
         if time.monotonic() >= self._expires:
-            began = time.process_time()
+            began = time.thread_time()
             self._report = self._engine.report()
-            self._expires = time.monotonic() + max(_SHORTEST_LIFE, (time.process_time() - began) * _IDLE_SHARE)
+            self._expires = time.monotonic() + max(_SHORTEST_LIFE, (time.thread_time() - began) * _IDLE_SHARE)
         return self._report

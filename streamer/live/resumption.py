@@ -5,12 +5,11 @@ from datetime import datetime
 from pathlib import Path
 
 from models.facts import GapClosed, GapOpened, Mark, Unwatched
-from streamer.engine import Engine
+from streamer.live.intake import Intake
 from streamer.recording import read_recording
-from streamer.sources.decode import fact_of
 
 
-async def resume(engine: Engine, recording: Path) -> list[Mark]:
+async def resume(intake: Intake, recording: Path) -> list[Mark]:
     """Bring the engine to where a replay would be, so that findings keep their ids.
 
     Returns the marks that open the gap since then: none for a new recording.
@@ -20,7 +19,7 @@ async def resume(engine: Engine, recording: Path) -> list[Mark]:
     for number, record in enumerate(read_recording(recording)):
         if number % 1000 == 0:
             await asyncio.sleep(0)  # a long recording must not keep a signal waiting
-        engine.feed(fact_of(record))
+        intake.take(record)
         last = record.at
         if isinstance(record, GapOpened):
             in_gap.add(record.kind)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from models.errors import InputError
 from streamer.engine import Engine
 from streamer.live.follower import Follower
+from streamer.live.intake import Intake
 from streamer.live.plan import Plan
 from streamer.recording.writer import open_recorder
 from streamer.sources.cluster.source import connect
@@ -49,12 +50,16 @@ async def _watch(engine: Engine, plan: Plan, displays: Sequence[Display], ending
         if plan.record:
             identity = cluster.identity or cluster.server
             recorder = await stack.enter_async_context(open_recorder(plan.record, identity, plan.connection.namespaces))
-        follower = Follower(cluster, engine, recorder, plan)
-        await follower.resume()
-        if plan.listen:
+        page = None
+        if plan.listen:  # its libraries take a while to load, so a plain watch does without
+            from streamer.service.live_page import LivePage
             from streamer.service.server import application, serving
 
-            await stack.enter_async_context(serving(application(follower), plan.listen))
+            page = LivePage(engine)
+        follower = Follower(cluster, Intake(engine, page), recorder, plan)
+        await follower.resume()
+        if plan.listen and page:
+            await stack.enter_async_context(serving(application(follower, page), plan.listen))
         _on_signal(ending, follower.stop)
         try:
             await follower.run([stack.enter_context(each) for each in displays])

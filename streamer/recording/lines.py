@@ -10,7 +10,7 @@ from models.errors import InputError
 from models.facts import Fact, How, LogFound, Seen, Skipped
 from models.objects.meta import Time
 from streamer.redaction import redact, scrub
-from streamer.sources.decode import NotAnObject, decode
+from streamer.sources.decode import NotAnObject
 from streamer.sources.observation import Observation, Record
 
 VERSION = 1
@@ -55,8 +55,7 @@ def line_of(record: Record) -> bytes:
     """The line, with its newline, for a record that is already redacted."""
     if isinstance(record, Observation | Seen):
         body = record.body if isinstance(record, Observation) else redact(msgspec.json.encode(record.object))
-        actor = getattr(record, "actor", "")
-        line = _Line(record.at, _TYPES[record.how], msgspec.Raw(body), None, record.precision or 0.0, actor)
+        line = _Line(record.at, _TYPES[record.how], msgspec.Raw(body), None, record.precision or 0.0, record.actor)
     else:
         fields = {name: value for name, value in msgspec.to_builtins(record).items() if name not in ("at", "type")}
         line = _Line(record.at, type(record).__name__, fact=fields)
@@ -67,11 +66,8 @@ def record_of(text: bytes) -> Record:
     """Raises ValueError, whose message may quote the line."""
     line = _decode_line(text)
     if line.type in _HOWS and line.object is not msgspec.UNSET:
-        body, how = bytes(line.object), _HOWS[line.type]
         precision = math.inf if line.precision is None else line.precision
-        if line.actor:
-            return Seen(line.at, *decode(body), how, precision, line.actor)
-        return Observation(line.at, how, body, precision)
+        return Observation(line.at, _HOWS[line.type], bytes(line.object), precision, line.actor)
     if line.type not in _FACTS or line.fact is None:
         raise ValueError("unknown type of line")
     if line.fact.get("precision", 0) is None:

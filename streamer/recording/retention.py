@@ -20,7 +20,7 @@ def expired(spans: Sequence[tuple[int, float, float]], before: float, open_seq: 
     A list finds deletions by what was not seen since it began, so the cut never falls inside one.
     """
     for seq, since, until in reversed(spans):
-        if seq < open_seq and until < before:
+        if seq < open_seq and until <= before:
             return seq if spans[0][1] < until else None
         before = min(before, since)
     return None

@@ -13,12 +13,13 @@ from aiohttp.typedefs import Handler
 from models.errors import InputError
 from streamer.live.follower import Follower
 from streamer.service.address import Address
+from streamer.service.live_page import LivePage
 from streamer.service.metrics import metrics_text
 
 _PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8"
 
 
-def application(follower: Follower) -> web.Application:
+def application(follower: Follower, page: LivePage) -> web.Application:
     async def alive(_: web.Request) -> web.Response:
         return web.Response(text="ok\n")
 
@@ -34,8 +35,13 @@ def application(follower: Follower) -> web.Application:
     async def report(_: web.Request) -> web.Response:
         return web.Response(body=msgspec.json.encode(follower.reports.recent()), content_type="application/json")
 
+    async def home(_: web.Request) -> web.Response:
+        return web.Response(
+            body=(await page.html()).encode(errors="replace"), content_type="text/html", charset="utf-8"
+        )
+
     app = web.Application()
-    routes = {"/healthz": alive, "/readyz": ready, "/metrics": metrics, "/report.json": report}
+    routes = {"/": home, "/healthz": alive, "/readyz": ready, "/metrics": metrics, "/report.json": report}
     app.add_routes(web.get(path, handler) for path, handler in routes.items())
     return app
 

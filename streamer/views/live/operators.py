@@ -46,7 +46,11 @@ def operator_table(report: Report, width: int, height: int) -> list[Text]:
     name_width = max(8, min(longest, (width - _FIXED) * 2 // 3))
     bar_width = width - _FIXED - name_width
 
-    axis = f"{start:%H:%M}".ljust(bar_width - 3) + "now" if bar_width >= _SHORTEST_BAR else ""
+    axis = (
+        start.strftime("%H:%M" if now - start < timedelta(days=1) else "%b %d").ljust(bar_width - 3) + "now"
+        if bar_width >= _SHORTEST_BAR
+        else ""
+    )
     lines = [Text(f"  {'OPERATOR':{name_width}} {'PHASE':9} {'HEALTH':11} {'FOR':>6} {axis}", "dim")]
     lines += [_fold(phase, each, shown, width) for phase, each in folded.items() if phase in _DONE]
     for operator in shown:
@@ -63,8 +67,8 @@ def _choose(report: Report, height: int) -> tuple[list[Operator], dict[Phase, li
 
     def claim(each: Operator) -> tuple[object, ...]:
         busy = each.object in awaited or each.phase in _BUSY
-        finished = each.finished.timestamp() if each.finished else 0
-        return each.health not in _UNWELL, not busy, each.kind != "ClusterOperator", -finished
+        moved = each.transitions[-1].at.timestamp() if each.transitions else 0
+        return each.health not in _UNWELL, not busy, each.kind != "ClusterOperator", each.phase is Phase.WAITING, -moved
 
     ranked = sorted(report.operators, key=claim)
     rows = min(len(ranked), height)

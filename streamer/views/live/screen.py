@@ -20,6 +20,7 @@ from streamer.views.terminal import plain
 _SEVERITIES = {Severity.ERROR: "bold red", Severity.WARNING: "yellow", Severity.INFO: "dim"}
 _STATES = {"progressing": "cyan", "stalled": "bold red", "complete": "green", "unknown": "dim"}
 _MOST_CHANGES = 100
+_BESIDE_TITLE = len("  progressing  59m59s  35 of 35 operators")
 
 
 class Screen(Display):
@@ -76,7 +77,12 @@ def _body(report: Report, changes: Sequence[News], width: int, height: int) -> l
 
 def _header(report: Report, width: int) -> Text:
     cluster, style = report.cluster, _STATES[report.cluster.state]
-    line = Text.assemble((plain(wording.title(report)), "bold"), "  ", (wording.state(report), style))
+    title = wording.title(report)
+    if len(title) > width - _BESIDE_TITLE and cluster.mode == "update":  # a nightly's version is long
+        title = f"Update to {cluster.to_version}"
+    line = Text(plain(title), "bold")
+    line.truncate(max(24, width - _BESIDE_TITLE), overflow="ellipsis")
+    line = Text.assemble(line, "  ", (wording.state(report), style))
     if cluster.started and report.span.until:
         ended = cluster.completed if cluster.state == "complete" else None
         line.append(f"  {age((ended or report.span.until) - cluster.started)}")
@@ -97,7 +103,9 @@ def _waiting(report: Report) -> list[Text]:
     if cluster.waiting_on:
         names = ", ".join(map(wording.short_name, cluster.waiting_on))
         many = f" {len(cluster.waiting_on)}:" if len(cluster.waiting_on) > 3 else ""
-        return [Text.assemble((f"Waiting on{many} ", "dim"), plain(names))]
+        sole = [each for each in report.operators if (each.object,) == cluster.waiting_on]
+        why = next((f": {each.transitions[-1].reason}" for each in sole if each.transitions), "")
+        return [Text.assemble((f"Waiting on{many} ", "dim"), (plain(names), "bold"), (plain(why), "dim"))]
     return [Text(plain(cluster.message))] if cluster.message and cluster.state != "complete" else []
 
 

@@ -1,0 +1,4 @@
+.PHONY: soak
+
+soak: .venv/has-test
+	$(BIN)/python -m benchmarks.soak $(ARGS)

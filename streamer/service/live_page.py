@@ -1,0 +1,57 @@
+"""The HTML report of a watch that is still running."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from functools import partial
+
+from models.facts import Fact
+from models.report import FindingStep, News
+from streamer.engine import Engine
+from streamer.views.html import History, page
+
+_SHORTEST_LIFE = 2.0  # seconds
+_IDLE_SHARE = 5  # a page lives this many times as long as it took to make
+
+
+class LivePage:
+    """It is drawn in a thread, so that watches are still read on time. Meanwhile its history holds still."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._history = History()
+        self._drawing: asyncio.Task[str] | None = None
+        self._expires = 0.0
+        self._held: list[Callable[[], None]] | None = None
+
+    def add(self, fact: Fact, body: bytes | None, news: Sequence[News]) -> None:
+        self._change(partial(self._history.add, fact, body))
+        for step in news:
+            if isinstance(step, FindingStep):
+                self._change(partial(self._history.detail, step.finding))
+
+    def forget(self, before: datetime) -> None:
+        self._change(partial(self._history.forget, before))
+
+    async def html(self) -> str:
+        if self._drawing is None or (self._drawing.done() and time.monotonic() >= self._expires):
+            self._drawing = asyncio.create_task(self._draw())
+        return await asyncio.shield(self._drawing)
+
+    async def _draw(self) -> str:
+        began, held = time.monotonic(), list[Callable[[], None]]()
+        self._held = held
+        try:
+            return await asyncio.to_thread(page, self._engine.report(), self._engine.graph(), self._history, live=True)
+        finally:
+            self._held = None
+            for change in held:
+                change()
+            self._expires = time.monotonic() + max(_SHORTEST_LIFE, (time.monotonic() - began) * _IDLE_SHARE)
+
+    def _change(self, change: Callable[[], None]) -> None:
+        if self._held is None:
+            change()
+        else:
+            self._held.append(change)

@@ -1,0 +1,88 @@
+import json
+import signal
+import subprocess
+import time
+
+import pytest
+
+from streamer.recording import read_recording
+from tests.cluster.watch.running import roll_without_account, set_operator, set_pool, set_version
+
+
+@pytest.mark.parametrize("by", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=lambda each: each.name)
+def test_a_signal_ends_it_with_a_report_of_all_that_had_arrived(watch, admin, recording, by):
+    watcher = watch("-o", "json", "--record", recording)
+    set_operator(admin, "dns", "4.1.0")
+    time.sleep(0.5)  # far less than the engine holds facts back for
+    assert watcher.stop(by) == 0
+    assert [each["name"] for each in json.loads(watcher.out)["operators"]] == ["dns"]
+    assert [each.name for each in recording.parent.glob("upgrade*")] == [recording.name]
+
+
+def test_joined_in_mid_update_it_infers_the_past_and_ends_only_when_the_nodes_are_done(watch, admin, tmp_path):
+    set_version(admin, "4.2.0", "Partial")
+    set_operator(admin, "etcd", "4.2.0")
+    set_operator(admin, "dns", "4.1.0", progressing=True)
+    set_pool(admin, "worker", 0, 2)
+    watcher = watch("--until-complete", "--out", tmp_path / "report.json")
+    watcher.wait_for_output("4.1.0 → 4.2.0: progressing; 1 of 2 operators current; nodes worker 0/2; waiting on dns")
+
+    set_operator(admin, "dns", "4.2.0")
+    set_version(admin, "4.2.0", "Completed")
+    watcher.wait_for_output("waiting on pool worker")
+    assert "dns: updating → current" in watcher.out
+    assert "\x1b" not in watcher.out
+
+    set_pool(admin, "worker", 2, 2)
+    assert watcher.wait() == 0
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert (report["cluster"]["state"], report["pools"][0]["updated"]) == ("complete", 2)
+    etcd = next(each for each in report["operators"] if each["name"] == "etcd")
+    assert etcd["phase"] == "current"
+    assert all(step["inferred"] for step in etcd["transitions"])
+
+
+def test_running_out_of_time_before_the_update_is_complete_fails_the_step(watch, admin):
+    set_version(admin, "4.2.0", "Partial")
+    watcher = watch("--until-complete", "--duration", "1s")
+    assert watcher.wait() == 1
+    assert "not complete after 1s" in watcher.err
+
+
+def test_fail_on_heeds_findings_and_the_configurations_silences(watch, admin, namespace, tmp_path):
+    config = tmp_path / "rolltrace.toml"
+    config.write_text('[[silence]]\nrule = "late-prerequisite"\nreason = "known"\n')
+    strict, lenient = watch("--fail-on", "warning"), watch("--fail-on", "warning", "--config", config)
+    roll_without_account(admin, namespace)
+    strict.wait_for_output("opened: late-prerequisite")
+    assert (strict.stop(), lenient.stop()) == (1, 0)
+
+
+def test_a_reader_that_leaves_ends_it_quietly_and_the_recording_is_whole(watch, admin, recording):
+    watcher = watch("-o", "jsonl", "--record", recording, stdout=subprocess.PIPE)
+    watcher.process.stdout.close()
+    set_operator(admin, "dns", "4.1.0")
+    watcher.wait()
+    assert "Traceback" not in watcher.err
+    assert "Broken" not in watcher.err
+    assert any(b'"dns"' in getattr(record, "body", b"") for record in read_recording(recording))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "says"),
+    [
+        (["--duration", "soon"], "is not a duration"),
+        (["--retain", "7"], "would keep next to nothing"),
+        (["--listen", "http://localhost"], "is not [HOST:]PORT"),
+        (["--out", "missing/report.html"], "cannot write missing/report.html"),
+        (["--record", "missing/a.rolltrace"], "its folder is missing"),
+        (["--record", "a", "--out", "./a"], "would overwrite the recording"),
+        (["--kind", "unicorns"], "has no kind 'unicorns'"),
+        (["--context", "elsewhere"], "elsewhere"),
+    ],
+)
+def test_a_bad_flag_is_refused_before_the_watch_begins(rolltrace, cluster, tmp_path, monkeypatch, arguments, says):
+    monkeypatch.chdir(tmp_path)
+    run = rolltrace("watch", "--kubeconfig", cluster.kubeconfig, "--duration", "1s", *arguments)
+    assert (run.status, run.out) == (2, "")
+    assert says in run.err
