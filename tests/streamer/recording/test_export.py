@@ -5,15 +5,18 @@ from models.facts import How, LogFound, Refused, Seen, Skipped
 from models.refs import Ref
 from streamer.recording import read_export
 from streamer.recording.export import export_lines
-from streamer.sources.decode import decode
+from streamer.sources.decode import decode, fact_of
 from tests.canaries import CANARY
 from tests.streamer.recording.samples import at, one_of_each, seen
 
 
 def test_every_kind_of_record_reads_back_as_it_was():
-    records = [*one_of_each(), Seen(at(20), *decode(seen(20, How.CHANGED, "api").body), How.CHANGED, 1.0, "helm")]
+    decoded = Seen(at(20), *decode(seen(20, How.CHANGED, "api").body), How.CHANGED, 1.0, "helm")
 
-    assert list(read_export(export_lines(records), "export")) == records
+    *records, last = read_export(export_lines([*one_of_each(), decoded]), "export")
+
+    assert records == one_of_each()
+    assert fact_of(last) == decoded
 
 
 def test_an_export_that_was_saved_on_windows_reads_the_same():
