@@ -80,7 +80,7 @@ def progress(report: Report) -> list[str]:
     if cluster.started and report.span.until and not cluster.completed:
         phrases.append(f"running for {spell_duration(report.span.until - cluster.started)}")
     if cluster.waiting_on:
-        phrases.append(f"waiting on {listing(name.rpartition('/')[2] for name in cluster.waiting_on)}")
+        phrases.append(f"waiting on {listing(map(_short, cluster.waiting_on))}")
     if cluster.failing:
         phrases.append("ClusterVersion is Failing")
     return phrases + [
@@ -116,6 +116,10 @@ def limits(report: Report) -> list[str]:
         *(f"{each.rule} did not run: {each.reason}" for each in coverage.rules_not_run),
         *(f"Skipped {each.where}: {each.reason}" for each in coverage.skipped),
     ]
+
+
+def _short(name: str) -> str:
+    return "pool " * name.startswith("MachineConfigPool/") + name.rpartition("/")[2]
 
 
 def stamp(at: datetime) -> str:

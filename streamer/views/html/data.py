@@ -58,10 +58,7 @@ def page_data(report: Report, graph: Graph, history: History, *, live: bool) -> 
         evidence=(millis(since), millis(until)) if since and until else (0, 0),
         lanes=lanes,
         omitted=tree.omitted,
-        findings=[
-            Entry(each, title(each), digest.OUTCOMES[each.outcome], digest.period(each, report), objects_in(each))
-            for each in report.findings
-        ],
+        findings=[_entry(each, report) for each in report.findings],
         gaps=[
             Gap(millis(gap.since), millis(gap.until) if gap.until else None, gap.kinds, gap.reason)
             for gap in report.coverage.gaps
@@ -69,9 +66,10 @@ def page_data(report: Report, graph: Graph, history: History, *, live: bool) -> 
     )
 
 
-def title(finding: Finding) -> str:
-    about = explanations().get(finding.rule)
-    return about.title if about else finding.rule
+def _entry(finding: Finding, report: Report) -> Entry:
+    about, period = explanations().get(finding.rule), digest.period(finding, report)
+    title = about.title if about else finding.rule
+    return Entry(finding, title, digest.OUTCOMES[finding.outcome], period, objects_in(finding))
 
 
 def _home(report: Report, since: datetime, until: datetime) -> tuple[int, int]:

@@ -9,12 +9,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 from msgspec.structs import replace
 
+from graph.rules import explanations
 from models import words
 from models.report import Graph, Report, Severity
 from streamer.views import digest
 from streamer.views.diagrams import cause_chain, overview, to_svg
 from streamer.views.html import assets
-from streamer.views.html.data import page_data, title
+from streamer.views.html.data import page_data
 from streamer.views.html.history import History
 
 MOST_FINDINGS = 200
@@ -84,6 +85,6 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals.update(digest=digest, words=words, title=title)
+    environment.globals.update(digest=digest, words=words, explanations=explanations())
     environment.filters.update(with_names=_with_names, clock=_clock)
     return environment

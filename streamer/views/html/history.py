@@ -23,6 +23,8 @@ from streamer.views.html.states import EXISTS, State, state_by_conditions, state
 # Past these, the oldest go first, so that a watcher can keep a history for months.
 MOST_OBJECTS = 20_000
 MOST_MOMENTS = 1_000  # of one object
+MOST_ENTRIES = 300_000  # moments, changed fields and stretches, of all objects
+_WEIGH_EVERY = 5_000  # facts
 _MOST_FIELDS = 60  # of one change
 
 Sort = Literal["change", "event", "warning"]
@@ -48,7 +50,7 @@ class Life:
     owner: Ref | None = None
     stretches: list[Stretch] = field(default_factory=list)
     moments: list[Moment] = field(default_factory=list)
-    dropped: int = 0  # moments
+    dropped: int = 0  # moments and stretches
     stirred: bool = False  # something happened to it, besides being listed
     has_body: bool = False
     generation: int = 0
@@ -67,16 +69,21 @@ class Life:
         if self.stretches and at <= self.stretches[-1].since:
             at = self.stretches.pop().since
         self.stretches.append(Stretch(at, state))
-        del self.stretches[:-MOST_MOMENTS]
+        self.trim(MOST_MOMENTS)
         return True
 
     def note(self, at: datetime, sort: Sort, text: str, fields: tuple[Difference, ...] = ()) -> None:
         moment = Moment(at, sort, excerpt(scrub(text), 320), fields)
         if self.moments[-1:] != [moment]:
             self.moments.append(moment)
-        if len(self.moments) > MOST_MOMENTS:
-            del self.moments[0]
-            self.dropped += 1
+        self.trim(MOST_MOMENTS)
+
+    def trim(self, most: int) -> None:
+        self.dropped += len(self.moments[:-most]) + len(self.stretches[:-most])
+        del self.moments[:-most], self.stretches[:-most]
+
+    def weight(self) -> int:
+        return len(self.stretches) + sum(1 + len(each.fields) for each in self.moments)
 
 
 class History:
@@ -84,12 +91,16 @@ class History:
         self.lives: OrderedDict[str, Life] = OrderedDict()
         self.dropped = 0  # objects
         self._detailed: set[str] = set()
+        self._facts = 0
 
     def detail(self, finding: Finding) -> None:
         """From now on, keep what each change did to this finding's objects."""
         self._detailed.update(objects_in(finding))
 
     def add(self, fact: Fact, body: bytes | None = None) -> None:
+        self._facts += 1
+        if self._facts % _WEIGH_EVERY == 0:
+            self._shed()
         match fact:
             case Seen(object=Event() as event):
                 if fact.how is not How.DELETED:
@@ -136,6 +147,14 @@ class History:
                 self.dropped += 1
                 return
             self.lives[name] = life
+
+    def _shed(self) -> None:
+        """The busiest objects give up their earliest history."""
+        most = MOST_MOMENTS
+        while most > 1 and sum(life.weight() for life in self.lives.values()) > MOST_ENTRIES:
+            most //= 2
+            for life in self.lives.values():
+                life.trim(most)
 
     def _stir(self, ref: Ref) -> Life:
         life = self._life(ref)

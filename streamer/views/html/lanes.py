@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from models.machines import Health, Phase
-from models.report import NodeUpdate, Operator, Transition
+from models.report import Cluster, NodeUpdate, Operator, Transition
 from streamer.views.html.differences import Difference
 from streamer.views.html.history import Life, Sort
 from streamer.views.html.states import Look
@@ -48,7 +48,7 @@ class Lane(Struct, omit_defaults=True):
     bars: list[Bar] = []
     under: list[Bar] = []  # a second tier: an operator's bad health, or a node's unfinished update
     marks: list[Mark] = []
-    omitted: int = 0  # marks
+    omitted: int = 0  # marks and bars
     share: float = 0.0  # of the critical path
 
 
@@ -81,16 +81,31 @@ def operator_lane(operator: Operator, life: Life | None) -> Lane:
     return lane
 
 
+def version_lane(life: Life, cluster: Cluster) -> Lane:
+    """Where its conditions do not reach back to the update, its history does."""
+    lane = object_lane(str(life.ref), life)
+    known = [bar.since for bar in lane.bars if bar.look is not Look.EXISTS]
+    until = min([*known, *([millis(cluster.completed)] if cluster.completed else [])], default=0)
+    if cluster.started and millis(cluster.started) < until:
+        _cover(lane, Bar(millis(cluster.started), until, Look.WORKING, "Progressing", "from its history"))
+    return lane
+
+
 def add_node_update(lane: Lane, update: NodeUpdate) -> None:
     """A reboot is part of an update that ended, so there the update stands for the node's states."""
-    since, why = millis(update.since), f"pool {update.pool}" if update.pool else ""
-    if update.until is None:
-        lane.under.append(Bar(since, None, Look.WORKING, "updating", why))
-        return
-    until = millis(update.until)
+    until = millis(update.until) if update.until else None
+    bar = Bar(millis(update.since), until, Look.WORKING, "updating", f"pool {update.pool}" if update.pool else "")
+    if until is None:
+        lane.under.append(bar)
+    else:
+        _cover(lane, bar)
+
+
+def _cover(lane: Lane, top: Bar) -> None:
+    since, until = top.since, top.until or top.since
     before = [bar._replace(until=min(bar.until or since, since)) for bar in lane.bars if bar.since < since]
     after = [bar._replace(since=max(bar.since, until)) for bar in lane.bars if bar.until is None or bar.until > until]
-    lane.bars = [*before, Bar(since, until, Look.WORKING, "updating", why), *after]
+    lane.bars = [*before, top, *after]
 
 
 def _bars(steps: list[Transition]) -> Iterator[Bar]:

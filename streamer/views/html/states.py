@@ -114,8 +114,11 @@ def _workload(body: Workload | ReplicaSet) -> State:
         return State(Look.READY, "rolled out")
     if overdue := body.condition("Progressing", "False"):
         return _from(overdue, Look.IMPAIRED, "past its deadline")
+    progressing = body.condition("Progressing", "True")
     seen = body.status.observed_generation >= body.metadata.generation
     settled = seen and body.updated >= body.wanted >= body.status.replicas
+    if settled and progressing and progressing.reason == "NewReplicaSetAvailable":
+        return State(Look.IMPAIRED, "not ready")  # its rollout had ended, so this is no part of one
     return State(Look.ROLLING, "not ready" if settled else "rolling")
 
 

@@ -11,12 +11,13 @@ BUDGET = 3_400_000  # bytes of lanes
 
 def thin(lanes: Sequence[Lane], first: Collection[str], budget: int = BUDGET) -> None:
     """Drop marks until the lanes fit: from the busiest lanes, and from those in `first` last of all."""
+    _thin_bars(lanes, budget * 2 // 3)
     ranked = [
         ((turn // 8 if lane.id in first else turn, lane.id not in first), number, index)
         for number, lane in enumerate(lanes)
         for turn, index in enumerate(_by_worth(lane.marks))
     ]
-    room = budget - sum(_size(msgspec.structs.replace(lane, marks=[])) for lane in lanes)
+    room = budget - _size_without_marks(lanes)
     kept: list[list[int]] = [[] for _ in lanes]
     for _, number, index in sorted(ranked):
         room -= _size(lanes[number].marks[index]) + 1
@@ -26,6 +27,20 @@ def thin(lanes: Sequence[Lane], first: Collection[str], budget: int = BUDGET) ->
     for lane, indexes in zip(lanes, kept, strict=True):
         lane.omitted += len(lane.marks) - len(indexes)
         lane.marks = [lane.marks[index] for index in sorted(indexes)]
+
+
+def _thin_bars(lanes: Sequence[Lane], budget: int) -> None:
+    """Lanes that flap lose their earliest bars."""
+    most = max((len(tier) for lane in lanes for tier in (lane.bars, lane.under)), default=0)
+    while most > 1 and _size_without_marks(lanes) > budget:
+        most //= 2
+        for lane in lanes:
+            lane.omitted += len(lane.bars[:-most]) + len(lane.under[:-most])
+            lane.bars, lane.under = lane.bars[-most:], lane.under[-most:]
+
+
+def _size_without_marks(lanes: Sequence[Lane]) -> int:
+    return _size([msgspec.structs.replace(lane, marks=[]) for lane in lanes])
 
 
 def _by_worth(marks: Sequence[Mark]) -> list[int]:

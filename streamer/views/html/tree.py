@@ -4,7 +4,7 @@ from models.kinds import WORKLOAD_KINDS
 from models.refs import CLUSTER_VERSION
 from models.report import Graph, Report
 from streamer.views.html.history import History, objects_in
-from streamer.views.html.lanes import Lane, add_node_update, object_lane, operator_lane
+from streamer.views.html.lanes import Lane, add_node_update, object_lane, operator_lane, version_lane
 
 MOST_LANES = 6_000
 
@@ -26,7 +26,7 @@ class Tree:
         self._homes = _homes(report)
         self._needed_by = _needed_by(graph)
         self._subject_of = {name: each.subject for each in reversed(report.findings) for name in objects_in(each)}
-        self.lanes = {_VERSION: object_lane(_VERSION, self._lives[_VERSION])} if _VERSION in self._lives else {}
+        self.lanes = {_VERSION: version_lane(self._lives[_VERSION], report.cluster)} if _VERSION in self._lives else {}
         self.lanes |= {each.object: operator_lane(each, self._lives.get(each.object)) for each in report.operators}
         wanted = [name for name in self._by_interest(report) if name not in self.lanes]
         members = [object_lane(name, self._lives.get(name)) for name in wanted[:MOST_LANES]]

@@ -9,7 +9,7 @@ import { spellDuration } from "./time.js";
 const MARK_WIDTH = 7;
 const PIN_WIDTH = 18;
 const LETTER_WIDTH = 6.2;
-const NAME_ENDING = 8;
+const NAME_ENDING = 10;
 const SHORT_KINDS = new Map([
   ["ClusterServiceVersion", "CSV"],
   ["CustomResourceDefinition", "CRD"],
@@ -82,7 +82,7 @@ function shortKind(kind) {
 
 // Pods and versions differ in how their names end, so it is the middle that gives way.
 function drawName(name) {
-  const cut = Math.max(name.length - NAME_ENDING, 0);
+  const cut = Math.max(name.lastIndexOf("-"), name.length - NAME_ENDING, 0);
   return element("span", { class: "name" }, element("span", {}, name.slice(0, cut)), name.slice(cut));
 }
 

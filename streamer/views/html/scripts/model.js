@@ -66,7 +66,7 @@ function findingLanes(findings, data) {
   const lanes = findings.map((finding) => ({
     id: `finding ${finding.id}`,
     kind: "",
-    name: finding.rule,
+    name: `${finding.caused_by.length ? "↳ " : ""}${finding.rule}`,
     parent: foremost.includes(finding) ? "" : "findings",
     finding,
     bars: [

@@ -64,10 +64,16 @@ export function pan(share) {
   update({ view: bounded([from + (to - from) * share, to + (to - from) * share]) });
 }
 
+// The whole of a fault, unless that would squeeze its race and its evidence into a corner.
 export function viewOf(finding) {
-  const times = [finding.from, finding.to ?? model.end, ...finding.evidence.map((each) => each.at)];
-  const known = [...times, ...(finding.race?.times ?? [])].filter((at) => at !== null);
-  return known.length > 1 ? bounded(padded(Math.min(...known), Math.max(...known), 0.15)) : null;
+  const known = (times) => times.filter((at) => at !== null);
+  const extent = (times) => [Math.min(...times), Math.max(...times)];
+  const length = ([from, to]) => to - from;
+  const events = known([...finding.evidence.map((each) => each.at), ...(finding.race?.times ?? [])]);
+  const all = known([finding.from, finding.to ?? model.end, ...events]);
+  if (all.length < 2) return null;
+  const squeezed = finding.race && length(extent(events)) > SECOND && length(extent(events)) < length(extent(all)) / 4;
+  return bounded(padded(...extent(squeezed ? events : all), 0.15));
 }
 
 export function viewHolding(at) {

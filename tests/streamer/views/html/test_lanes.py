@@ -14,7 +14,8 @@ from streamer.sources.decode import fact_of
 from streamer.views.formats import html
 from streamer.views.html import History, history, tree
 from streamer.views.html.differences import differences, fields_of
-from streamer.views.html.lanes import Lane, Mark
+from streamer.views.html.lanes import Bar, Lane, Mark
+from streamer.views.html.states import Look
 from streamer.views.html.thinning import thin
 from tests import canaries
 from tests.bodies import deployment, node, pod, thing
@@ -169,3 +170,25 @@ def test_forgetting_keeps_what_still_holds():
     lanes = tree.Tree(Report(), Graph((), ()), kept).lanes
     assert "Pod/shop/gone" not in lanes
     assert ([bar.label for bar in lanes["Pod/shop/stays"].bars], lanes["Pod/shop/stays"].marks) == (["ready"], [])
+
+
+def test_a_history_that_grows_too_heavy_trims_its_busiest_objects(monkeypatch):
+    monkeypatch.setattr(history, "MOST_ENTRIES", 600)
+    kept = History()
+    kept.add(Written(moment(0), Ref("Node", "", "quiet"), How.CREATED))
+    for number in range(1, 5000):
+        kept.add(Written(moment(number), Ref("Node", "", f"busy-{number % 4}"), How.CHANGED))
+    assert sum(life.weight() for life in kept.lives.values()) <= 600
+    assert (kept.lives["Node/quiet"].dropped, kept.lives["Node/busy-3"].moments[-1].at) == (0, moment(4999))
+
+
+def test_lanes_that_flap_keep_their_latest_bars():
+    lane = Lane("flapping", "Pod", "flapping", bars=[Bar(n, n + 1, Look.READY, "ready") for n in range(1000)])
+    thin([lane], (), budget=6_000)
+    assert len(msgspec.json.encode(lane)) < 6_000
+    assert (lane.bars[-1].since, lane.omitted) == (999, 1000 - len(lane.bars))
+
+
+def test_a_snapshot_shows_the_update_from_the_clusters_history():
+    lane = lanes_of(result_of(late_update().snapshot(500)))["ClusterVersion/version"]
+    assert ("Progressing", 0) in bars(lane)
