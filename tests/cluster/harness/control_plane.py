@@ -99,6 +99,15 @@ class ControlPlane:
         key = b64encode(b"revision").decode()
         self._etcd("compaction", revision=self._etcd("put", key=key)["header"]["revision"], physical=True)
 
+    def store(self, values):
+        """Write JSON to etcd's keys in one transaction, or delete those given None. Watchers see it as any change."""
+        requests = []
+        for key, value in values.items():
+            entry = {"key": b64encode(key.encode()).decode()}
+            put = value and {"requestPut": entry | {"value": b64encode(value).decode()}}
+            requests.append(put or {"requestDeleteRange": entry})
+        self._etcd("txn", success=requests)
+
     def write_kubeconfig(self, user=None, **cluster):
         """A new kubeconfig: the administrator's, unless `user` is given. Keywords replace the cluster's fields."""
         authority = b64encode(self.authority.own.certificate.read_bytes()).decode()

@@ -1,0 +1,126 @@
+"""The benchmarks that need no API server."""
+
+import asyncio
+import gzip
+import shutil
+import sys
+from collections import defaultdict
+from itertools import islice
+
+import msgspec
+import yaml
+
+from benchmarks.measure import ROLLTRACE, Row, fastest, replay, run
+from benchmarks.workload import Cluster
+from models.kinds import KINDS
+from streamer.recording.lines import redacted
+from streamer.recording.writer import open_recorder
+from streamer.sources.inputs import ReadOptions, read_inputs
+
+MIB = 2**20
+_LOAD_YAML = """
+import contextlib, pathlib, sys, yaml
+for path in pathlib.Path(sys.argv[1]).rglob("*.yaml"):
+    with contextlib.suppress(yaml.YAMLError):
+        list(yaml.load_all(path.read_bytes(), yaml.CSafeLoader))
+"""
+
+
+def replay_speed(options):
+    if not shutil.which("jq"):
+        raise SystemExit("the replay benchmark needs jq on the PATH")
+    stream = _stream(options, 500e6)
+    picking = "jq", "-c", "[.object.kind, .object.metadata.name]", stream
+    ours, theirs = fastest(3, lambda: replay(stream)[0], lambda: run(*picking, keep_output=False))
+    work = f"replay of {stream.stat().st_size / 1e6:.0f} MB, {_origin(options.stream)}"
+    yield Row(work, f"{ours:.2f} s; jq {theirs:.2f} s", f"{theirs / ours:.2f}× as fast", "2×", theirs >= 2 * ours)
+
+
+def must_gather_speed(options):
+    tree = options.must_gather or _must_gather(options)
+    ours, theirs = fastest(2, lambda: replay(tree)[0], lambda: run(sys.executable, "-c", _LOAD_YAML, tree))
+    size = sum(path.stat().st_size for path in tree.rglob("*.yaml"))
+    work = f"must-gather of {size / 1e6:.0f} MB, {_origin(options.must_gather)}"
+    yield Row(work, f"{ours:.2f} s; PyYAML {theirs:.2f} s", f"{theirs / ours:.2f}× as fast", "2×", theirs >= 2 * ours)
+
+
+def recording_size(options):
+    stream, recording = _stream(options, 100e6), options.scratch / "size.rolltrace"
+
+    async def record():
+        records = map(redacted, read_inputs([str(stream)], ReadOptions(bodies=True)))
+        async with open_recorder(recording, "benchmark") as recorder:
+            while batch := list(islice(records, 25)):  # half a second of a busy upgrade
+                for each in batch:
+                    recorder.add(each)
+                await recorder.flush()
+            await recorder.seal()
+
+    asyncio.run(record())
+    ours, theirs = recording.stat().st_size, stream.stat().st_size
+    figures = f"{ours / 1e6:.1f} MB; JSON Lines {theirs / 1e6:.0f} MB"
+    yield Row(f"recording, {_origin(options.stream)}", figures, f"1/{theirs / ours:.0f}", "1/8", theirs >= 8 * ours)
+
+
+def growth(options):
+    changes = round(60_000 * options.size)
+    usual, tenfold = (_replay_all(Cluster(seed=options.seed), each) for each in (changes, 10 * changes))
+    work = f"{10 * changes:,} changes beside {changes:,}"
+    time, memory = tenfold.cpu_seconds / usual.cpu_seconds, tenfold.peak_bytes / usual.peak_bytes
+    figures = f"{tenfold.cpu_seconds:.1f} s; {usual.cpu_seconds:.1f} s"
+    yield Row(f"{work}: CPU", figures, f"{time:.1f}×", "at most 11×", time <= 11)
+    figures = f"{tenfold.peak_bytes / MIB:.0f} MiB; {usual.peak_bytes / MIB:.0f} MiB"
+    yield Row(f"{work}: memory", figures, f"{memory:.2f}×", "at most 1.5×", memory <= 1.5)
+
+
+def large_cluster(options):
+    nodes, pods, changes = (max(1, round(each * options.size)) for each in (500, 15_000, 1_000_000))
+    cost = _replay_all(Cluster(nodes, pods, changes / (3 * 3600), options.seed), changes)
+    work = f"{nodes:,} nodes, {pods:,} pods, {changes:,} changes"
+    peak = cost.peak_bytes / MIB
+    yield Row(work, f"{cost.cpu_seconds:.0f} s of CPU", f"{peak:.0f} MiB", "under 1,024 MiB", peak < 1024)
+
+
+def start_up(options):
+    ours, theirs = fastest(7, lambda: run(ROLLTRACE, "--help"), lambda: run(sys.executable, "-c", "import networkx"))
+    figures = f"{ours * 1000:.0f} ms; import networkx {theirs * 1000:.0f} ms"
+    yield Row("rolltrace --help", figures, f"{theirs / ours:.2f}× as fast", "over 1×", ours < theirs)
+
+
+def _replay_all(cluster, changes):
+    cost, coverage = replay("-", cluster.lines(changes))
+    if coverage["observations"] != len(cluster.objects) + changes:
+        raise SystemExit(f"only {coverage['observations']:,} records were read")
+    return cost
+
+
+def _origin(path):
+    return "given" if path else "generated"
+
+
+def _stream(options, size):
+    path = options.scratch / "stream.jsonl"
+    if options.stream and options.stream.suffix != ".gz":
+        return options.stream
+    with path.open("wb") as file:
+        if options.stream:
+            with gzip.open(options.stream) as packed:
+                shutil.copyfileobj(packed, file)
+        else:
+            lines = Cluster(seed=options.seed).lines()
+            while file.tell() < size * options.size:
+                file.write(next(lines))
+    return path
+
+
+def _must_gather(options):
+    lists, root = defaultdict(list), options.scratch / "must-gather"
+    for document in Cluster(pods=round(1500 * options.size), seed=options.seed).objects:
+        kind, namespace = KINDS[document["kind"]], document["metadata"].get("namespace")
+        folder = f"namespaces/{namespace}" if namespace else "cluster-scoped-resources"
+        lists[root / folder / (kind.group or "core") / f"{kind.plural}.yaml"].append(document)
+    for path, items in lists.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        unshared = msgspec.json.decode(msgspec.json.encode({"apiVersion": "v1", "kind": "List", "items": items}))
+        path.write_text(yaml.dump(unshared, Dumper=yaml.CSafeDumper))
+    return root

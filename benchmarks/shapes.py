@@ -1,0 +1,96 @@
+"""The parts that give generated objects the size and the texture of real ones."""
+
+import msgspec
+
+WORDS = (
+    "audit", "backup", "billing", "cache", "catalog", "config", "gateway", "index", "ledger", "media",
+    "metrics", "orders", "proxy", "queue", "search", "session", "storage", "sync", "token", "trust",
+)  # fmt: skip
+
+
+def digest(random, length):
+    return random.randbytes(length // 2).hex()
+
+
+def uid(random):
+    text = digest(random, 32)
+    return f"{text[:8]}-{text[8:12]}-{text[12:16]}-{text[16:20]}-{text[20:]}"
+
+
+def phrase(random, joint="-", words=2):
+    return joint.join(random.sample(WORDS, words))
+
+
+def image(random):
+    return f"registry.example/platform/release@sha256:{digest(random, 64)}"
+
+
+def condition(type, status, at, reason="AsExpected", message=""):
+    return {"type": type, "status": status, "lastTransitionTime": at, "reason": reason, "message": message}
+
+
+def pod_spec(random, name):
+    """It needs a ServiceAccount, a Secret and a ConfigMap of this name."""
+    return {
+        "serviceAccountName": name,
+        "containers": [_container(random, each) for each in (name, "proxy", "reloader")[: random.randint(1, 3)]],
+        "volumes": [
+            {"name": "config", "configMap": {"name": name, "defaultMode": 420}},
+            {"name": "serving-cert", "secret": {"secretName": name, "defaultMode": 420}},
+            {"name": "scratch", "emptyDir": {}},
+        ],
+        "nodeSelector": {"kubernetes.io/os": "linux"},
+        "securityContext": {"runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}},
+        "tolerations": [
+            {"key": f"node.kubernetes.io/{key}", "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 120}
+            for key in ("not-ready", "unreachable")
+        ],
+        "dnsPolicy": "ClusterFirst",
+        "restartPolicy": "Always",
+        "schedulerName": "default-scheduler",
+        "terminationGracePeriodSeconds": 30,
+    }
+
+
+def _container(random, name):
+    port = random.randrange(8000, 9999)
+    probe = {"httpGet": {"path": "/healthz", "port": port, "scheme": "HTTPS"}, "periodSeconds": 10, "timeoutSeconds": 1}
+    variables = sorted({phrase(random, "_").upper() for _ in range(random.randint(2, 9))})
+    return {
+        "name": name,
+        "image": image(random),
+        "imagePullPolicy": "IfNotPresent",
+        "command": [f"/usr/bin/{name}"],
+        "args": [f"--{phrase(random)}=/etc/{phrase(random, '/')}" for _ in range(random.randint(2, 8))],
+        "env": [{"name": each, "value": phrase(random, ".", 4)} for each in variables],
+        "ports": [{"name": "https", "containerPort": port, "protocol": "TCP"}],
+        "resources": {"requests": {"cpu": f"{random.randint(1, 40) * 10}m", "memory": f"{random.randint(20, 900)}Mi"}},
+        "readinessProbe": probe,
+        "livenessProbe": probe,
+        "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
+        "terminationMessagePath": "/dev/termination-log",
+        "terminationMessagePolicy": "FallbackToLogsOnError",
+        "volumeMounts": [{"name": each, "mountPath": f"/var/run/{each}"} for each in ("config", "serving-cert")],
+    }
+
+
+def managed_fields(document, at):
+    """As JSON already, since objects of one shape share it."""
+    entry = {"operation": "Update", "apiVersion": document["apiVersion"], "time": at, "fieldsType": "FieldsV1"}
+    parts = [part for part in document if part not in ("apiVersion", "kind", "metadata")]
+    managers = {"controller": [part for part in parts if part != "status"], "reporter": {"status"} & {*parts}}
+    entries = [
+        entry | {"manager": manager, "fieldsV1": _fields({part: document[part] for part in owned})}
+        for manager, owned in managers.items()
+        if owned
+    ]
+    return msgspec.Raw(msgspec.json.encode(entries))
+
+
+def _fields(value):
+    if isinstance(value, dict):
+        return {f"f:{key}": _fields(each) for key, each in value.items()}
+    if isinstance(value, list):
+        keyed = ((key, each) for each in value if isinstance(each, dict) for key in ("name", "type") if key in each)
+        return {f'k:{{"{key}":"{each[key]}"}}': {".": {}} | _fields(each) for key, each in keyed}
+    return {}
