@@ -15,7 +15,7 @@ Keys = Mapping[Box | Row | Arrow, str]
 
 
 def to_dot(picture: Picture, heading: bool = True) -> str:
-    keys = picture.keys()
+    keys = picture.keyed()
     lines = [
         f'graph [rankdir={"LR" if picture.sideways else "TB"}, fontname="{_FONTS}", pad=0.2, nodesep=0.2, '
         'ranksep=0.35, bgcolor="white", labelloc=t, labeljust=l]',
@@ -30,8 +30,8 @@ def to_dot(picture: Picture, heading: bool = True) -> str:
 
 
 def _text(text: str) -> str:
-    # Graphviz expands \N and its like, and entities a second time, even in an HTML-like label.
-    return escape(text.replace("&", "&amp;").replace("\\", "\\\\"))
+    # Graphviz expands \N and its like even in an HTML-like label.
+    return escape(text.replace("\\", "\\\\"))
 
 
 def _lines(texts: Iterable[str], size: int, colour: str, letters: int, bold: bool = False, most: int = 3) -> list[str]:
@@ -39,15 +39,15 @@ def _lines(texts: Iterable[str], size: int, colour: str, letters: int, bold: boo
     return [f'<font point-size="{size}" color="{colour}">{f"<b>{it}</b>" if bold else it}</font>' for it in lines]
 
 
-def _stack(lines: Iterable[str], align: str = "center") -> str:
+def _stack(lines: Iterable[str], align: str = "center", margin: int = 0) -> str:
     """A table, since Graphviz spaces the lines of one text unevenly where their sizes differ."""
     cells = "".join(f'<tr><td align="{align}">{line}</td></tr>' for line in lines) or "<tr><td></td></tr>"
-    return f'<table border="0" cellspacing="0" cellpadding="1">{cells}</table>'
+    return f'<table border="0" cellspacing="{margin}" cellpadding="1">{cells}</table>'
 
 
 def _heading(picture: Picture) -> str:
     title = _lines([picture.title], 16, _INK, _HEADING_LETTERS, bold=True)
-    notes = _lines(picture.notes, 11, Tone.PLAIN.value.text, _HEADING_LETTERS + 20, most=5)
+    notes = _lines([picture.summary, *picture.footnotes], 11, Tone.PLAIN.value.text, _HEADING_LETTERS + 20, most=5)
     return _stack([*title, *notes, " "], "left")
 
 
@@ -121,7 +121,7 @@ def _arrows(picture: Picture, keys: Keys) -> Iterator[str]:
         look = [f"id={keys[arrow]}", f'color="{ink.line}"', f"penwidth={2.5 if fault else 1.2}"]
         look += ["style=dashed"] * arrow.dashed
         if words := _lines(arrow.lines, 12 if fault else 10, ink.text, 24, bold=fault):
-            look.append(f"label=<{_stack(words)}>")
+            look.append(f"label=<{_stack(words, margin=3)}>")
         ends = [keys[arrow.first], ports.get(arrow.then) or keys[arrow.then]]
         if picture.rows:
             # Laid out backwards, so that the faults stand to the right of the stages.

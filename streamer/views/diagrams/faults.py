@@ -9,6 +9,7 @@ from streamer.views.diagrams.picture import Arrow, Box, Tone
 
 _TONES = {Severity.ERROR: Tone.ERROR, Severity.WARNING: Tone.WARNING, Severity.INFO: Tone.PLAIN}
 _OUTCOMES = {Outcome.HEALED: "healed", Outcome.WAITING: "ongoing", Outcome.WILL_NOT_HEAL: "will not heal"}
+_STATES = {"late-prerequisite": "absent", "removed-prerequisite": "gone", "stale-prerequisite": "stale"}
 _MOST_MARKS = 3
 
 
@@ -19,7 +20,12 @@ def serious(findings: Iterable[Finding]) -> list[Finding]:
 def faulty_edge(finding: Finding) -> tuple[str, str] | None:
     if finding.race:
         return finding.race.first, finding.race.then
-    return (finding.cause, finding.subject) if finding.cause and finding.cause != finding.subject else None
+    is_root = not finding.caused_by and finding.cause != finding.subject
+    return (finding.cause, finding.subject) if is_root and finding.cause else None
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda each: -each.severity.rank)
 
 
 def object_box(name: str, seen: bool = True) -> Box:
@@ -33,21 +39,23 @@ def mark(box: Box, finding: Finding) -> None:
     if line not in box.lines and len(box.findings) < _MOST_MARKS:
         box.lines.append(line)
     box.findings.append(finding.id)
-    box.tooltip = box.tooltip or finding.summary
+    box.tooltip = f"{box.tooltip} {finding.summary}" if len(box.findings) <= _MOST_MARKS else box.tooltip
     if box.tone is not Tone.ERROR and finding.severity is not Severity.INFO:
         box.tone = _TONES[finding.severity]
 
 
 def fault_arrow(first: Box, then: Box, finding: Finding, now: datetime | None) -> Arrow:
     guessed = finding.certainty is not Certainty.OBSERVED
-    lines = [_delay(finding, now) or finding.rule, *([str(finding.certainty)] if guessed else [])]
+    lines = [*_delay(finding, now), *([str(finding.certainty)] if guessed else [])]
     return Arrow(first, then, lines, Tone.ERROR, dashed=guessed, findings=[finding.id])
 
 
-def _delay(finding: Finding, now: datetime | None) -> str:
+def _delay(finding: Finding, now: datetime | None) -> list[str]:
     race = finding.race
     if race and race.first_at and race.then_at and race.first_at > race.then_at:
-        return f"{spell_duration(race.first_at - race.then_at)} late"
-    if finding.since and finding.until:
-        return f"for {spell_duration(finding.until - finding.since)}"
-    return f"for at least {spell_duration(now - finding.since)}" if finding.since and now else ""
+        return [f"{spell_duration(race.first_at - race.then_at)} late"]
+    end = finding.until or now
+    if not (finding.since and end):
+        return [finding.rule]
+    state = f"{_STATES.get(finding.rule, '')} for {'' if finding.until else 'at least'}"
+    return [state.strip(), spell_duration(end - finding.since)]

@@ -22,7 +22,7 @@ def to_png(picture: Picture) -> bytes:
 def to_svg(picture: Picture, prefix: str = "rolltrace", heading: bool = True) -> str:
     """One element, fit for a file or a page. Boxes and arrows name their objects and findings in `data-` attributes."""
     root = ElementTree.fromstring(_parsed(to_dot(picture, heading)).draw(format="svg", prog="dot"))
-    parts = {key: part for part, key in picture.keys().items()}
+    parts = {key: part for part, key in picture.keyed().items()}
     for element in root.iter():
         element.tag = element.tag.removeprefix(f"{{{_SVG}}}")
     for group in list(root.iter("g")):

@@ -1,16 +1,19 @@
 """Diagrams of single objects: one cause chain, or one neighbourhood."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
+from itertools import groupby
 
 import networkx as nx
 
 from models.report import Finding, Graph, Report
 from models.words import counted, listing
-from streamer.views.diagrams.faults import fault_arrow, faulty_edge, mark, object_box, serious
+from streamer.views.diagrams.faults import fault_arrow, faulty_edge, mark, object_box, serious, worst_first
 from streamer.views.diagrams.picture import Arrow, Box, Picture, Tone
 from streamer.views.diagrams.selection import around, chain_of, family_of, find_finding
 
 _MOST_BOXES = 24
+_ROOMY = 16  # boxes
 _MOST_ARROWS = 60
 _LONGEST_SIDEWAYS = 4  # boxes in a line; a longer chain runs down the page
 
@@ -18,7 +21,7 @@ _LONGEST_SIDEWAYS = 4  # boxes in a line; a longer chain runs down the page
 def cause_chain(report: Report, graph: Graph, finding_id: str) -> Picture:
     finding = find_finding(report.findings, finding_id)
     family = family_of(finding, report.findings)
-    picture = Picture(f"{finding.rule}: {finding.subject}", [finding.summary])
+    picture = Picture(f"{finding.rule}: {finding.subject}", summary=finding.summary)
     _draw(picture, chain_of(graph, family), finding.subject, family, report)
     depth: nx.DiGraph[Box] = nx.DiGraph((arrow.first, arrow.then) for arrow in picture.arrows)
     picture.sideways = nx.dag_longest_path_length(nx.condensation(depth)) < _LONGEST_SIDEWAYS
@@ -34,7 +37,7 @@ def neighbourhood(report: Report, graph: Graph, centre: str) -> Picture:
 
 
 def _draw(picture: Picture, part: Graph, centre: str, findings: Sequence[Finding], report: Report) -> dict[str, Box]:
-    faults = {ends: each for each in reversed(findings) if (ends := faulty_edge(each))}
+    faults = {ends: each for each in reversed(worst_first(findings)) if (ends := faulty_edge(each))}
     flagged = {each.subject for each in findings} | {name for ends in faults for name in ends}
     groups = _groups(part, centre, flagged)
     unseen = {node.id for node in part.nodes if not node.seen}
@@ -66,35 +69,39 @@ def _groups(part: Graph, centre: str, flagged: Collection[str]) -> list[list[str
     """Objects of one kind in the same place in the graph fold into one group. The nearest groups come first."""
     ties: nx.DiGraph[str] = nx.DiGraph()
     ties.add_nodes_from(node.id for node in part.nodes)
-    ties.add_edges_from((edge.first, edge.then) for edge in part.edges)
+    ties.add_edges_from((edge.first, edge.then, {"why": edge.why}) for edge in part.edges)
     distance = nx.single_source_shortest_path_length(ties.to_undirected(as_view=True), centre)
     nodes = sorted(part.nodes, key=lambda node: (distance.get(node.id, len(ties)), node.id not in flagged))
-    group_of: dict[str, int] = {}
-    groups: dict[tuple[object, ...], list[str]] = {}
-    numbers: dict[tuple[object, ...], int] = {}
-    for node in nodes:
-        nearer = [
-            frozenset(group_of[name] for name in side[node.id] if name in group_of) for side in (ties.pred, ties.succ)
-        ]
-        place: tuple[object, ...] = (node.kind, node.id in flagged, distance.get(node.id), *nearer)
-        groups.setdefault(place, []).append(node.id)
-        group_of[node.id] = numbers.setdefault(place, len(numbers))
-    # Unfold the small groups, for as long as the page has room.
-    room = _MOST_BOXES * 2 // 3 - len(groups)
-    unfolded = set()
-    for place, names in sorted(groups.items(), key=lambda item: (item[1][0] not in flagged, len(item[1]))):
-        if len(names) <= min(room + 1, 6 if names[0] in flagged else 3):
-            unfolded.add(place)
-            room -= len(names) - 1
-    return [
-        each for place, names in groups.items() for each in ([[n] for n in names] if place in unfolded else [names])
-    ]
+    groups: list[list[str]] = []
+    number_of: dict[str, int] = {}
+    for _, ring in groupby(nodes, lambda node: distance.get(node.id)):
+        places: dict[tuple[object, ...], list[str]] = defaultdict(list)
+        for node in ring:
+            nearer = (
+                frozenset((number_of[name], tie["why"]) for name, tie in side[node.id].items() if name in number_of)
+                for side in (ties.pred, ties.succ)
+            )
+            places[node.kind, node.id in flagged, *nearer].append(node.id)
+        room = _ROOMY - len(groups) - len(places)
+        for names in places.values():
+            # A few stay apart, for as long as the page has room.
+            apart = len(names) <= min(room + 1, 6 if names[0] in flagged else 3)
+            room -= apart * (len(names) - 1)
+            for group in [[name] for name in names] if apart else [names]:
+                number_of |= dict.fromkeys(group, len(groups))
+                groups.append(group)
+    return groups
 
 
 def _folded(names: Sequence[str]) -> Box:
     kind = names[0].partition("/")[0]
     short = [name.rpartition("/")[2] for name in names]
-    return Box(f"{len(names):,} × {kind}", [listing(short, 2)], objects=tuple(names), tooltip=listing(short, 30))
+    return Box(
+        f"{len(names):,} × {kind}",
+        [listing(short, 1 if len(short) > 2 else 2)],
+        objects=tuple(names),
+        tooltip=listing(short, 30),
+    )
 
 
 def _reduced(arrows: dict[tuple[Box, Box], Arrow]) -> list[Arrow]:

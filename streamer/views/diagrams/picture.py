@@ -7,6 +7,7 @@ from textwrap import wrap
 from typing import NamedTuple
 
 COLUMNS = 4  # cards side by side in a row
+_SENTENCE = 80  # letters; a line this wide has room to keep each name whole
 _MOST_CARDS = 120
 _MOST_CARDS_IN_A_ROW = 40
 
@@ -68,9 +69,15 @@ class Picture:
     rows: list[Row] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)
     arrows: list[Arrow] = field(default_factory=list)
+    summary: str = ""  # a sentence under the title, where the format has room
     sideways: bool = True  # arrows run across the page, not down
 
-    def keys(self) -> dict[Box | Row | Arrow, str]:
+    @property
+    def footnotes(self) -> list[str]:
+        dashed = any(box.dashed for box in self.boxes) or any(arrow.dashed for arrow in self.arrows)
+        return [*self.notes, *(["Dashed: named or inferred, but not seen."] if dashed else [])]
+
+    def keyed(self) -> dict[Box | Row | Arrow, str]:
         cards = [card for row in self.rows for card in row.cards]
         groups: dict[str, Sequence[Box | Row | Arrow]]
         groups = {"stage": self.rows, "box": cards + self.boxes, "arrow": self.arrows}
@@ -105,5 +112,5 @@ def printable(text: str) -> str:
 
 def wrapped(text: str, width: int, most: int = 3) -> list[str]:
     """A long name keeps its end, which is where two of them differ."""
-    lines = wrap(printable(text), width)
+    lines = wrap(printable(text), width, break_on_hyphens=width < _SENTENCE)
     return lines if len(lines) <= most else [*lines[: most - 1], "…" + printable(text)[1 - width :]]

@@ -16,7 +16,8 @@ def release_order(order: ReleaseOrder) -> Picture:
     """Only what the update waits for gets a card: ClusterOperators and Jobs. The rest is folded."""
     groups: list[list[Step]] = []
     for waits, steps in groupby(order.steps, lambda step: any(map(_awaited, step.lanes))):
-        groups += [[step] for step in steps] if waits else [list(steps)]
+        run = list(steps)
+        groups += [[step] for step in run] if waits else [run]
     rows = [_row(steps) for steps in groups[: _MOST_ROWS - 1]]
     if rest := [step for steps in groups[_MOST_ROWS - 1 :] for step in steps]:
         rows.append(_row(rest))

@@ -4,7 +4,7 @@ from collections import Counter
 
 from models.report import Finding, Graph, Report
 from models.words import counted, spell_duration
-from streamer.views.diagrams.faults import fault_arrow, faulty_edge, mark, object_box, serious
+from streamer.views.diagrams.faults import fault_arrow, faulty_edge, mark, object_box, serious, worst_first
 from streamer.views.diagrams.picture import Arrow, Box, Picture
 from streamer.views.diagrams.selection import symptoms_of
 from streamer.views.diagrams.stage_rows import stage_rows
@@ -18,9 +18,7 @@ def overview(report: Report, graph: Graph) -> Picture:
     if sum(row.in_order for row in picture.rows) > 1 and any(stage.inferred for stage in report.stages):
         picture.notes.append("The stages are inferred from the times, not read from a release.")
     if report.critical_path:
-        picture.notes.append(
-            "A share of the critical path counts from the end of the row above. Bars show when each row ran."
-        )
+        picture.notes.append("A share of the critical path counts from the end of the row above.")
     if not picture.rows:
         picture.notes.append("The evidence holds no operators.")
     _add_faults(picture, report, graph)
@@ -53,13 +51,14 @@ def _add_faults(picture: Picture, report: Report, graph: Graph) -> None:
     def box(name: str) -> Box:
         return boxes.setdefault(name, object_box(name, name not in unseen))
 
-    faults = [each for each in serious(report.findings) if _stands_apart(each, cards)]
+    faults = [each for each in worst_first(serious(report.findings)) if _stands_apart(each, cards)]
     for finding in faults[:_MOST_FAULTS]:
         first, then = faulty_edge(finding) or (None, finding.subject)
         end = cards.get(then) or box(then)
         if first:
             arrow = fault_arrow(box(first), end, finding, report.span.until)
-            arrows.setdefault((arrow.first, end), arrow)
+            if (drawn := arrows.setdefault((arrow.first, end), arrow)) is not arrow:
+                drawn.findings.append(finding.id)
         if finding.subject not in cards:
             mark(boxes.get(finding.subject, end), finding)
         if then not in cards:

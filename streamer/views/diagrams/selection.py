@@ -12,8 +12,6 @@ from models.report import Certainty, Finding, Graph, GraphEdge, GraphNode
 from models.words import listing
 from streamer.views.diagrams.faults import faulty_edge
 
-_REACH = 2  # edges, in each direction
-
 
 def find_object(graph: Graph, ref: Ref) -> str:
     """The node that a user means. The namespace can be left out where only one has the name."""
@@ -40,13 +38,12 @@ def find_finding(findings: Sequence[Finding], start_of_id: str) -> Finding:
 
 
 def around(graph: Graph, centre: str) -> Graph:
-    """What the object needs, and what needs it. Its neighbours' other neighbours are left out."""
-    whole: nx.DiGraph[str] = nx.DiGraph()
-    whole.add_node(centre)
-    whole.add_edges_from((edge.first, edge.then) for edge in graph.edges)
-    before = nx.single_source_shortest_path_length(whole.reverse(copy=False), centre, _REACH - 1)
-    after = nx.single_source_shortest_path_length(whole, centre, _REACH - 1)
-    return _graph_of([edge for edge in graph.edges if edge.then in before or edge.first in after], [centre], graph)
+    """What the object needs, and what needs it, two steps each way. Its neighbours' other neighbours are left out."""
+    own = [edge for edge in graph.edges if centre in (edge.first, edge.then)]
+    before, after = {edge.first for edge in own} - {centre}, {edge.then for edge in own} - {centre}
+    # Two steps back, only what blocks: a ClusterOperator lists dozens of objects that are merely related.
+    further = [edge for edge in graph.edges if (edge.then in before and edge.blocking) or edge.first in after]
+    return _graph_of(list(dict.fromkeys(own + further)), [centre], graph)
 
 
 def symptoms_of(finding: Finding, findings: Sequence[Finding]) -> list[Finding]:
@@ -87,12 +84,12 @@ def chain_of(graph: Graph, family: Sequence[Finding]) -> Graph:
                 if (then, first) not in edges:
                     join(first, then, "leads to", link.certainty is not Certainty.OBSERVED)
     for finding in family:
-        # Only its direct ties place an object that a finding merely involves.
+        # An object that a finding merely involves hangs on its ties to the others, or else on the subject.
         drawn = {name for ends in edges for name in ends} | {finding.subject, str(CLUSTER_VERSION)}
         for other in (name for name in finding.objects if name not in drawn):
             ties = [ends for name in finding.objects for ends in ((name, other), (other, name)) if ends in known]
-            for ends in ties or [(other, finding.subject)]:
-                join(*ends, "involved", guessed=False)
+            for ends in ties or [(finding.subject, other)]:
+                join(*ends, "involves", guessed=False)
     return _graph_of(list(edges.values()), (each.subject for each in family), graph)
 
 

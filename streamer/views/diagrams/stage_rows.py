@@ -14,6 +14,7 @@ from streamer.views.diagrams.picture import Box, Row, Tone, fold_cards
 
 _MOST_STAGES = 20
 _MOST_NODES = 3  # more become one card
+_LETTERS = 36  # in a line of a card
 _UNORDERED = (NOT_IN_RELEASE, NOT_STARTED, "no rollout seen")
 _IDLE = (Phase.WAITING, Phase.DECLARED, Phase.REMOVED)
 
@@ -67,7 +68,9 @@ def _card(operator: Operator, legs: Sequence[Leg], now: datetime | None) -> Box:
     words += [str(operator.health)] if operator.health in (Health.DEGRADED, Health.UNAVAILABLE) else []
     words += [_share(legs)] if legs else []
     tone = Tone.MARKED if legs else Tone.IDLE if operator.phase in _IDLE else Tone.PLAIN
-    lines = [joined] if len(joined := " · ".join(words)) <= 36 else words
+    lines = words[:1]
+    for word in words[1:]:
+        lines[-1:] = [joined] if len(joined := f"{lines[-1]} · {word}") <= _LETTERS else [lines[-1], word]
     return Box(operator.name, lines, tone, objects=(operator.object,), tooltip=operator.note)
 
 
