@@ -18,6 +18,9 @@ PLATFORM_OBJECTS = {
     ),
 }
 
+# OpenShift's own API servers serve these, so no CustomResourceDefinition stands behind them.
+AGGREGATED_KINDS = frozenset({"oauthclient", "route", "imagestream", "template", "project", "buildconfig", "group"})
+
 
 def is_platform_namespace(namespace: str) -> bool:
     """OpenShift reserves these names for itself."""

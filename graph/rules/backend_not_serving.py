@@ -153,6 +153,9 @@ class BackendNotServing(Rule[Ref]):
             severity = Severity.INFO if is_platform_namespace(key.namespace) else Severity.WARNING
         yield self._claim(key, outage, failures, refusals, since, until, severity)
 
+    def _ever_registered(self, service: Ref) -> list[Ref]:
+        return [tie.edge.then for tie in self.graph.out_of(service) if tie.edge.why == "serves"]
+
     def _unavailable_apis(self, service: Ref) -> list[Evidence]:
         """The API server's own word that an aggregated API has no backend."""
         apis = ((ref, self.world.get(ref, APIService)) for ref in self.graph.dependents(service))
@@ -164,7 +167,7 @@ class BackendNotServing(Rule[Ref]):
 
     def _track(self, service: Ref, refusals: list[Evidence]) -> Outage | None:
         """The latest time that it was registered and had no backend."""
-        registered = self.graph.dependents(service) or not self.graph.out_of(service)
+        registered = self.graph.dependents(service) or not self._ever_registered(service)
         down = bool(refusals or (registered and is_serving(self.world, service) is False))
         outage, change = self._outages.get(service), self._changed.get(service)
         if down and (outage is None or outage.until):
@@ -186,9 +189,7 @@ class BackendNotServing(Rule[Ref]):
         severity: Severity,
     ) -> Claim:
         world, commands = self.world, self.scene.commands
-        registrations = sorted(self.graph.dependents(service)) or sorted(
-            t.edge.then for t in self.graph.out_of(service)
-        )
+        registrations = sorted(self.graph.dependents(service) or self._ever_registered(service))
         witnesses = [each.witness for each in failures if each.witness.name]
         victims = list(dict.fromkeys(workload_of(world, ref) or ref for ref in witnesses))
         backends = backend_workloads(world, service)

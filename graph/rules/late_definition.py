@@ -8,6 +8,7 @@ from typing import NamedTuple
 from graph.claims import Claim, Course, evidence, race, seen_if
 from graph.failures import REPORTING_KINDS, Failure, Failures
 from graph.messages import named_resources
+from graph.platform import AGGREGATED_KINDS
 from graph.rule import Depth, Rule
 from graph.rules.late_prerequisite import ABOUT, ERROR
 from models.changes import Change, Happening
@@ -38,7 +39,9 @@ def _unknown_kinds(message: str) -> list[Wanted]:
     found += [Wanted(kind, group) for group, kind in _ARGO.findall(message) + _OLM.findall(message)]
     # A built-in kind that is unknown is an API version that was removed, which no CRD brings back.
     custom = [each for each in found if "." in each.group and not _is_built_in(each.group)]
-    return list(dict.fromkeys(custom + [Wanted(kind, "") for kind in _CVO.findall(message)]))
+    return list(
+        dict.fromkeys(custom + [Wanted(kind, "") for kind in _CVO.findall(message) if kind not in AGGREGATED_KINDS])
+    )
 
 
 def _is_built_in(group: str) -> bool:
@@ -101,21 +104,21 @@ class LateDefinition(Rule[Wanted]):
             self.withdraw()  # it was there, and a cache of the API's kinds lagged, or another version was asked for
             return
         standing = any(each.standing for each in failures)
-        if ref is None and self._has_other_cause(key, standing):
+        if ref is None and self._has_other_cause(key):
             self.withdraw()
             return
         until = appeared or (last if not standing and self.lasted(last, _RETRY) else None)
         yield self._claim(key, failures, ref, appeared, until, None if standing and not until else until or last)
 
-    def _has_other_cause(self, wanted: Wanted, standing: bool) -> bool:
+    def _has_other_cause(self, wanted: Wanted) -> bool:
         """A kind is also unknown once its CRD is deleted, and while the aggregated API that serves it is down."""
         if any(_defines(each, wanted) for each in self._deleted.values()):
             return True
         apis = self.world.of_kind("APIService")
         down = {each.ref.name.partition(".")[2] for each in apis if each.object.condition("Available", "False")}
-        if wanted.group in down or (down and not wanted.group):
+        if wanted.group and wanted.group in down:
             self._aggregated.add(wanted)
-        return wanted in self._aggregated or not (wanted.group or standing or apis)
+        return wanted in self._aggregated
 
     def _claim(
         self,
@@ -130,7 +133,7 @@ class LateDefinition(Rule[Wanted]):
         known_absent = definition is None and self.world.coverage.complete(_DEFINITION, "")
 
         def tell(course: Course) -> str:
-            applied = f"{listing(victims, 2)} tried to apply a {wanted}"
+            applied = f"{listing(victims, 2)} tried to apply the kind {wanted}"
             if definition:
                 return f"{applied} {course.lasted} before {definition} existed."
             return f"{applied}, whose CustomResourceDefinition {course.was} absent for {course.lasted}."

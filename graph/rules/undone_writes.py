@@ -47,6 +47,7 @@ class Streak:
     earlier: Object  # the object before the latest write
     began: datetime
     count: int = 0
+    writers: set[str] = field(default_factory=set)  # managedFields shows each only once a second
     writes: deque[Write] = field(default_factory=lambda: deque(maxlen=_FIGHT))
 
 
@@ -110,6 +111,7 @@ class UndoneWrites(Rule[Ref]):
             streak = self._streaks[change.ref] = Streak(before, change.at)
         streak.earlier = before
         streak.count += 1
+        streak.writers.add(writer)
         streak.writes.append(Write(change.at, writer, undoes, _only_scales(before, after)))
         if streak.count >= _FIGHT:
             self.touch(change.ref)
@@ -123,11 +125,11 @@ class UndoneWrites(Rule[Ref]):
             return
         writes = list(streak.writes)
         gaps = [later.at - earlier.at for earlier, later in pairwise(writes)]
-        writers = sorted({each.writer for each in writes} - {""})
+        writers = sorted(streak.writers - {""})
         seen = all(each.undoes for each in writes[1:])
         if min(max(gaps[0::2]), max(gaps[1::2])) > _REFLEX:
             return
-        if len(writers) != 2 and (not seen or any(each.scales for each in writes)):
+        if len(writers) < 2 and (not seen or any(each.scales for each in writes)):
             return
         copies = self._copies(writers[0]) if len(writers) == 1 else []
         count = streak.count

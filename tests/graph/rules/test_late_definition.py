@@ -27,8 +27,13 @@ def test_a_release_that_ships_a_resource_ahead_of_its_definition_is_the_root_of_
     story = Story(cluster_version(started=-60)).at(0).apply(cluster_version(started=-60, failing=UNRECOGNISED))
     root, *symptoms = story.findings(until=600)
     assert (root.rule, root.severity, root.subject) == (RULE, "error", "ClusterVersion/version")
-    assert "a loom, whose CustomResourceDefinition has been absent" in root.summary
+    assert "loom, whose CustomResourceDefinition has been absent" in root.summary
     assert all(each.caused_by == (root.id,) for each in symptoms)
+
+
+def test_a_kind_of_openshifts_own_api_servers_has_no_definition():
+    failing = cluster_version(failing=UNRECOGNISED.replace("loom", "oauthclient"))
+    assert Story().at(0).apply(failing).findings(until=600, rule=RULE) == []
 
 
 def test_argo_cd_says_it_in_its_own_words():
