@@ -7,16 +7,17 @@ from rich.text import Text
 
 from models.machines import Health, Phase
 from models.report import Operator, Report
+from streamer.views.bars import bar
 from streamer.views.live.wording import short_name
 from streamer.views.terminal import plain
 
-_PHASES = {  # the mark, its style, and the bar's cell
-    Phase.CURRENT: ("✓", "green", " "),
-    Phase.REMOVED: ("-", "dim", " "),
-    Phase.DEPLOYING: ("›", "cyan", "▒"),
-    Phase.UPDATING: ("»", "cyan", "█"),
-    Phase.DECLARED: ("?", "magenta", "░"),
-    Phase.WAITING: ("·", "dim", "·"),
+_PHASES = {  # the mark, and its style
+    Phase.CURRENT: ("✓", "green"),
+    Phase.REMOVED: ("-", "dim"),
+    Phase.DEPLOYING: ("›", "cyan"),
+    Phase.UPDATING: ("»", "cyan"),
+    Phase.DECLARED: ("?", "magenta"),
+    Phase.WAITING: ("·", "dim"),
 }
 _UNWELL = {Health.DEGRADED: "yellow", Health.UNAVAILABLE: "red"}
 _BUSY = (Phase.DEPLOYING, Phase.UPDATING, Phase.DECLARED)
@@ -56,7 +57,7 @@ def operator_table(report: Report, width: int, height: int) -> list[Text]:
     for operator in shown:
         lines.append(_row(operator, name_width, now))
         if axis:
-            lines[-1].append_text(_bar(operator, start, now, bar_width))
+            lines[-1].append_tokens(bar(operator, start, now, bar_width))
     lines += [_fold(phase, each, shown, width) for phase, each in folded.items() if phase not in _DONE]
     return lines[:height]
 
@@ -81,7 +82,7 @@ def _choose(report: Report, height: int) -> tuple[list[Operator], dict[Phase, li
 
 
 def _row(operator: Operator, name_width: int, now: datetime) -> Text:
-    mark, style, _ = _PHASES[operator.phase]
+    mark, style = _PHASES[operator.phase]
     unwell = _UNWELL.get(operator.health)
     machine = "health" if unwell else "phase"
     since = next((step.at for step in reversed(operator.transitions) if step.machine == machine), None)
@@ -96,34 +97,8 @@ def _row(operator: Operator, name_width: int, now: datetime) -> Text:
     )
 
 
-def _bar(operator: Operator, start: datetime, now: datetime, width: int) -> Text:
-    """Each cell shows the most notable state of its period, so that a short rollout is never lost."""
-    bar = Text()
-    steps = list(reversed(operator.transitions))
-    phase, health = Phase.REMOVED, Health.UNKNOWN
-    for cell in range(width + 1):
-        end = start + (now - start) * cell / width
-        phases, healths = {phase}, {health}
-        while steps and steps[-1].at <= end:
-            after = steps.pop().after
-            if isinstance(after, Phase):
-                phases.add(phase := after)
-            else:
-                healths.add(health := after)
-        if cell:
-            notable = next((each for each in (Phase.UPDATING, Phase.DEPLOYING) if each in phases), phase)
-            _, style, glyph = _PHASES[notable]
-            unwell = next((_UNWELL[each] for each in reversed(_UNWELL) if each in healths), None)
-            if glyph in " ·" and unwell:
-                glyph = "!"
-            elif glyph == " " and Phase.WAITING in phases:
-                glyph = "▌"
-            bar.append(glyph, unwell or ("green" if operator.phase in _DONE and glyph != "·" else style))
-    return bar
-
-
 def _fold(phase: Phase, operators: Sequence[Operator], shown: Sequence[Operator], width: int) -> Text:
-    mark, style, _ = _PHASES[phase]
+    mark, style = _PHASES[phase]
     more = " more" if any(each.phase is phase for each in shown) else ""
     unwell = sum(each.health in _UNWELL for each in operators)
     names = ", ".join(short_name(each.object) for each in operators[:width])
