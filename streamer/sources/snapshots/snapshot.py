@@ -17,7 +17,7 @@ from streamer.sources.lists import Items
 from streamer.sources.observation import Observation, Record
 from streamer.sources.options import ReadOptions
 from streamer.sources.snapshots.layouts import LAYOUTS, Complete, Place
-from streamer.sources.times import UNDATED, newest_time
+from streamer.sources.times import UNDATED, newest_time, parse_time
 
 _POD_START = b"---\napiVersion: v1\nkind: Pod\n"
 _POD_NAMING = re.compile(rb'\n  (name|namespace|resourceVersion): "?([\w.-]+)')
@@ -35,6 +35,7 @@ class Snapshot:
         self._bodies: dict[Ref, bytes] = {}
         self._complete: set[Complete] = set()
         self._repeats = 0
+        self._last_event = UNDATED  # Insights shortens Events until they name no object, but they still date it
 
     @property
     def format(self) -> str:
@@ -55,6 +56,8 @@ class Snapshot:
                 if _is_object(item, place.kind):
                     self.add(name, item if item.get("kind") else item | _type_of(place.kind))
                     found += 1
+                elif isinstance(item, dict) and (at := parse_time(item.get("lastTimestamp"))):
+                    self._last_event = max(self._last_event, at)
             except (Damaged, NotAnObject) as error:
                 whole = False
                 self.remarks.append(Skipped(UNDATED, f"{name}, object {number}" if number > 1 else name, str(error)))
@@ -99,7 +102,8 @@ class Snapshot:
         if self.collected:
             return self.collected
         known = [each for ref, each in self.objects.items() if ref.kind in KINDS]
-        return max(filter(None, map(newest_time, known or self.objects.values())), default=None)
+        newest = max(filter(None, map(newest_time, known or self.objects.values())), default=None)
+        return newest and max(newest, self._last_event)
 
     def records(self, at: datetime) -> Iterator[Record]:
         for ref, decoded in self.objects.items():
