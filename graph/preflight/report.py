@@ -1,5 +1,6 @@
 """Run every check on a plan, and give the result as the usual report and graph."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
@@ -137,5 +138,14 @@ def _notices(plan: Plan, cluster: Cluster) -> Iterator[str]:
         return
     if running == plan.release.version:
         yield f"The cluster has already begun or finished its move to {running}; give evidence from before that."
+    elif cluster.mode == "update" and not cluster.completed:
+        yield f"The cluster has not finished its update to {running}."
+    if (now := _minor(running)) and (then := _minor(plan.release.version)) and then < now:
+        yield f"The cluster is at {running}, which is newer than {plan.release.version}; is this the right release?"
     elif isinstance(plan.previous, ReleaseOrder) and plan.previous.version not in ("", running):
         yield f"--from-release is {plan.previous.version}, but the cluster is at {running}."
+
+
+def _minor(version: str) -> tuple[int, ...]:
+    found = re.match(r"([0-9]{1,9})\.([0-9]{1,9})", version)
+    return tuple(map(int, found.groups())) if found else ()

@@ -15,7 +15,6 @@ from models.objects.addons import FluxObject, HelmRelease
 from models.refs import Ref
 from models.report import Severity
 
-# Flux labels what it applies with `<group>/name` and `<group>/namespace`.
 _FLUX_KINDS = ("HelmRelease.helm.toolkit.fluxcd.io", "Kustomization.kustomize.toolkit.fluxcd.io")
 
 
@@ -55,10 +54,7 @@ class DependencyViolation(Rule[tuple[Ref, Ref]]):
                 self._note_applied(change.ref, change)
             self._follow(change, body)
         elif self._updates and change.how is not How.DELETED and self.world.entries[change.ref].rolled == change.at:
-            labels = body.metadata.labels
-            for kind in _FLUX_KINDS:
-                group = kind.partition(".")[2]
-                owner = Ref(kind, labels.get(f"{group}/namespace", ""), labels.get(f"{group}/name", ""))
+            for owner in _releases(change.ref, body.metadata.labels):
                 # If its release is idle, or is waiting as it should, someone else rolled the workload.
                 release = self.world.get(owner, FluxObject)
                 if release and not _settled(release) and not _waiting(release):
@@ -117,6 +113,16 @@ class DependencyViolation(Rule[tuple[Ref, Ref]]):
             race=race(dependency, release, until, found.at),
             harms=[found.applied],
         )
+
+
+def _releases(workload: Ref, labels: dict[str, str]) -> Iterator[Ref]:
+    """What applied a workload, by Flux's labels or, from before it set those, by the one that charts set."""
+    for kind in _FLUX_KINDS:
+        group = kind.partition(".")[2]
+        if name := labels.get(f"{group}/name"):
+            yield Ref(kind, labels.get(f"{group}/namespace", workload.namespace), name)
+        elif kind == _FLUX_KINDS[0] and (name := labels.get("app.kubernetes.io/instance")):
+            yield Ref(kind, workload.namespace, name)
 
 
 def _settled(release: FluxObject) -> bool:

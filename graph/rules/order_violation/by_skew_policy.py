@@ -22,7 +22,7 @@ from models.words import listing
 _API_SERVER, _KUBELET = "kube-apiserver", "kubelet"
 _COMPONENTS = (_API_SERVER, "kube-controller-manager", "kube-scheduler", "kube-proxy")
 _MINOR = re.compile(r"v?1\.([0-9]{1,3})\.")
-_IMAGE = re.compile(rf"(?:^|/)({'|'.join(_COMPONENTS)})(?:-amd64|-arm64)?:([^@/]+)(?:@|$)")
+_TAG = re.compile(r":([^:@/]+)(?:@|$)")
 _CUT_OFF = "services have not yet been read at least once"  # the kubelet's lists are being refused
 _THREE_BEHIND_SINCE = 25  # an older kubelet or kube-proxy may trail by only two minor versions
 
@@ -139,7 +139,9 @@ def _running(change: Change) -> _Running | None:
     # Elsewhere, such a pod is the control plane of a hosted cluster.
     elif isinstance(body, Pod) and change.ref.namespace == "kube-system" and body.active:
         for container in body.spec.containers:
-            if image := _IMAGE.search(container.image):
-                component, version, node = image[1], image[2], body.spec.node_name
+            # Some distributions ship every component in one image, and some name the container otherwise.
+            names = (container.name, container.image.rpartition("/")[2].partition(":")[0])
+            if (name := next((it for it in names if it in _COMPONENTS), "")) and (tag := _TAG.search(container.image)):
+                component, version, node = name, tag[1], body.spec.node_name
     minor = _MINOR.match(version)
     return _Running(component, int(minor[1]), node, since) if minor else None

@@ -101,7 +101,9 @@ class OwnWebhookCycle(Rule[Ref]):
     def _ring(self, workload: Ref, refusal: _Refusal) -> tuple[Ref, Ref] | None:
         """The webhook's configuration and its Service, if they lead back to a workload that has no pod to start."""
         body = self.world.get(workload, Workload)
-        if body is None or body.ready or not body.wanted or pods_of(self.world, workload):
+        if body is None or not body.wanted:
+            return None
+        if pods_of(self.world, workload) if self.world.coverage.has("Pod") else body.ready:
             return None
         for kind in _CONFIGURATIONS:
             for ref, configuration in self.world.all(kind, WebhookConfiguration):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.bodies import cluster_operator, settled_version, thing
+from tests.bodies import cluster_operator, cluster_version, settled_version, thing
 from tests.manifests import TOMBSTONE, as_yaml, document, workload, write_release
 from tests.story import Story
 
@@ -51,9 +51,17 @@ def test_a_cluster_shows_what_exists_and_what_is_unwell(preflight, target, tmp_p
     assert [each["rule"] for each in report["findings"]] == ["operator-unhealthy"]
 
 
-def test_evidence_from_after_the_update_is_pointed_out(preflight, target, tmp_path):
-    report = preflight("--release", target, Story(settled_version("4.2.0")).write(tmp_path / "watch.jsonl"))
-    assert any("already begun or finished" in each for each in report["coverage"]["notices"])
+@pytest.mark.parametrize(
+    ("version", "notice"),
+    [
+        (settled_version("4.2.0"), "already begun or finished"),
+        (settled_version("4.10.0"), "newer than 4.2.0"),
+        (cluster_version("4.1.5"), "has not finished"),
+    ],
+)
+def test_a_cluster_that_does_not_stand_before_this_update_is_pointed_out(preflight, target, tmp_path, version, notice):
+    report = preflight("--release", target, Story(version).write(tmp_path / "watch.jsonl"))
+    assert any(notice in each for each in report["coverage"]["notices"])
 
 
 def test_a_tombstone_for_something_still_in_use(preflight, tmp_path):

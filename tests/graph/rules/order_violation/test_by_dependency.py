@@ -49,6 +49,11 @@ def test_its_applied_revision_tells_where_no_workload_is_seen():
     assert "applied its new revision 45 s before" in found.summary
 
 
+def test_a_charts_own_label_tells_whose_the_workload_is():
+    story = bumped().renamed({'helm.toolkit.fluxcd.io/name"': 'app.kubernetes.io/instance"'})
+    assert [each.objects[-1] for each in story.findings(200)] == ["Deployment/shop/web"]
+
+
 QUIET = {
     "nothing is declared": bumped(needs=()),
     "it began long before": bumped(schema_at=25),

@@ -41,6 +41,12 @@ def test_an_api_server_that_leaves_a_kubelet_four_versions_behind():
     assert "Node/a and Node/b (1.27) has been too far behind" in found.summary
 
 
+def test_a_container_is_known_by_its_name_where_one_image_holds_every_component():
+    containers = [{"name": "kube-apiserver", "image": "images.example.com:5000/kubernetes:v1.29.4-build7@sha256:ab"}]
+    [found] = Story(node("a"), merged(static("cp", ""), {"spec": {"containers": containers}})).findings(60)
+    assert "(1.29)" in found.summary
+
+
 def test_on_openshift_the_operator_tells_the_api_servers_version():
     versions = {"status": {"versions": [{"name": "kube-apiserver", "version": "1.29.4"}]}}
     [found] = Story(node("a", kubelet="v1.30.1+abc"), merged(cluster_operator("kube-apiserver"), versions)).findings(60)
