@@ -40,9 +40,16 @@ def notes(report: Report) -> list[Finding]:
     return [each for each in report.findings if each.severity is Severity.INFO and each.id not in chained]
 
 
+def is_forecast(report: Report) -> bool:
+    """Preflight's report is of no period."""
+    return report.span.until is None
+
+
 def headline(report: Report) -> str:
     cluster = report.cluster
     source = f" from {cluster.from_version}" if cluster.from_version else ""
+    if is_forecast(report):
+        return tally(report) + (f" for the update{source} to {cluster.to_version}" if cluster.to_version else "")
     if cluster.mode == "update":
         subject = f"The update{source}" + (f" to {cluster.to_version}" if cluster.to_version else "")
     elif cluster.mode == "install":
@@ -60,11 +67,14 @@ def headline(report: Report) -> str:
 
 def tally(report: Report) -> str:
     found = chains(report)
+    verb = "predicted" if is_forecast(report) else "found"
     if not found:
-        return "No faults found"
+        return f"No faults {verb}"
     symptoms = sum(len(chain.symptoms) for chain in found)
     words = f"{counted(len(found), 'root cause')} and {counted(symptoms, 'symptom')}"
     words = words if symptoms else counted(len(found), "fault")
+    if is_forecast(report):
+        return f"{words} {verb}"
     members = [each for chain in found for each in (chain.root, *(symptom.finding for symptom in chain.symptoms))]
     if all(each.outcome is Outcome.HEALED for each in members):
         return f"{words}, {'all ' if len(members) > 1 else ''}healed"

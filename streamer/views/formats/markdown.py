@@ -26,7 +26,7 @@ def render(result: Result) -> str:
     standing = "; ".join(digest.progress(report))
     blocks = [
         f"## {_text(headline)}",
-        " ".join(filter(None, [f"**{tally}.**" * (tally != headline), standing and f"{_text(standing)}."])),
+        " ".join(filter(None, [f"**{tally}.**" * (tally not in headline), standing and f"{_text(standing)}."])),
         *_within(_CHAINS_SHARE, [_chain(chain, report) for chain in digest.chains(report)], "{} more not shown."),
         _diagram(result),
         _fold("Notes", [f"- {each.rule}: {_text(each.summary)}" for each in digest.notes(report)]),

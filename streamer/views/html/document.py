@@ -34,6 +34,7 @@ def page(report: Report, graph: Graph, history: History, *, live: bool = False) 
         .render(
             report=report,
             live=live,
+            forecast=digest.is_forecast(report) and not live,
             worst=max(faults, key=lambda each: each.rank, default="none"),
             chains=chains,
             notes=digest.notes(shown),

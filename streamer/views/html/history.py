@@ -1,14 +1,17 @@
 """What happened to each object. The engine keeps only current state, so the page gathers this for itself."""
 
+import zlib
 from collections import OrderedDict
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+import msgspec
+
 from models import facts
 from models.facts import Fact, How, Seen
-from models.kinds import KINDS, Keep, kind_label
+from models.kinds import KINDS, WORKLOAD_KINDS, Keep, kind_label
 from models.objects.events import Event
 from models.objects.meta import Condition, Object
 from models.objects.olm import ClusterServiceVersion
@@ -56,6 +59,7 @@ class Life:
     generation: int = 0
     conditions: dict[str, Condition] = field(default_factory=dict)
     fields: Fields | None = None  # of its last body, if it is in a finding
+    spec: bytes = b""  # a workload's, redacted and compressed
 
     @property
     def state(self) -> State | None:
@@ -193,14 +197,17 @@ class History:
             life.owner = Ref(kind, owner_namespace(kind, metadata.namespace), owner.name)
         known = life.has_body and life.state is not None
         news = _news(life, fact) if known or fact.how is How.DELETED else _first_sight(life, fact)
+        respecified = fact.ref.kind in WORKLOAD_KINDS and (not known or metadata.generation != life.generation)
         life.has_body, life.generation = True, metadata.generation
         life.conditions = {each.type: each for each in fact.object.status.conditions}
         life.stirred |= known or fact.how is not How.LISTED
         fields: list[Difference] = []
-        if body and str(fact.ref) in self._detailed:
-            with suppress(NotAnObject, RecursionError):
-                fields = _changed_fields(life, fact, body, known)
-            news = news or (_lesser_news(fact, fields) if known else "first seen")
+        with suppress(NotAnObject, RecursionError):
+            if body and respecified:
+                fields = _changed_spec(life, body, known)
+            if body and str(fact.ref) in self._detailed:
+                fields = _changed_fields(life, fact, body, known) or fields
+                news = news or (_lesser_news(fact, fields) if known else "first seen")
         if len(fields) > _MOST_FIELDS:
             fields[_MOST_FIELDS:] = [Difference(f"and {len(fields) - _MOST_FIELDS:,} more fields", None, None)]
         if news:
@@ -243,6 +250,15 @@ def _news(life: Life, fact: Seen) -> str:
     if len(turned) == 1:
         return "; ".join([*news, _told(turned[0])])
     return "; ".join([*news, *(f"{each.type}={each.status}" for each in turned)])
+
+
+def _changed_spec(life: Life, body: bytes, known: bool) -> list[Difference]:
+    """Kept for every workload: a live page learns that a rollout is in a finding only after it began."""
+    before, spec = life.spec, {"spec": redacted_values(body).get("spec")}
+    life.spec = zlib.compress(msgspec.json.encode(spec), 1)
+    if not (known and before):
+        return []
+    return differences(fields_of(msgspec.json.decode(zlib.decompress(before))), fields_of(spec))
 
 
 def _changed_fields(life: Life, fact: Seen, body: bytes, known: bool) -> list[Difference]:

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from models.report import Report
+from models.report import Cluster, Report
 from streamer.views.formats import html
 from streamer.views.result import Result
 from tests.bodies import pod
@@ -258,8 +258,12 @@ def test_thousands_of_lanes_are_drawn_only_as_they_come_into_sight(visit, tmp_pa
     assert len(lanes(page)) < 60
 
 
-def test_a_report_without_evidence_is_still_a_page(visit, tmp_path):
-    page = visit(saved(Result(Report()), tmp_path))
+def test_a_forecast_has_its_diagram_on_the_card_and_no_timeline(visit, tmp_path):
+    result = result_of(late_update(after=None), until=90)
+    forecast = Report(cluster=Cluster(from_version="1.0", to_version="2.0"), findings=result.report.findings)
+    page = visit(saved(Result(forecast, result.graph), tmp_path))
     for key in "n.+]":
         page.keyboard.press(key)
-    expect(page.locator("#lanes-notice")).to_contain_text("nothing to put on a timeline")
+    expect(page.locator("h1")).to_have_text("1 fault predicted for the update from 1.0 to 2.0")
+    expect(page.locator(".card svg")).to_contain_text("runner")
+    expect(page.locator("#timeline")).to_be_hidden()

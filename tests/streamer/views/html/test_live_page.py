@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from streamer.sources.decode import fact_of
 from streamer.views.html import History, page
-from tests.streamer.views.page_stories import ACCOUNT, DNS, late_update, result_of
+from tests.streamer.views.page_stories import ACCOUNT, DNS, OPERATOR, late_update, result_of
 
 
 def live_page(until):
@@ -47,6 +47,9 @@ def test_a_live_page_follows_the_update_and_keeps_the_readers_place(server, visi
     expect(tab.locator(".sentence")).to_contain_text(f"needs {ACCOUNT}, which has been absent", timeout=15_000)
     expect(tab.locator(f'.row[data-id="{DNS}"]')).to_have_attribute("aria-selected", "true")
     expect(tab.locator("#inspector")).to_contain_text("deploying")
+    tab.locator(f'.row[data-id="{OPERATOR}"] .name').click()
+    tab.get_by_role("button", name="spec changed").click()
+    expect(tab.get_by_label("What changed")).to_contain_text("runner")
     tab.locator(".card > summary").click()
 
     server.page = ""
