@@ -38,7 +38,9 @@ def refusal(namespace, account):
 
 def late_update(after=40):
     """etcd updates. At 60 s the dns operator rolls, `after` seconds before its new ServiceAccount exists."""
-    story = Story(settled_version(), *map(cluster_operator, ("etcd", "dns")), *map(operator_deployment, ("etcd", "dns")))
+    story = Story(
+        settled_version(), *map(cluster_operator, ("etcd", "dns")), *map(operator_deployment, ("etcd", "dns"))
+    )
     story.given(thing("ServiceAccount/openshift-etcd/default"), thing("ServiceAccount/openshift-dns/default"))
     story.at(0).apply(cluster_version())
     story.at(5).apply(operator_deployment("etcd", "4.2.0", updated=0))
