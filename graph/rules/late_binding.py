@@ -32,10 +32,11 @@ class Unbound:
 class LateBinding(Rule[Ref]):
     about = ABOUT
     variant = """A missing RoleBinding shows only in the pod's log, so it is inferred: the pods crash while no binding
-    names their ServiceAccount, and either they are an operator's, which cannot work without rights, or they recover
-    once a binding appears. A role that is bound and lacks a verb is a wrong role, not a late one."""
+    names their ServiceAccount, and recover once one appears. Many accounts need none, so while the pods still crash it
+    takes more: a log in a must-gather that shows the denial, or a new operator of an OpenShift release, which cannot
+    write its ClusterOperator without one. A role that is bound and lacks a verb is a wrong role, not a late one."""
     depth = Depth.PREREQUISITE
-    needs = (("Pod",), ("RoleBinding",), ("ClusterRoleBinding",))
+    needs = (("Pod",), tuple(sorted(BINDING_KINDS)))
     kinds = BINDING_KINDS | {"Pod"}
     thresholds = (ERROR,)
 
@@ -49,7 +50,7 @@ class LateBinding(Rule[Ref]):
             accounts = accounts_bound(change.ref, body)
             self._once_bound.update(accounts)
             for workload, unbound in self._unbound.items():
-                if unbound.account in accounts and change.how is not How.DELETED:
+                if unbound.account in accounts and change.how is not How.DELETED and change.witnessed:
                     unbound.bound = unbound.bound or (change.ref, change.at)
                     self.touch(workload)
         elif isinstance(body, Pod) and (self._unbound or (not body.ready and crashes(body))):
@@ -81,15 +82,14 @@ class LateBinding(Rule[Ref]):
             self.withdraw()  # it does without
         else:
             self._unbound[key] = unbound
-            if self._is_operator(key, workload):
+            if self._lacks_rights(key, unbound):
                 yield self._claim(key, unbound, None)
 
     def _find(self, ref: Ref, workload: Workload) -> Unbound | None:
         account = Ref("ServiceAccount", ref.namespace, workload.spec.template.spec.account)
-        complete = self.world.coverage.complete
-        if not (complete("RoleBinding", "") and complete("ClusterRoleBinding", "")) or account in self._once_bound:
-            return None
-        if self.world.absent(account):
+        entry = self.world.entries.get(account)
+        # Pods of an account that is gone, or was made anew, crash on their token.
+        if account in self._once_bound or self.world.absent(account) or (entry and entry.last_deleted):
             return None
         for pod_ref, pod in sorted(pods_of(self.world, ref).items()):
             crash = None if pod.ready or pod.spec.account != account.name else crashes(pod)
@@ -103,10 +103,18 @@ class LateBinding(Rule[Ref]):
         ready = (pod.condition("Ready", "True") for pod in pods_of(self.world, workload).values())
         return max(filter(None, (each.last_transition_time for each in ready if each)), default=self.scene.now)
 
-    def _is_operator(self, ref: Ref, workload: Workload) -> bool:
-        owners = workload.metadata.owner_references
-        installed = any(each.kind in ("ClusterServiceVersion", "ClusterVersion") for each in owners)
-        return installed or ref in self.scene.operators.roster.own.values()
+    def _lacks_rights(self, ref: Ref, unbound: Unbound) -> bool:
+        """Whether more than the want of a binding shows that it needs one."""
+        if not self.world.coverage.complete("ClusterRoleBinding", ""):
+            return False
+        logs = (log for pod in pods_of(self.world, ref) for log in self.scene.logs.get(pod, ()))
+        if any(f'{_user(unbound.account)}" cannot' in line.replace("\\", "") for log in logs for line in log.tail):
+            return self.world.coverage.complete("RoleBinding", ref.namespace)
+        entry, update = self.world.entries[ref], self.scene.update
+        shipped = any(each.kind == "ClusterVersion" for each in entry.object.metadata.owner_references)
+        born = (each.created for each in (entry, self.world.present(unbound.account)) if each and each.created)
+        new = update.under_way and (update.is_install or any(map(update.during_update, born)))
+        return new and (shipped or ref in self.scene.operators.roster.own.values())
 
     def _claim(self, workload: Ref, unbound: Unbound, until: datetime | None) -> Claim:
         account, (binding, bound_at) = unbound.account, unbound.bound or (None, None)
@@ -117,7 +125,6 @@ class LateBinding(Rule[Ref]):
             lack = "had no binding until just now" if binding else "has no binding"
             return f"Pods of {workload} have crashed for {course.lasted}, and {account} {lack}."
 
-        user = f"system:serviceaccount:{account.namespace}:{account.name}"
         commands = self.scene.commands
         rights = (
             evidence(bound_at, binding, f"names {account}")
@@ -135,7 +142,7 @@ class LateBinding(Rule[Ref]):
             evidence=[unbound.crash, rights],
             also=[binding] if binding else [],
             check=[
-                commands.run("auth", "can-i", "--list", f"--as={user}", namespace=workload.namespace),
+                commands.run("auth", "can-i", "--list", f"--as={_user(account)}", namespace=workload.namespace),
                 commands.run(
                     "logs", f"{workload.kind.lower()}/{workload.name}", "--previous", namespace=workload.namespace
                 ),
@@ -144,3 +151,7 @@ class LateBinding(Rule[Ref]):
             race=race(binding, workload, bound_at, unbound.since) if binding else None,
             upstream=[account],
         )
+
+
+def _user(account: Ref) -> str:
+    return f"system:serviceaccount:{account.namespace}:{account.name}"
