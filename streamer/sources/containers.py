@@ -18,6 +18,7 @@ from models.errors import InputError
 from streamer.sources import limits
 from streamer.sources.content import UNPACKING_ERRORS, Content, Meter, as_utf8, counting, decompressed
 from streamer.sources.limits import Damaged, OverLimit
+from streamer.sources.pasted import without_margin
 
 STDIN = "-"
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
@@ -107,7 +108,7 @@ def _members(given: str, meter: Meter) -> Iterator[Member]:
         stored = Content(label(given), counting(file.read, meter.add_stored))
         content = decompressed(stored, meter)
         if not is_archive(content.head):
-            yield Member("", partial(as_utf8, content), "" if given == STDIN else given)
+            yield Member("", partial(_as_text, content), "" if given == STDIN else given)
         elif not content.head.startswith(b"PK") or content.head[257:262] == b"ustar":
             yield from _tar(given, content, meter)
         elif content is stored and file.seekable():
@@ -133,9 +134,13 @@ def _files_under(root: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
         folders += reversed(inner)
 
 
+def _as_text(content: Content) -> Content:
+    return without_margin(as_utf8(content))
+
+
 def _opened(name: str, open_bytes: Callable[[], Callable[[int], bytes]], meter: Meter) -> Content:
     try:
-        return as_utf8(decompressed(Content(name, open_bytes()), meter))
+        return _as_text(decompressed(Content(name, open_bytes()), meter))
     except (*UNPACKING_ERRORS, RuntimeError, ValueError) as error:  # zipfile's, for encryption and unknown methods
         raise Damaged(getattr(error, "strerror", "") or "it is encrypted or damaged") from None
 

@@ -1,11 +1,11 @@
 """One file's bytes, read once from start to end, whatever they are packed in."""
 
 import bz2
-import codecs
 import gzip
 import io
 import json
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
@@ -25,6 +25,7 @@ _HEAD_BYTES = 256 * 1024
 _CHUNK_BYTES = 256 * 1024
 _END_BYTES = 64 * 1024
 _MOST_LAYERS = 3
+_CARRIAGE_RETURN = re.compile(rb"[^\r\n\0]{0,65536}+\r")  # at the end of the first line
 _DECOMPRESSORS: dict[bytes, Callable[[Any], Read]] = {
     # read1 hands over what came before a cut, which read would drop.
     b"\x1f\x8b": lambda packed: gzip.GzipFile(fileobj=packed).read1,
@@ -73,10 +74,16 @@ class Content(io.RawIOBase):
         self._packed = packed
         self._damage = ""
         self._last_chunks: deque[bytes] = deque(maxlen=3)
-        self.head = b""
-        while len(self.head) < _HEAD_BYTES and (more := self._pull(_HEAD_BYTES)):
-            self.head += more
+        head = bytearray()
+        while len(head) < _HEAD_BYTES and (more := self._pull(_HEAD_BYTES)):
+            head += more
+        self.head = bytes(head)
         self._unread = io.BytesIO(self.head)
+
+    @classmethod
+    def of(cls, pieces: Iterator[bytes], origin: "Content") -> "Content":
+        """Content that is made from another, piece by piece."""
+        return cls(origin.name, lambda size: next(pieces, b""), origin)
 
     @property
     def damage(self) -> str:
@@ -144,11 +151,6 @@ class Content(io.RawIOBase):
             return b""
 
 
-def check_size(data: bytes) -> None:
-    if len(data) > limits.OBJECT_BYTES:
-        raise Damaged(limits.over("one object", limits.OBJECT_BYTES))
-
-
 def decompressed(content: Content, meter: Meter) -> Content:
     for _ in range(_MOST_LAYERS):
         for magic, decompressor in _DECOMPRESSORS.items():
@@ -160,9 +162,9 @@ def decompressed(content: Content, meter: Meter) -> Content:
 
 
 def as_utf8(content: Content) -> Content:
-    """Without a byte-order mark, and out of the UTF-16 that PowerShell's `>` writes."""
+    """With line feeds and no byte-order mark, also where PowerShell's `>` has written UTF-16."""
     encoding = json.detect_encoding(content.head)
-    if encoding == "utf-8":
+    if encoding == "utf-8" and not _CARRIAGE_RETURN.match(content.head):
         return content
-    recoded = (text.encode() for text in codecs.iterdecode(content.chunks(), encoding, "replace"))
-    return Content(content.name, lambda size: next(recoded, b""), content)
+    text = io.TextIOWrapper(io.BufferedReader(content), encoding, errors="replace")
+    return Content.of(iter(lambda: text.read(_CHUNK_BYTES).encode(), b""), content)

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 
-from models.errors import InputError
+from msgspec.structs import replace
+
 from models.facts import Nature, Opened, Skipped
 from models.words import listing
 from streamer.sources.containers import stored_size
@@ -13,7 +14,7 @@ from streamer.sources.observation import Record
 from streamer.sources.options import ReadOptions
 from streamer.sources.reading import Reading
 from streamer.sources.snapshots.snapshot import Snapshot
-from streamer.sources.source import Source, sorted_source
+from streamer.sources.source import NothingUsable, Source, nothing_in, sorted_source
 from streamer.sources.times import UNDATED
 from streamer.sources.years import Yearless, with_year
 
@@ -24,15 +25,25 @@ def read_inputs(inputs: Sequence[str], options: ReadOptions = ReadOptions()) -> 
     """Every record of every input, in order of time. `-` is standard input."""
     identities = Identities()
     advance = _progress(inputs, options)
-    readings = [Reading(given, options, identities) for given in dict.fromkeys(inputs)]
-    for reading in readings:
-        reading.read(advance)
+    readings: list[Reading] = []
+    problems: list[NothingUsable] = []
+    for given in dict.fromkeys(inputs):
+        reading = Reading(given, options, identities)
+        try:
+            reading.read(advance)
+            readings.append(reading)
+        except NothingUsable as problem:
+            problems.append(problem)
     streams = [source._replace(names=[each.name]) for each in readings for source in each.streams]
     snapshots = list(_snapshots(readings))
     times = [source.opened.at for source in (*streams, *snapshots)] + list(_starts_of_logs(readings))
-    logs = [source for each in readings for source in _logs(each, options, sorted(times))]
+    logs = [source for each in readings for source in _logs(each, options, sorted(times), problems)]
+    if problems and not (streams or snapshots or logs):
+        raise problems[0]
     # What was said of an input's files travels with its snapshot. Without one, it comes first.
     start = min((source.opened.at for source in (*streams, *snapshots, *logs)), default=UNDATED)
+    for unusable in problems:
+        yield from (replace(remark, at=start) for remark in unusable.remarks)
     for reading in readings:
         if not reading.snapshot.objects:
             yield from reading.snapshot.records(start)
@@ -67,7 +78,8 @@ def _snapshots(readings: list[Reading]) -> Iterator[Source]:
     for snapshot in snapshots:
         name = listing(snapshot.names)
         if not (at := snapshot.moment()):
-            raise InputError(f"{name} holds manifests, not objects from a cluster; a release goes after --release")
+            why = "it has manifests, not objects from a cluster; a release goes after --release"
+            raise nothing_in(name, why, snapshot.remarks)
         yield Source(snapshot.names, Opened(at, name, snapshot.format, Nature.SNAPSHOT), snapshot.records(at))
 
 
@@ -76,19 +88,22 @@ def _starts_of_logs(readings: list[Reading]) -> Iterator[datetime]:
     return (file[0].at for file in files if file and file[0].at is not UNDATED)
 
 
-def _logs(reading: Reading, options: ReadOptions, evidence: list[datetime]) -> list[Source]:
-    """A file with nothing in it is an error only if its input holds nothing else."""
-    sources, problem = [], None
+def _logs(
+    reading: Reading, options: ReadOptions, evidence: list[datetime], problems: list[NothingUsable]
+) -> list[Source]:
+    """Many logs have nothing to say. That is worth a word only if their input holds nothing else."""
+    sources, empty = [], []
     for format, files in reading.logs.items():
         for file in files:
             records = [each for record in file for each in _dated(record, options, evidence)]
             try:
                 sources.append(sorted_source(reading.name, format.name, format.nature, records))
-            except InputError as error:
-                problem = problem or error
-                reading.snapshot.remarks += [each for each in records if isinstance(each, Skipped)]
-    if problem and not (sources or reading.streams or reading.snapshot.objects):
-        raise problem
+            except NothingUsable as problem:
+                empty.append(problem)
+    if sources or reading.streams or reading.snapshot.objects:
+        reading.snapshot.remarks += [each for problem in empty for each in problem.remarks if isinstance(each, Skipped)]
+    else:
+        problems += empty
     return sources
 
 

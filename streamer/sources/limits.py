@@ -7,15 +7,17 @@ MIB = 1 << 20
 OBJECT_BYTES = 16 * MIB  # etcd stores 1.5 MiB at most, and indented text is a few times that
 FILE_BYTES = 400 * MIB  # for a file that is read whole: a dump or an interval file, but no stream or log
 NESTING = 200
+VALUES = 1_000_000  # in one object
 ALIAS_BYTES = 4 * MIB  # that YAML aliases may add to a document
 ITEMS = 2_000_000  # in one list
 MEMBERS = 250_000
 FREE_EXPANSION_BYTES = 64 * MIB
 EXPANSION = 500  # times the compressed size, once past FREE_EXPANSION_BYTES
 UNREADABLE = 50_000  # lines or items of one file, after which the rest of it is left out
-BLANK_BYTES = 4 * MIB  # in a row
+BLANK_BYTES = MIB  # in a row
 
 TOO_DEEP = f"it is nested deeper than the limit of {NESTING} levels"
+TOO_MANY_VALUES = f"one object has over {VALUES:,} values, which is the limit"
 TOO_LONG = f"it has over {ITEMS:,} items, which is the limit"
 TOO_DAMAGED = f"over {UNREADABLE:,} of its lines or items cannot be read, which is the limit"
 

@@ -12,13 +12,11 @@ import msgspec
 from streamer.sources import limits
 from streamer.sources.documents import is_json, load_json, load_yaml
 from streamer.sources.limits import Damaged
+from streamer.sources.pasted import TITLE_BYTES, without_framing
 
 _AT_ONCE_BYTES = 2 * limits.MIB
-_TITLE_BYTES = 4096
 _WINDOW_BYTES = 256 * 1024
 _COMMA = re.compile(r"\s*,\s*(?=\S)")
-_JSON_START = re.compile(rb'^(?:\{\s*"|\[\s*\{)', re.MULTILINE)
-_YAML_START = re.compile(rb"^(?:---|(?:- )?[a-z]\w*:(?: \S*)?[ \t]*\r?$)", re.MULTILINE)
 _JSON_BREAK = re.compile(rb"\n(?=\{)")
 _YAML_BREAK = re.compile(rb"\n(?=---[ \t]*\r?\n|apiVersion: )")
 _YAML_ITEMS = re.compile(rb"^items:\s*?\n( *)- ", re.MULTILINE)
@@ -38,7 +36,7 @@ class Items:
     """Each object of a file, or a Damaged in its place. A list gives its items the kind that they lack."""
 
     def __init__(self, data: bytes) -> None:
-        self._data = _without_title(data)
+        self._data = without_framing(data)
         self.whole_list = False  # once read: whether the file was a list, undamaged and not one page of several
 
     def __iter__(self) -> Iterator[Any]:
@@ -91,7 +89,7 @@ class Items:
 
     def _damaged_json(self, data: bytes, error: Damaged) -> Iterator[Any]:
         """Indentation still shows where items begin and end. Without it, they are taken up to the first bad one."""
-        if not (start := _JSON_ITEMS.search(data, 0, _TITLE_BYTES)):
+        if not (start := _JSON_ITEMS.search(data, 0, TITLE_BYTES)):
             yield error
             return
         fields = {"kind": _KIND, "apiVersion": _API_VERSION}
@@ -101,7 +99,7 @@ class Items:
         for item in self._of_list(envelope, items):
             damaged |= isinstance(item, Damaged)
             yield item
-        if not damaged and not data[data.rfind(b"\n}") + 2 :].strip().startswith((b"$", b"[", b"%", b"#", b"PS ")):
+        if not damaged:
             yield error
 
     def _yaml(self) -> Iterator[Any]:
@@ -152,14 +150,6 @@ def _is_list(document: dict[str, Any]) -> bool:
     return "items" in document and kind.endswith("List") and isinstance(document["items"], list | None)
 
 
-def _without_title(data: bytes) -> bytes:
-    """Less a prompt, a title or a warning that was copied with the data."""
-    if data.startswith((b"---\n", b"apiVersion: ")) or is_json(data):
-        return data
-    start = _JSON_START.search(data, 0, _TITLE_BYTES) or _YAML_START.search(data, 0, _TITLE_BYTES)
-    return data[start.start() :] if start else data
-
-
 def _pieces(data: bytes, breaks: re.Pattern[bytes], *endings: bytes) -> Iterator[bytes]:
     begin = 0
     for found in breaks.finditer(data):
@@ -207,7 +197,7 @@ def _indented(data: bytes, begin: int, indent: bytes) -> Iterator[Any]:
 def _unindented(data: bytes, begin: int) -> Iterator[Any]:
     decoder, window = json.JSONDecoder(), _WINDOW_BYTES
     while window <= limits.OBJECT_BYTES:
-        text, position = data[begin : begin + window].decode("latin-1"), 0
+        text, position = data[begin : begin + window].decode("latin-1"), 0  # so that positions count bytes
         with suppress(ValueError, RecursionError):
             while True:
                 end = decoder.raw_decode(text, position)[1]

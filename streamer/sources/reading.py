@@ -27,6 +27,8 @@ from streamer.sources.times import UNDATED, parse_time
 _HAS_OBJECTS = re.compile(rb'(?:^|[ "{])(?:metadata|items)"?\s*:', re.MULTILINE)
 _YAML_NAME = re.compile(r"\.ya?ml$", re.IGNORECASE)
 _DUMP_NAME = re.compile(r"(?:\.(?:ya?ml|json)(?:\.\w{2,3})?|\.txt|\.out|/[^./]+)$", re.IGNORECASE)
+_EVIDENCE_NAME = re.compile(r"(?:must-gather|inspect|audit)[^/]*$")
+_NO_EVIDENCE = "there is no Kubernetes object, stream or log of changes in it"
 _SQLITE = b"SQLite format 3\x00"
 _CVO = "cluster-version-operator"
 _HELD_STREAM_BYTES = limits.MIB  # a smaller stream in a folder is read at once, so as not to keep many files open
@@ -64,24 +66,26 @@ class Reading:
     def _conclude(self) -> None:
         unopened = f"an archive in it is read only if it is an input itself: {listing(self._inner_archives)}"
         if not (self.streams or self.logs or self.snapshot.objects):
-            why = unopened if self._inner_archives else "there is no Kubernetes object, stream or log of changes in it"
-            raise nothing_in(self.name, why, self.snapshot.remarks)
-        if self._inner_archives and not self.snapshot.layouts:
+            why = "it has only an empty list" if self.snapshot.has_empty_list else _NO_EVIDENCE
+            raise nothing_in(self.name, unopened if self._inner_archives else why, self.snapshot.remarks)
+        # Collectors pack things of their own, such as metrics, which would say nothing to us.
+        if any(not self.snapshot.layouts or _EVIDENCE_NAME.search(path) for path in self._inner_archives):
             self.snapshot.remarks.append(Notice(UNDATED, f"not all of {self.name} was read, as {unopened}"))
 
     def _alone(self, member: Member, files: Members) -> None:
         content = member.open()
         if not content.head.strip():
-            raise InputError(
-                f"cannot read {self.name}: {content.damage}" if content.damage else f"{self.name} is empty"
-            )
+            raise Damaged(content.damage) if content.damage else InputError(f"{self.name} is empty")
         if content.head.startswith(_SQLITE):
             self._recording(member, content)
         elif (format := format_of(content.head)) and format.nature is Nature.STREAM:
             self._stream(content, format, files)
         elif format:
             self._log(content, format)
-        elif not (_HAS_OBJECTS.search(content.head) and (self._dump(content, Place()) or self.snapshot.remarks)):
+        elif _HAS_OBJECTS.search(content.head):
+            if not (self._dump(content, Place()) or self.snapshot.remarks or self.snapshot.has_empty_list):
+                raise unreadable(self.name, content.head)
+        else:
             raise unreadable(self.name, content.head)
 
     def _in_tree(self, member: Member) -> None:

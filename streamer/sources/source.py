@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from models.errors import InputError
-from models.facts import Nature, Opened, Skipped
+from models.facts import Mark, Nature, Notice, Opened, Skipped
 from streamer.sources.content import Content
 from streamer.sources.limits import Damaged
 from streamer.sources.observation import Record
@@ -53,11 +53,18 @@ def to_the_end(content: Content, records: Iterable[Record]) -> Iterator[Record]:
             yield Skipped(at, f"the end of {content.name}", content.damage)
 
 
-def nothing_in(name: str, why: str, records: Iterable[object]) -> InputError:
-    for record in records:
-        if isinstance(record, Skipped):
-            return InputError(f"cannot read {record.where}: {record.reason}")
-    return InputError(f"{name} holds nothing to replay: {why}")
+class NothingUsable(InputError):
+    """An input that gives no evidence. That is an error only if no other input gives any."""
+
+    def __init__(self, message: str, *remarks: Mark) -> None:
+        super().__init__(message)
+        self.remarks = remarks or (Notice(UNDATED, message),)
+
+
+def nothing_in(name: str, why: str, records: Iterable[object]) -> NothingUsable:
+    if skipped := [record for record in records if isinstance(record, Skipped)]:
+        return NothingUsable(f"cannot read {skipped[0].where}: {skipped[0].reason}", *skipped)
+    return NothingUsable(f"{name} holds nothing to replay: {why}")
 
 
 def _dated(records: list[Record], at: datetime) -> list[Record]:

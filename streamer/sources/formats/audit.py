@@ -1,5 +1,6 @@
 """Kubernetes audit logs, at the Metadata level or above. Of a request or response body, only the name is read."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -12,7 +13,7 @@ from models.facts import Counted, How, Nature, Refused, Written
 from models.kinds import KINDS
 from models.objects.meta import Named, Part
 from models.refs import Ref
-from streamer.sources.content import Content, check_size
+from streamer.sources.content import Content
 from streamer.sources.decode import lenient
 from streamer.sources.documents import json_values, load_json
 from streamer.sources.formats.base import Damage, Format, Sample, without_prefix
@@ -20,6 +21,8 @@ from streamer.sources.formats.refusals import refusal_message
 from streamer.sources.limits import Damaged
 from streamer.sources.observation import Record
 from streamer.sources.options import ReadOptions
+from streamer.sources.pasted import TITLE_BYTES
+from streamer.sources.shape import check_size
 from streamer.sources.times import UNCLEAR, UNDATED, parse_time
 
 _KINDS = {(kind.group, kind.plural): kind for kind in KINDS.values()}
@@ -36,6 +39,8 @@ _CHATTER = frozenset({"events", "leases", "endpoints", "subjectaccessreviews", "
 _ROUTINE_FAILURES = frozenset({404, 409, 410, 429, 504})
 _AUTHENTICATION = timedelta(milliseconds=50)  # older API servers start the clock of a 401 only once it has failed
 _MOST_MISSES = 50
+# For a batch or an entry whose bodies are longer than the sample.
+_FIRST_ENTRY = re.compile(rb'\{\s*"kind": ?"Event(?:List)?",\s*"apiVersion": ?"audit\.k8s\.io/')
 _API_SERVER = "system:apiserver"
 
 
@@ -131,8 +136,8 @@ class _Lookups:
 
 
 def _recognises(sample: Sample) -> bool:
-    batch = any(str(each.get("apiVersion")).startswith("audit.k8s.io/") and "items" in each for each in sample.objects)
-    return batch or sample.has("auditID", "verb")
+    batch = any(str(each.get("apiVersion")).startswith("audit.k8s.io/") for each in sample.objects)
+    return batch or sample.has("auditID", "verb") or bool(_FIRST_ENTRY.search(sample.head, 0, TITLE_BYTES))
 
 
 def _read(content: Content, options: ReadOptions) -> Iterator[Record]:

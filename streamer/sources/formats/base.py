@@ -13,11 +13,15 @@ import msgspec
 from models.facts import Nature, Seen, Skipped
 from streamer.sources import limits
 from streamer.sources.content import Content
-from streamer.sources.documents import check_nesting, json_values, load_json
+from streamer.sources.documents import json_values, load_json
 from streamer.sources.limits import Damaged
 from streamer.sources.observation import Observation, Record
 from streamer.sources.options import ReadOptions
+from streamer.sources.pasted import is_framing
+from streamer.sources.shape import check_json
 from streamer.sources.times import UNDATED
+
+DUMPED_LOG = b"\n==== START logs for "  # `kubectl cluster-info dump` prints each container's log between its lists
 
 _FIRST_KEY = re.compile(rb'^\s*\{\s*"(\w+)"\s*:', re.MULTILINE)
 _PREFIX = re.compile(rb'(?:[^\s{]+ ){1,3}(?=\{")')
@@ -30,7 +34,7 @@ class Sample:
     """The start of a file, by which its format is told."""
 
     def __init__(self, head: bytes) -> None:
-        self.head = head
+        self.head = head.partition(DUMPED_LOG)[0]
 
     @cached_property
     def objects(self) -> list[dict[str, Any]]:
@@ -68,12 +72,14 @@ class Damage:
     def __init__(self, content: Content) -> None:
         self._content = content
         self._count = 0
+        data = _JSON_LINE.search(content.head)
+        self._title_lines = content.head.count(b"\n", 0, data.start()) if data else 0
 
     def line(self, number: int, text: bytes, reason: object, at: datetime = UNDATED) -> Iterator[Skipped]:
         if self._count >= limits.UNREADABLE:
             raise Damaged(limits.TOO_DAMAGED)
-        if number <= 10 and not text.lstrip().startswith(b"{") and at is UNDATED:
-            return  # a prompt or a title above the data
+        if is_framing(text) or (number <= self._title_lines and b'":' not in text):
+            return
         self._count += 1
         if self._count < _NAMED_DAMAGE:
             yield Skipped(at, f"{self._content.name}, line {number}", str(reason))
@@ -101,7 +107,7 @@ def encode(document: object) -> bytes:
             body = msgspec.json.encode(_with_text_keys(document))
     except RecursionError:
         raise Damaged(limits.TOO_DEEP) from None
-    check_nesting(body)
+    check_json(body)
     return body
 
 

@@ -19,7 +19,7 @@ _ACTOR = "cluster-version-operator"
 _OWN_LINE = re.compile(
     rb" (?:sync_worker|task_graph|cvo)\.go:\d+\] |\] ClusterVersionOperator |error running apply for "
 )
-_KLOG = re.compile(rb"(?<!\S)[IWEF]([01]\d)([0-3]\d) (\d\d:\d\d:\d\d(?:\.\d{1,9})?) +\d+ [\w.-]+:\d+\] ")
+_KLOG = re.compile(rb"(?<!\S)[IWEF]([01]\d)(\d\d) (\d\d:\d\d:\d\d(?:\.\d{1,9})?) +\d+ [\w.-]+:\d+\] ")
 _RUNTIME_DATE = re.compile(rb"(\d{4})-(\d\d)-\d\dT")  # as `oc logs --timestamps` puts it before a line
 _HEADER_BYTES = 400
 # Newer versions log a failure as a quoted field, hence the backslashes.

@@ -7,6 +7,7 @@ from streamer.sources.content import Content
 from streamer.sources.formats.base import Format, Sample
 from streamer.sources.observation import Record
 from streamer.sources.options import ReadOptions
+from streamer.sources.pasted import is_framing
 
 
 def _recognises(sample: Sample) -> bool:
@@ -16,9 +17,9 @@ def _recognises(sample: Sample) -> bool:
 def _read(content: Content, options: ReadOptions) -> Iterator[Record]:
     from streamer.recording.export import read_export
 
-    lines = content.lines()
     title = content.head[: content.head.find(b'"rolltrace"')].count(b"\n")
-    return read_export((b"" if number < title else line for number, line in enumerate(lines)), content.name)
+    lines = (b"" if number < title or is_framing(line) else line for number, line in enumerate(content.lines()))
+    return read_export(lines, content.name)
 
 
 FORMAT = Format("export", Nature.STREAM, _recognises, _read)

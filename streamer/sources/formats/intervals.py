@@ -15,13 +15,14 @@ from streamer.sources.limits import Damaged
 from streamer.sources.lists import Items
 from streamer.sources.observation import Record
 from streamer.sources.options import ReadOptions
+from streamer.sources.pasted import TITLE_BYTES
 from streamer.sources.times import UNCLEAR, UNDATED, parse_time
 
-_START = re.compile(rb'\{\s*"items"\s*:\s*\[\s*\{\s*"(level|source|locator|from|display|message|to)"')
+_START = re.compile(rb'(?:\{\s*"items"\s*:\s*|^)\[\s*\{\s*"(?:level|source|locator|from|display|message|to)"', re.M)
 
 
 def _recognises(sample: Sample) -> bool:
-    return bool(_START.search(sample.head, 0, 4096)) and b'"locator"' in sample.head
+    return bool(_START.search(sample.head, 0, TITLE_BYTES)) and b'"locator"' in sample.head
 
 
 def _read(content: Content, options: ReadOptions) -> Iterator[Record]:

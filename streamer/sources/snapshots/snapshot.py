@@ -10,14 +10,14 @@ from models.kinds import KINDS, Kind
 from models.objects.meta import Object
 from models.refs import Ref
 from streamer.sources.decode import NotAnObject, convert
-from streamer.sources.formats.base import encode
+from streamer.sources.formats.base import DUMPED_LOG, encode
 from streamer.sources.identity import Identities
 from streamer.sources.limits import Damaged
 from streamer.sources.lists import Items
 from streamer.sources.observation import Observation, Record
 from streamer.sources.options import ReadOptions
 from streamer.sources.snapshots.layouts import LAYOUTS, Complete, Place
-from streamer.sources.times import UNDATED, newest_time, parse_time
+from streamer.sources.times import UNCLEAR, UNDATED, newest_time, parse_time
 
 _POD_START = b"---\napiVersion: v1\nkind: Pod\n"
 _POD_NAMING = re.compile(rb'\n  (name|namespace|resourceVersion): "?([\w.-]+)')
@@ -28,6 +28,7 @@ class Snapshot:
         self.names = [name]
         self.layouts: set[str] = set()
         self.collected: datetime | None = None
+        self.has_empty_list = False
         self.objects: dict[Ref, Object] = {}
         self.remarks: list[Mark | LogFound] = []  # undated until the moment is known
         self._options = options
@@ -48,7 +49,7 @@ class Snapshot:
             self._repeats += 1
             return 1
         items, found = Items(_without_logs(data)), 0
-        whole = True
+        whole, number = True, 0
         for number, item in enumerate(items, 1):
             try:
                 if isinstance(item, Damaged):
@@ -63,10 +64,13 @@ class Snapshot:
                 self.remarks.append(Skipped(UNDATED, f"{name}, object {number}" if number > 1 else name, str(error)))
         if items.whole_list and whole:
             self._complete.update(place.complete)
+            self.has_empty_list |= not number
         return found
 
     def add(self, name: str, document: dict[str, Any]) -> None:
         ref, decoded = convert(document)
+        if not decoded.metadata.creation_timestamp and _states_creation(document):
+            self.remarks.append(Skipped(UNDATED, f"the age of {ref} in {name}", f"its creationTimestamp {UNCLEAR}"))
         self._identities.note(self.names[0], decoded, ref, name)
         if earlier := self.objects.get(ref):
             self._repeats += 1
@@ -119,13 +123,17 @@ class Snapshot:
 
 
 def _without_logs(data: bytes) -> bytes:
-    """`kubectl cluster-info dump` prints each container's log between its lists."""
-    before, *logs = data.split(b"\n==== START logs for ")
+    before, *logs = data.split(DUMPED_LOG)
     return b"\n".join([before, *(each.partition(b"==== END logs for ")[2].partition(b"\n")[2] for each in logs)])
 
 
 def _is_object(item: object, kind: Kind | None) -> bool:
     return isinstance(item, dict) and isinstance(item.get("metadata"), dict) and bool(kind or item.get("kind"))
+
+
+def _states_creation(document: dict[str, Any]) -> bool:
+    """A manifest has none, or the null or the zero time that Go writes for none."""
+    return not str(document["metadata"].get("creationTimestamp") or "0001").startswith(("0001", "1970"))
 
 
 def _type_of(kind: Kind | None) -> dict[str, str]:

@@ -135,7 +135,7 @@ def test_an_input_past_a_limit(save, monkeypatch, limit, data, says):
     ("data", "reason"),
     [
         (SAMPLES["watch.jsonl"] + "{x\n" * 60_000, limits.TOO_DAMAGED),
-        (SAMPLES["watch.jsonl"] + "\n" * 2 * limits.BLANK_BYTES, "a run of blank lines is over the limit of 4 MiB"),
+        (SAMPLES["watch.jsonl"] + "\n" * 2 * limits.BLANK_BYTES, "a run of blank lines is over the limit of 1 MiB"),
         (json.dumps(listing(body("Pod/a/b"), *[{}] * 60_000)), limits.TOO_DAMAGED),
     ],
     ids=["lines", "blank", "items"],

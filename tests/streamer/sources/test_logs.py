@@ -49,7 +49,8 @@ def test_a_new_release_is_applied_afresh(save):
 
 
 def test_a_failure_as_newer_versions_log_it(save):
-    text = r'"Unhandled Error" err="error running apply for role \"shop/api\" (7 of 9): namespaces \"shop\" not found" logger="UnhandledError"'
+    error = r"error running apply for role \"shop/api\" (7 of 9): namespaces \"shop\" not found"
+    text = f'"Unhandled Error" err="{error}" logger="UnhandledError"'
     [refusal] = only(Refused, read(save(klog(text, file="task.go"))))
     assert (str(refusal.ref), refusal.verb, refusal.message) == ("Role/shop/api", "sync", 'namespaces "shop" not found')
 

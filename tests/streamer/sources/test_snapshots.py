@@ -2,6 +2,7 @@ import gzip
 import io
 import json
 import zipfile
+from functools import partial
 
 import pytest
 import yaml
@@ -73,7 +74,7 @@ def test_the_later_copy_of_an_object_wins(save):
 
 
 def test_audit_and_cvo_logs_in_a_must_gather_are_found(save):
-    cvo = "namespaces/openshift-cluster-version/pods/cvo-1/cluster-version-operator/cluster-version-operator/logs/current.log"
+    cvo = f"namespaces/openshift-cluster-version/pods/cvo-1/{'cluster-version-operator/' * 2}logs/current.log"
     logs = {
         cvo: SAMPLES["cvo.log"],
         "audit_logs/kube-apiserver/a-audit.log.gz": gzip.compress(SAMPLES["audit.log"].encode()),
@@ -96,7 +97,9 @@ def test_one_page_of_a_list_proves_no_absence(save):
     assert complete(read(save({"namespaces/shop/core/pods.yaml": yaml.safe_dump(page)}))) == []
 
 
-@pytest.mark.parametrize("dump", [yaml.safe_dump, indented, json.dumps, lambda whole: json.dumps(whole)[:-40]])
+@pytest.mark.parametrize(
+    "dump", [partial(yaml.dump, Dumper=yaml.CSafeDumper), indented, json.dumps, lambda whole: json.dumps(whole)[:-40]]
+)
 def test_a_long_list(save, dump):
     items = [body(f"ConfigMap/a/c{number}", data={"k": "é" * 20_000}) for number in range(40)]
     assert len(refs(read(save(dump(listing(*items, body("Secret/a/b"))))))) in (40, 41)
@@ -174,11 +177,11 @@ def test_a_file_name_alone_proves_no_absence(save):
 
 
 def test_cluster_info_dump_as_one_file(save):
-    log = "==== START logs for container app of pod shop/api-1 ====\n{}==== END logs for container app of pod shop/api-1 ====\n"
+    of = "logs for container app of pod shop/api-1 ====\n"
     facts = read(
         save(
             indented(listing(KINDLESS, kind="PodList"))
-            + log.format(SAMPLES["audit.log"])
+            + f"==== START {of}{SAMPLES['audit.log']}==== END {of}"
             + indented(listing(OTHER_POD))
         )
     )
