@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 from graph.claims import evidence
@@ -51,8 +52,9 @@ def statements(body: Object) -> Iterator[tuple[str, datetime | None]]:
 class Failures(Generic[Blamed]):
     """Each `note` gives what it bore on."""
 
-    def __init__(self, blamed_in: Callable[[str], Iterable[Blamed]]) -> None:
-        self._blamed_in = blamed_in
+    def __init__(self, blamed_in: Callable[[str], list[Blamed]]) -> None:
+        # A status repeats its messages with every change.
+        self._blamed_in = lru_cache(maxsize=1024)(blamed_in)
         self._by_blamed: dict[Blamed, dict[Ref, Failure]] = {}
         self._standing: dict[Ref, set[Blamed]] = {}
 
@@ -63,7 +65,8 @@ class Failures(Generic[Blamed]):
         return list(self._by_blamed.get(blamed, {}).values())
 
     def note_change(self, change: Change) -> list[Blamed]:
-        before, now = self._standing.pop(change.ref, set()), set[Blamed]()
+        before = self._standing.pop(change.ref, set())
+        now: set[Blamed] = set()
         for message, since in statements(change.object) if change.how is not How.DELETED else ():
             for blamed in self._blamed_in(message):
                 if blamed not in now:

@@ -22,7 +22,7 @@ class Coverage:
         self.unwatched: dict[str, str] = {}
         self.open_gaps: dict[str, report.Gap] = {}
         self._closed_gaps: list[report.Gap] = []
-        self._complete: set[tuple[str, str]] = set()
+        self._complete: dict[str, set[str]] = {}  # the namespaces of each kind; "" is all of them
         self._sources: dict[report.Source, None] = {}
         self._notices: dict[str, None] = {}
         self._skipped: list[report.Skip] = []
@@ -37,7 +37,7 @@ class Coverage:
                 if mark.nature is not Nature.CHANGES:
                     self._kinds_unannounced = mark.nature is Nature.STREAM and not mark.announces_kinds
             case Listed():
-                self._complete.add((mark.kind, mark.namespace))
+                self._complete.setdefault(mark.kind, set()).add(mark.namespace)
                 self.unwatched.pop(mark.kind, None)
             case Unwatched():
                 self.unwatched[mark.kind] = mark.reason
@@ -59,19 +59,19 @@ class Coverage:
     def count_object(self, kind: str) -> None:
         self.kinds[kind] += 1
         if self._kinds_unannounced:
-            self._complete.add((kind, ""))
+            self._complete.setdefault(kind, set()).add("")
 
     def has(self, kind: str) -> bool:
         """Some source speaks of this kind, if only to say that there are none."""
         if kind in self.unwatched and kind not in self.kinds:
             return False
         known = kind in self.kinds or kind in self.told or kind in self.written
-        return known or any(listed == kind for listed, _ in self._complete)
+        return known or kind in self._complete
 
     def complete(self, kind: str, namespace: str) -> bool:
         """An object of this kind that we do not know of does not exist."""
-        listed = (kind, "") in self._complete or (kind, namespace) in self._complete
-        return listed and kind not in self.unwatched
+        listed = self._complete.get(kind, ())
+        return ("" in listed or namespace in listed) and kind not in self.unwatched
 
     def unbroken(self, kinds: Iterable[str], since: datetime, until: datetime) -> bool:
         """No gap hides the order of these kinds' changes in this period."""

@@ -1,6 +1,6 @@
 """One engine for live and replay. It is synchronous, does no I/O and reads no clock: time comes with the facts."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -41,7 +41,7 @@ class Engine:
         self._ledger = Ledger(self.scene)
         self._docket = Docket(self.scene, self._ledger)
         self._rules = [rule(self.scene, self._docket) for rule in rule_classes()]
-        self._by_kind: dict[str, list[Rule[Any]]] = {}
+        self._by_kind: dict[str, list[Callable[[Change], None]]] = {}
         self._by_reason: dict[str, list[Rule[Any]]] = {}
         for rule in self._rules:
             for reason in rule.reasons:
@@ -55,7 +55,7 @@ class Engine:
         """Take the next fact to arrive. Gives the news of the facts that have been held back long enough."""
         for settled in self._reorder.push(fact):
             self._apply(settled)
-        return self._take_news()
+        return self._take_news() if self._news else []
 
     def finish(self, now: datetime | None = None) -> list[News]:
         """The evidence ends, at `now` if that is later than its last fact."""
@@ -110,7 +110,7 @@ class Engine:
             self._advance(fact.at)
         elif fact.at > self.scene.now:
             self.scene.now = fact.at
-        if isinstance(fact, facts.Mark):
+        if type(fact) is not Seen and isinstance(fact, facts.Mark):
             self._note_mark(fact)
             return
         self.world.coverage.observations += 1
@@ -167,10 +167,11 @@ class Engine:
             self.scene.note(change)
             if kind in tracker.KINDS:
                 self._news += self.scene.operators.note(change)
-            if (rules := self._by_kind.get(kind)) is None:
-                rules = self._by_kind[kind] = [each for each in self._rules if not each.kinds.isdisjoint((kind, "*"))]
-            for rule in rules:
-                rule.on_change(change)
+            if (hooks := self._by_kind.get(kind)) is None:
+                rules = (each for each in self._rules if not each.kinds.isdisjoint((kind, "*")))
+                hooks = self._by_kind[kind] = [each.on_change for each in rules]
+            for hook in hooks:
+                hook(change)
 
     def _unsettle(self) -> None:
         self._began = self._began or self.scene.now

@@ -8,7 +8,7 @@ import msgspec
 
 from models.kinds import KINDS, Keep, kind_label
 from models.objects.meta import Annotations
-from models.objects.pods import RELEASE_VARIABLES
+from models.objects.workloads import RELEASE_VARIABLES
 from models.words import without_url_credentials
 from streamer.sources.decode import NotAnObject, convert
 

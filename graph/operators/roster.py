@@ -22,11 +22,14 @@ class Roster:
         self.own: dict[Ref, Ref] = {}  # an operator's Deployment
         self.operands: dict[Ref, list[Ref]] = {}
         self._related = {
-            entry.ref: _related(entry.object)
+            entry.ref: _refs(entry.object.status.related_objects)
             for entry in world.of_kind("ClusterOperator")
             if isinstance(entry.object, ClusterOperator)
         }
-        self._claims = Counter(each for related in self._related.values() for each in related)
+        self._claimants: dict[Ref, list[Ref]] = {}
+        for operator, related in self._related.items():
+            for each in related:
+                self._claimants.setdefault(each, []).append(operator)
         self._match_deployments(world)
         self._match_operands(world)
         self.operator_of = {each: operator for operator in self._related for each in self.workloads(operator)}
@@ -34,40 +37,51 @@ class Roster:
     def could_claim(self, ref: Ref, workload: Object) -> bool:
         """Whether this workload's coming or going can change the roster. Most in a large cluster cannot."""
         shipped = isinstance(workload, Deployment) and _shipped_in_release(workload)
-        return shipped or ref in self._claims or Ref("Namespace", "", ref.namespace) in self._claims
+        return shipped or bool(self._near(ref))
 
     def workloads(self, operator: Ref) -> list[Ref]:
         own = self.own.get(operator)
         return [*([own] if own else []), *self.operands.get(operator, ())]
 
-    def edges(self) -> Iterator[Edge]:
-        for operator, related in self._related.items():
-            yield Edge(operator, CLUSTER_VERSION, "part of the release")
-            if own := self.own.get(operator):
-                yield Edge(own, operator, "runs the operator")
-            yield from (Edge(each, operator, "operand", inferred=True) for each in self.operands[operator])
-            for each in related:
-                if each not in (operator, CLUSTER_VERSION) and each.kind != "ClusterOperator":
-                    yield Edge(each, operator, "related object", blocking=False)
-            for each, platform in PLATFORM_OBJECTS.items():
-                if operator.name in platform.readers:
-                    yield Edge(each, operator, "reads", inferred=True)
+    def differences(self, earlier: "Roster") -> list[Ref]:
+        """The operators whose edges are not the same in both."""
+        operators = earlier._related | self._related
+        return [each for each in operators if self._entry(each) != earlier._entry(each)]
+
+    def edges(self, operator: Ref) -> Iterator[Edge]:
+        if operator not in self._related:
+            return
+        yield Edge(operator, CLUSTER_VERSION, "part of the release")
+        if own := self.own.get(operator):
+            yield Edge(own, operator, "runs the operator")
+        yield from (Edge(each, operator, "operand", inferred=True) for each in self.operands[operator])
+        for each in self._related[operator]:
+            if each not in (operator, CLUSTER_VERSION) and each.kind != "ClusterOperator":
+                yield Edge(each, operator, "related object", blocking=False)
+        for each, platform in PLATFORM_OBJECTS.items():
+            if operator.name in platform.readers:
+                yield Edge(each, operator, "reads", inferred=True)
+
+    def _entry(self, operator: Ref) -> object:
+        return self._related.get(operator), self.own.get(operator), self.operands.get(operator)
+
+    def _near(self, workload: Ref) -> list[Ref]:
+        """The operators that name this workload or its namespace."""
+        return self._claimants.get(workload, []) + self._claimants.get(Ref("Namespace", "", workload.namespace), [])
 
     def _match_deployments(self, world: World) -> None:
         """Pair operators with Deployments, the likeliest pair first, as several operators can share a namespace."""
+        by_name: dict[frozenset[str], list[Ref]] = {}
+        for operator in self._related:
+            by_name.setdefault(_words(operator.name), []).append(operator)
         pairs = []
         for ref, deployment in world.all("Deployment", Deployment):
-            if not self.could_claim(ref, deployment):
-                continue
-            shipped = _shipped_in_release(deployment)
-            namespace = Ref("Namespace", "", ref.namespace)
-            words = _words(ref.name)
-            for operator, related in self._related.items():
-                near = ref in related or namespace in related
+            shipped, near, words = _shipped_in_release(deployment), self._near(ref), _words(ref.name)
+            namesakes = by_name.get(words, []) if ref.name.endswith("operator") else []
+            for operator in {*near, *namesakes} if shipped else set(near).intersection(namesakes):
                 name = _words(operator.name)
-                if (near and shipped) or (words == name and ref.name.endswith("operator") and (near or shipped)):
-                    likeness = len(words & name) / max(1, len(words | name))
-                    pairs.append((-likeness, not shipped, "operator" not in ref.name, not near, operator, ref))
+                likeness = len(words & name) / max(1, len(words | name))
+                pairs.append((-likeness, not shipped, "operator" not in ref.name, operator not in near, operator, ref))
         taken = set()
         for *_, operator, ref in sorted(pairs):
             if operator not in self.own and ref not in taken:
@@ -86,16 +100,19 @@ class Roster:
         for operator, related in self._related.items():
             home = self.own[operator].namespace if operator in self.own else None
             for each in related:
-                named_after = _words(each.name) == _words(operator.name)
-                alone = homes[home] == 1 if each.name == home else self._claims[each] == 1 and not homes[each.name]
-                if each.kind == "Namespace" and (named_after or alone):
+                if each.kind != "Namespace":
+                    continue
+                sole_claim = len(self._claimants[each]) == 1 and not homes[each.name]
+                alone = homes[home] == 1 if each.name == home else sole_claim
+                if alone or _words(each.name) == _words(operator.name):
                     found = [entry.ref for kind in _LONG_RUNNING for entry in world.of_kind(kind, each.name)]
                     self.operands[operator] += sorted(set(found) - taken)
                     taken.update(found)
 
 
-def _related(operator: ClusterOperator) -> dict[Ref, None]:
-    return {_ref(each): None for each in operator.status.related_objects if each.name}
+@lru_cache(maxsize=256)
+def _refs(related: tuple[Related, ...]) -> tuple[Ref, ...]:
+    return tuple(dict.fromkeys(_ref(each) for each in related if each.name))
 
 
 def _ref(related: Related) -> Ref:

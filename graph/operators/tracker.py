@@ -39,8 +39,9 @@ class Operators:
 
     def _renew_roster(self) -> None:
         if at := self._roster_outdated:
-            self._roster, self._roster_outdated = Roster(self._world), None
-            self._graph.declare(Roster, self._roster.edges(), at, known=True)
+            earlier, self._roster, self._roster_outdated = self._roster, Roster(self._world), None
+            for operator in self._roster.differences(earlier):
+                self._graph.declare((Roster, operator), self._roster.edges(operator), at, known=True)
 
     def note(self, change: Change) -> list[OperatorStep]:
         if self._reshuffles(change):

@@ -80,7 +80,8 @@ class PrematureVersion(Rule[Ref]):
         if done and ref in self._taking:
             self._taking.remove(ref)
             self._took[ref] = change.at
-        operator = self.scene.operators.roster.operator_of.get(ref) if self._announced and (renewed or done) else None
+        matters = self._announced and (renewed or done) and change.how is not How.LISTED
+        operator = self.scene.operators.roster.operator_of.get(ref) if matters else None
         if operator is None or (told := self._announced.get(operator)) is None:
             return
         if renewed and told.witnessed and change.witnessed and self._is_release(change, body, told.version):

@@ -1,12 +1,8 @@
 """Pods, and the pod spec that workloads share."""
 
 from msgspec import field
-from msgspec.structs import force_setattr
 
 from models.objects.meta import Named, Part, Status, Tagged, Time
-
-# These say which release a Deployment belongs to. Every other literal value may be a secret.
-RELEASE_VARIABLES = ("RELEASE_VERSION", "OPERATOR_IMAGE_VERSION")
 
 
 class Source(Part, frozen=True):
@@ -40,13 +36,10 @@ class ValueFrom(Part, frozen=True):
 
 
 class Variable(Part, frozen=True):
-    name: str = ""
-    value: str = ""
-    value_from: ValueFrom | None = None
+    """Its literal value is not read, since that may be a secret."""
 
-    def __post_init__(self) -> None:
-        if self.name not in RELEASE_VARIABLES:
-            force_setattr(self, "value", "")
+    name: str = ""
+    value_from: ValueFrom | None = None
 
 
 class EnvFrom(Part, frozen=True):
@@ -87,11 +80,6 @@ class PodSpec(Part, frozen=True):
     @property
     def account(self) -> str:
         return self.service_account_name or self.service_account or "default"
-
-    @property
-    def release(self) -> str:
-        """The OpenShift release that this spec says it belongs to, if any."""
-        return next((each.value for container in self.containers for each in container.env if each.value), "")
 
 
 class Waiting(Part, frozen=True):

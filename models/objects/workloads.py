@@ -1,9 +1,34 @@
 """The kinds that make pods from a template."""
 
 from msgspec import field
+from msgspec.structs import force_setattr
 
 from models.objects.meta import Annotations, Part, Selector, Status, Tagged
-from models.objects.pods import PodSpec
+from models.objects.pods import Container, PodSpec, Variable
+
+# These say which release a Deployment belongs to. Every other literal value may be a secret.
+RELEASE_VARIABLES = ("RELEASE_VERSION", "OPERATOR_IMAGE_VERSION")
+
+
+class TemplateVariable(Variable, frozen=True):
+    value: str = ""
+
+    def __post_init__(self) -> None:
+        if self.value and self.name not in RELEASE_VARIABLES:
+            force_setattr(self, "value", "")
+
+
+class TemplateContainer(Container, frozen=True):
+    env: tuple[TemplateVariable, ...] = ()
+
+
+class TemplateSpec(PodSpec, frozen=True):
+    containers: tuple[TemplateContainer, ...] = ()
+
+    @property
+    def release(self) -> str:
+        """The OpenShift release that this spec says it belongs to, if any."""
+        return next((each.value for container in self.containers for each in container.env if each.value), "")
 
 
 class TemplateMetadata(Part, frozen=True):
@@ -13,7 +38,7 @@ class TemplateMetadata(Part, frozen=True):
 
 class Template(Part, frozen=True):
     metadata: TemplateMetadata = field(default_factory=TemplateMetadata)
-    spec: PodSpec = PodSpec()
+    spec: TemplateSpec = TemplateSpec()
 
 
 class RollingUpdate(Part, frozen=True):
