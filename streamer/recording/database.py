@@ -13,15 +13,18 @@ from streamer.recording.lines import VERSION, check_version
 
 APPLICATION_ID = int.from_bytes(b"RLTR")
 
+# Merging and retention free pages all the time, and auto_vacuum can be chosen only for a new file.
 SCHEMA = f"""
+PRAGMA auto_vacuum = FULL;
 BEGIN;
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};
-CREATE TABLE cluster (identity TEXT NOT NULL, namespaces TEXT NOT NULL);
+CREATE TABLE about (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE batches (seq INTEGER PRIMARY KEY, since REAL NOT NULL, until REAL NOT NULL, lines BLOB NOT NULL);
 COMMIT;
 """
 IDENTIFY = "SELECT * FROM pragma_application_id, pragma_user_version"
+BATCHES = "SELECT seq, since, until, lines FROM batches"
 
 FULL_BATCH = 4 << 20  # bytes of lines; larger batches compress no better
 _LARGEST_BATCH = 256 << 20

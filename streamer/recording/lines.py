@@ -7,7 +7,7 @@ import msgspec
 
 from models import facts
 from models.errors import InputError
-from models.facts import Fact, How, LogFound, Seen, Skipped
+from models.facts import Fact, How, LogFound, Notice, Seen, Skipped
 from models.objects.meta import Time
 from streamer.redaction import redact, scrub
 from streamer.sources.decode import NotAnObject
@@ -17,11 +17,25 @@ VERSION = 1
 
 _TYPES = {How.LISTED: "LISTED", How.CREATED: "ADDED", How.CHANGED: "MODIFIED", How.DELETED: "DELETED"}
 _HOWS = {name: how for how, name in _TYPES.items()}
-_FACTS = {
-    name: each
-    for name, each in vars(facts).items()
-    if isinstance(each, type) and issubclass(each, Fact) and each not in (Fact, facts.Mark, Seen)
+# These names and the facts' fields are the format. A type, or a field with a default, may be added; none may change.
+_FACTS: dict[str, type[Fact]] = {
+    "Opened": facts.Opened,
+    "ListComplete": facts.Listed,
+    "Unwatched": facts.Unwatched,
+    "GapOpened": facts.GapOpened,
+    "GapClosed": facts.GapClosed,
+    "Tick": facts.Tick,
+    "Skipped": facts.Skipped,
+    "Notice": facts.Notice,
+    "Counted": facts.Counted,
+    "Written": facts.Written,
+    "Refused": facts.Refused,
+    "Applied": facts.Applied,
+    "ConditionChanged": facts.ConditionChanged,
+    "VersionReported": facts.VersionReported,
+    "LogFound": facts.LogFound,
 }
+_NAMES = {each: name for name, each in _FACTS.items()}
 
 
 class _Line(msgspec.Struct, omit_defaults=True, gc=False):
@@ -58,7 +72,7 @@ def line_of(record: Record) -> bytes:
         line = _Line(record.at, _TYPES[record.how], msgspec.Raw(body), None, record.precision or 0.0, record.actor)
     else:
         fields = {name: value for name, value in msgspec.to_builtins(record).items() if name not in ("at", "type")}
-        line = _Line(record.at, type(record).__name__, fact=fields)
+        line = _Line(record.at, _NAMES[type(record)], fact=fields)
     return msgspec.json.encode(line) + b"\n"
 
 
@@ -68,8 +82,10 @@ def record_of(text: bytes) -> Record:
     if line.type in _HOWS and line.object is not msgspec.UNSET:
         precision = math.inf if line.precision is None else line.precision
         return Observation(line.at, _HOWS[line.type], bytes(line.object), precision, line.actor)
-    if line.type not in _FACTS or line.fact is None:
-        raise ValueError("unknown type of line")
+    if line.fact is None:
+        raise ValueError("the line has neither an object nor a fact")
+    if line.type not in _FACTS:
+        return Notice(line.at, "Some records are of a type that only a newer rolltrace reads, and were left out.")
     if line.fact.get("precision", 0) is None:
         line.fact["precision"] = math.inf
     return msgspec.convert(line.fact | {"at": line.at}, _FACTS[line.type])

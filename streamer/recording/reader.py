@@ -8,7 +8,7 @@ from pathlib import Path
 
 from models.errors import InputError
 from models.facts import Skipped
-from streamer.recording.database import IDENTIFY, Batch, check_format, decompress, explain
+from streamer.recording.database import BATCHES, IDENTIFY, Batch, check_format, decompress, explain
 from streamer.recording.lines import record_of
 from streamer.sources.observation import Record
 
@@ -20,7 +20,7 @@ def read_recording(path: Path) -> Iterator[Record]:
         with closing(sqlite3.connect(_uri(path), uri=True)) as database:
             database.execute("PRAGMA query_only = ON")
             check_format(database.execute(IDENTIFY).fetchone(), path)
-            for row in database.execute("SELECT seq, since, until, lines FROM batches ORDER BY seq"):
+            for row in database.execute(f"{BATCHES} ORDER BY seq"):
                 for record in _records(Batch(*row), path):
                     yield record
     except sqlite3.Error as error:

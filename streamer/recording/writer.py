@@ -5,18 +5,20 @@ import sqlite3
 from collections.abc import AsyncIterator, Collection, Iterator, Sequence
 from contextlib import asynccontextmanager, closing, contextmanager
 from datetime import datetime
+from importlib.metadata import version
 from pathlib import Path
 
 import aiosqlite
 
 from models.errors import InputError
 from models.facts import Listed, Tick
-from streamer.recording.database import FULL_BATCH, IDENTIFY, SCHEMA, Batch, check_format, compress, explain
+from streamer.recording.database import BATCHES, FULL_BATCH, IDENTIFY, SCHEMA, Batch, check_format, compress, explain
 from streamer.recording.lines import line_of
 from streamer.recording.retention import baseline, expired
 from streamer.sources.observation import Record
 
-_LONGEST_BATCH = 120  # flushes
+_MOST_SMALL_BATCHES = 120
+_SHORTEST_RUN = 1 << 20  # bytes of lines; a quiet cluster's run grows for longer, or it would hardly compress
 
 
 class Recorder:
@@ -30,6 +32,7 @@ class Recorder:
         self._pending: list[Record] = []
         self._run: list[bytes] = []  # the lines of the batches from _first_seq on, less their Ticks
         self._run_since = float("inf")
+        self._ending_run = False
 
     def add(self, record: Record) -> None:
         """Take a record that is already redacted. It reaches the file with the next flush."""
@@ -47,10 +50,11 @@ class Recorder:
             self._run += lines
             self._run_since = min(self._run_since, since)
 
-            seq = self._next_seq
-            if seq - self._first_seq >= _LONGEST_BATCH or sum(map(len, self._run)) >= FULL_BATCH:
+            seq, size = self._next_seq, sum(map(len, self._run))
+            if self._ending_run or size >= FULL_BATCH or seq - self._first_seq >= _MOST_SMALL_BATCHES:
                 seq, since, lines = self._first_seq, self._run_since, self._run
-                self._first_seq, self._run, self._run_since = seq + 1, [], float("inf")
+                if self._ending_run or size >= _SHORTEST_RUN:
+                    self._first_seq, self._run, self._run_since, self._ending_run = seq + 1, [], float("inf"), False
             batch = Batch(seq, since, records[-1].at.timestamp(), await asyncio.to_thread(compress, lines + tick))
             await self._replace("seq >= ?", seq, [batch])
             self._next_seq = seq + 1
@@ -59,11 +63,12 @@ class Recorder:
         """Replace the batches that ended before this time by the state that they led to."""
         with _explained(self.path):
             async with self._writing:
+                self._ending_run = True  # only a run that has ended can expire
                 spans = await self._database.execute_fetchall("SELECT seq, since, until FROM batches ORDER BY seq")
                 last = expired([(*span,) for span in spans], before.timestamp(), self._first_seq)
                 if last is None:
                     return
-                rows = await self._database.execute_fetchall("SELECT * FROM batches WHERE seq <= ? ORDER BY 1", [last])
+                rows = await self._database.execute_fetchall(f"{BATCHES} WHERE seq <= ? ORDER BY seq", [last])
         kept = await asyncio.to_thread(baseline, [Batch(*row) for row in rows])
         async with self._writing:
             await self._replace("seq <= ?", last, kept)
@@ -72,14 +77,15 @@ class Recorder:
         with _explained(self.path):
             try:
                 await self._database.execute(f"DELETE FROM batches WHERE {where}", [seq])
-                await self._database.executemany("INSERT INTO batches VALUES (?, ?, ?, ?)", batches)
+                insert = "INSERT INTO batches (seq, since, until, lines) VALUES (?, ?, ?, ?)"
+                await self._database.executemany(insert, batches)
                 await self._database.commit()
             finally:
                 await self._database.rollback()
 
     async def seal(self) -> None:
         """Flush, and merge the last run of small batches."""
-        self._next_seq = self._first_seq + _LONGEST_BATCH
+        self._ending_run = True
         await self.flush()
 
 
@@ -101,15 +107,15 @@ async def open_recorder(path: Path, cluster: str, namespaces: Collection[str] = 
 
 
 async def _claim(database: aiosqlite.Connection, path: Path, cluster: str, namespaces: str) -> None:
-    recorded = list(await database.execute_fetchall("SELECT identity, namespaces FROM cluster"))
-    if not recorded:
-        await database.execute("INSERT INTO cluster VALUES (?, ?)", [cluster, namespaces])
-        await database.commit()
-    elif recorded[0][0] != cluster:
-        raise InputError(f"{path} is a recording of another cluster ({recorded[0][0]}, not {cluster}); use a new file")
-    elif recorded[0][1] != namespaces:
+    ours = {"cluster": cluster, "namespaces": namespaces, "created_by": f"rolltrace {version('rolltrace')}"}
+    await database.executemany("INSERT OR IGNORE INTO about (key, value) VALUES (?, ?)", ours.items())
+    await database.commit()
+    about = {row[0]: row[1] for row in await database.execute_fetchall("SELECT key, value FROM about")}
+    if (recorded := about["cluster"]) != cluster:
+        raise InputError(f"{path} is a recording of another cluster ({recorded}, not {cluster}); use a new file")
+    if about["namespaces"] != namespaces:
         # What is no longer watched would seem to stand still for ever.
-        watched = recorded[0][1] or "all namespaces"
+        watched = about["namespaces"] or "all namespaces"
         raise InputError(f"{path} is a recording of {watched}; watch the same, or use a new file")
 
 

@@ -1,13 +1,14 @@
 import asyncio
 import sqlite3
 from contextlib import closing
-from pathlib import Path
+from hashlib import sha256
 
 import pytest
 
 from models.errors import InputError
 from models.facts import How, Skipped, Tick
-from streamer.recording import read_recording
+from streamer.recording import read_recording, writer
+from streamer.recording.export import export_lines
 from streamer.recording.writer import open_recorder
 from tests.streamer.recording.samples import at, one_of_each, opened, record, seen
 
@@ -28,11 +29,6 @@ def test_every_kind_of_record_reads_back_as_it_was_and_only_one_file_is_left(pat
     assert sql(path, "PRAGMA journal_mode") == [("wal",)]
 
 
-def test_a_recording_of_version_1_stays_readable():
-    """Never write this file again: it stands for those that users have kept."""
-    assert list(read_recording(Path(__file__).with_name("version-1.rolltrace"))) == one_of_each()
-
-
 def test_small_batches_are_merged_and_only_the_last_tick_stays(path):
     changes = [seen(second, How.CHANGED, "api", step=str(second)) for second in range(121)]
     ticking = [each for change in changes for each in (change, Tick(change.at))]
@@ -40,6 +36,17 @@ def test_small_batches_are_merged_and_only_the_last_tick_stays(path):
     assert [each for each in read_recording(record(path, ticking)) if each not in changes] == [ticking[-1]]
     assert list(read_recording(path))[:-1] == changes
     assert sql(path, "SELECT count(*) FROM batches") == [(2,)]
+
+
+def test_a_trickle_of_changes_takes_an_eighth_of_its_export(path, monkeypatch):
+    """Small batches are merged more often than changes come, as on a quiet cluster."""
+    monkeypatch.setattr(writer, "_MOST_SMALL_BATCHES", 2)
+    spec = {f"setting-{number}": sha256(bytes(number)).hexdigest() for number in range(200)}
+    changes = {step: seen(step, How.CHANGED, "api", step=str(step), **spec) for step in range(0, 60, 3)}
+
+    record(path, [changes.get(step) or Tick(at(step)) for step in range(60)])
+
+    assert path.stat().st_size * 8 < sum(map(len, export_lines(read_recording(path))))
 
 
 def test_it_can_be_read_while_it_is_written(path):

@@ -1,7 +1,11 @@
+import asyncio
+from datetime import timedelta
+
 import pytest
 
-from models.facts import GapClosed, GapOpened, How, Listed, Notice, Unwatched
+from models.facts import GapClosed, GapOpened, How, Listed, Notice, Tick, Unwatched
 from streamer.recording import read_recording
+from streamer.recording.writer import open_recorder
 from tests.streamer.recording.samples import at, opened, record, seen
 
 
@@ -60,6 +64,19 @@ def test_the_cut_never_falls_inside_a_list(retained):
 
 def test_nothing_changes_while_nothing_is_old(retained):
     assert retained(RELIST, since=0) == RELIST
+
+
+def test_a_quiet_recording_expires_too(tmp_path):
+    async def write():
+        async with open_recorder(tmp_path / "quiet.rolltrace", "cluster-a") as recorder:
+            for each in (seen(0, How.CREATED, "api"), seen(1, How.DELETED, "api"), Tick(at(40)), Tick(at(80))):
+                recorder.add(each)
+                await recorder.flush()
+                await recorder.forget(each.at - timedelta(seconds=30))
+
+    asyncio.run(write())
+
+    assert [type(each) for each in read_recording(tmp_path / "quiet.rolltrace")] == [Notice, Tick]
 
 
 def test_the_file_stops_growing(tmp_path):
