@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from rich.text import Text
 
 from models.machines import Health, Phase
-from models.report import Operator, Report
+from models.report import Operator, Report, Transition
 from streamer.views.bars import bar
 from streamer.views.live.wording import short_name
 from streamer.views.terminal import plain
@@ -37,6 +37,12 @@ def age(length: timedelta) -> str:
     return f"{seconds}s"
 
 
+def telling_step(operator: Operator) -> Transition | None:
+    """The step into the state that matters: its health while that is bad, else its phase."""
+    machine = "health" if operator.health in _UNWELL else "phase"
+    return next((step for step in reversed(operator.transitions) if step.machine == machine), None)
+
+
 def operator_table(report: Report, width: int, height: int) -> list[Text]:
     if not (report.operators and report.span.since and report.span.until) or height < 2:
         return []
@@ -44,7 +50,7 @@ def operator_table(report: Report, width: int, height: int) -> list[Text]:
     start = min(report.cluster.started or report.span.since, now)
     shown, folded = _choose(report, height - 1)
     longest = max((len(short_name(each.object)) for each in report.operators), default=0)
-    name_width = max(8, min(longest, (width - _FIXED) * 2 // 3))
+    name_width = max(8, min(longest, (width - _FIXED) * 4 // 7))
     bar_width = width - _FIXED - name_width
 
     axis = (
@@ -84,16 +90,17 @@ def _choose(report: Report, height: int) -> tuple[list[Operator], dict[Phase, li
 def _row(operator: Operator, name_width: int, now: datetime) -> Text:
     mark, style = _PHASES[operator.phase]
     unwell = _UNWELL.get(operator.health)
-    machine = "health" if unwell else "phase"
-    since = next((step.at for step in reversed(operator.transitions) if step.machine == machine), None)
-    name = Text(plain(short_name(operator.object)), "bold" if unwell or operator.phase in _BUSY else "")
+    step, spelled = telling_step(operator), plain(short_name(operator.object))
+    if len(spelled) > name_width:  # long names tend to differ at their ends
+        spelled = f"{spelled[: (name_width - 1) // 2]}…{spelled[-(name_width // 2) :]}"
+    name = Text(spelled, "bold" if unwell or operator.phase in _BUSY else "")
     name.truncate(name_width, overflow="ellipsis", pad=True)
     return Text.assemble(
         ("! " if unwell else f"{mark} ", unwell or style),
         name,
         (f" {operator.phase:9}", style),
         (f" {operator.health:11}", unwell or "dim"),
-        f" {age(now - since) if since else '':>6} ",
+        f" {age(now - step.at) if step else '':>6} ",
     )
 
 

@@ -14,13 +14,12 @@ from models.report import Finding, FindingStep, News, Outcome, Report, Severity
 from models.words import counted
 from streamer.views.live import wording
 from streamer.views.live.display import Display, Status
-from streamer.views.live.operators import age, operator_table
+from streamer.views.live.operators import age, operator_table, telling_step
 from streamer.views.terminal import plain
 
 _SEVERITIES = {Severity.ERROR: "bold red", Severity.WARNING: "yellow", Severity.INFO: "dim"}
 _STATES = {"progressing": "cyan", "stalled": "bold red", "complete": "green", "unknown": "dim"}
 _MOST_CHANGES = 100
-_BESIDE_TITLE = len("  progressing  59m59s  35 of 35 operators")
 
 
 class Screen(Display):
@@ -67,7 +66,7 @@ def _body(report: Report, changes: Sequence[News], width: int, height: int) -> l
     """The answer comes first: where the update stands and what is wrong. Operators and changes share the rest."""
     lines = [_header(report, width), *_waiting(report), *_pools(report)]
     lines += _findings(report, width, max(2, height // 4))
-    operators = operator_table(report, width, height - len(lines) - min(len(changes) + 1, height // 6))
+    operators = operator_table(report, width, height - len(lines) - min(len(changes) + 1, height // 5))
     lines += operators
     if (room := height - len(lines) - 1) > 0:
         lines.append(_rule("Latest changes" if changes else "No changes yet", width))
@@ -77,17 +76,19 @@ def _body(report: Report, changes: Sequence[News], width: int, height: int) -> l
 
 def _header(report: Report, width: int) -> Text:
     cluster, style = report.cluster, _STATES[report.cluster.state]
-    title = wording.title(report)
-    if len(title) > width - _BESIDE_TITLE and cluster.mode == "update":  # a nightly's version is long
-        title = f"Update to {cluster.to_version}"
-    line = Text(plain(title), "bold")
-    line.truncate(max(24, width - _BESIDE_TITLE), overflow="ellipsis")
-    line = Text.assemble(line, "  ", (wording.state(report), style))
+    standing = Text.assemble("  ", (wording.state(report), style))
     if cluster.started and report.span.until:
         ended = cluster.completed if cluster.state == "complete" else None
-        line.append(f"  {age((ended or report.span.until) - cluster.started)}")
+        standing.append(f"  {age((ended or report.span.until) - cluster.started)}")
+    title, figures = wording.title(report), wording.progress(report)
+    longest = max(20, width - standing.cell_len - len(figures) - 2)
+    if len(title) > longest and cluster.mode == "update":  # a nightly's version is long
+        title = f"Update to {cluster.to_version}"
+    line = Text(plain(title), "bold")
+    line.truncate(longest, overflow="ellipsis")
+    line = Text.assemble(line, standing)
     if operators := wording.counting(report):
-        done, figures = sum(each.phase is Phase.CURRENT for each in operators), wording.progress(report)
+        done = sum(each.phase is Phase.CURRENT for each in operators)
         room = min(40, width - line.cell_len - len(figures) - 3)
         line.append_text(Text.assemble("  ", _meter(done, len(operators), room, style), figures))
     return line
@@ -103,8 +104,8 @@ def _waiting(report: Report) -> list[Text]:
     if cluster.waiting_on:
         names = ", ".join(map(wording.short_name, cluster.waiting_on))
         many = f" {len(cluster.waiting_on)}:" if len(cluster.waiting_on) > 3 else ""
-        sole = [each for each in report.operators if (each.object,) == cluster.waiting_on]
-        why = next((f": {each.transitions[-1].reason}" for each in sole if each.transitions), "")
+        sole = [telling_step(each) for each in report.operators if (each.object,) == cluster.waiting_on]
+        why = next((f": {step.reason}" for step in sole if step and step.reason), "")
         return [Text.assemble((f"Waiting on{many} ", "dim"), (plain(names), "bold"), (plain(why), "dim"))]
     return [Text(plain(cluster.message))] if cluster.message and cluster.state != "complete" else []
 

@@ -64,6 +64,8 @@ def worth_telling(step: News, began: datetime | None) -> bool:
     if isinstance(step, FindingStep):
         return step.finding.severity is not Severity.INFO
     change = step.transition
+    if step.operator.startswith("ClusterOperator/") and (change.before, change.after) == ("current", "waiting"):
+        return False  # all of them take this step as an update starts, which the headline says once
     if change.inferred:
         return began is not None and change.at >= began and change.before not in (None, "unknown")
     return (change.before, change.after) != ("unknown", "healthy")

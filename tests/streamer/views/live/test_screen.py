@@ -54,6 +54,23 @@ def test_a_tall_screen_has_every_operator_and_its_bars_show_the_order(report):
     assert starts == sorted(set(starts))
 
 
+def test_long_versions_and_names_leave_the_figures_and_stay_distinct():
+    names = [f"operator-lifecycle-manager-{each}" for each in ("catalog", "packageserver")]
+    story = Story(cluster_version(target="4.2.0-0.nightly-2031-03-04-114051"), *map(cluster_operator, names))
+    lines = screen(story.report(until=20))
+    assert lines[0].endswith("0 of 2 operators")
+    assert [line.split()[1][-7:] for line in lines if " healthy " in line] == ["catalog", "eserver"]
+
+
+def test_the_awaited_operator_is_explained_by_its_work_once_it_is_healthy_again():
+    story = Story(cluster_version(), cluster_operator("dns"))
+    story.at(5).apply(cluster_operator("dns", progressing="3 of 6 pods"))
+    story.at(10).apply(cluster_operator("dns", progressing="3 of 6 pods", degraded="the disk is slow"))
+    assert "the disk is slow" in screen(story.report(until=15))[1]
+    story.at(20).apply(cluster_operator("dns", progressing="3 of 6 pods"))
+    assert "3 of 6 pods" in screen(story.report(until=25))[1]
+
+
 def test_until_the_lists_are_in_it_says_nothing_of_the_cluster(report):
     lines = screen(report, status=Status("listing", synced=False))
     assert [line.split()[0] for line in lines if line] == ["Reading", "listing"]
