@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from graph.stages import NOT_IN_RELEASE
 from models.machines import Phase
-from models.refs import CLUSTER_VERSION
+from models.refs import CLUSTER_VERSION, NODE_OPERATOR
 from models.report import Cluster, Leg, NodeUpdate, Operator, Stage
 
-_NODE_OPERATOR = "ClusterOperator/machine-config"
 _CONTROL_PLANE_POOL = "master"  # the only pool that machine-config waits for
 _HANDOVER = timedelta(seconds=5)  # the next node can be told to start just before the last one reports that it is done
 _SAME_UPDATE = timedelta(minutes=10)  # a node that starts after a longer lull takes some other change
@@ -29,12 +28,12 @@ def critical_path(
     now: datetime | None,
 ) -> tuple[Leg, ...]:
     """The legs do not overlap. Only an update has a path: in an install, nothing waits its turn."""
-    if cluster.mode != "update" or now is None:
+    if cluster.mode != "update" or now is None or (cluster.completed and _only_conditions(operators)):
         return ()
     end = cluster.completed or now
     stretches: list[_Stretch] = []
     for stretch in _operator_chain(cluster, operators, stages, end):
-        stretches += _through_nodes(stretch, node_updates, now) if stretch.object == _NODE_OPERATOR else [stretch]
+        stretches += _through_nodes(stretch, node_updates, now) if stretch.object == str(NODE_OPERATOR) else [stretch]
     if not stretches:
         return ()
     if stretches[-1].until < end:
@@ -45,6 +44,12 @@ def critical_path(
         stretches += _node_chain(_trailing(node_updates, end, now), end, now)
     length = max(end, stretches[-1].until) - stretches[0].since
     return tuple(Leg(*each, round((each.until - each.since) / length, 4)) for each in stretches)
+
+
+def _only_conditions(operators: Sequence[Operator]) -> bool:
+    """After an update, those tell only when each operator last stopped Progressing, for whatever reason."""
+    steps = [step for each in operators if each.kind == "ClusterOperator" for step in each.transitions]
+    return bool(steps) and all(step.inferred and step.after is not Phase.DEPLOYING for step in steps)
 
 
 def _operator_chain(

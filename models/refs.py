@@ -18,6 +18,7 @@ class Ref(NamedTuple):
 
 
 CLUSTER_VERSION = Ref("ClusterVersion", "", "version")
+NODE_OPERATOR = Ref("ClusterOperator", "", "machine-config")
 
 
 def parse_ref(text: str, namespace: str = "") -> Ref:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from graph.operators.roster import Roster
 from graph.operators.track import Reading, Sign, Track
 from graph.workloads import rolled_at
 from models.changes import Entry
@@ -10,7 +11,7 @@ from models.machines import Phase, Progress, Symptom
 from models.objects.meta import Condition, Object
 from models.objects.openshift import ClusterOperator
 from models.objects.workloads import Deployment
-from models.refs import Ref
+from models.refs import NODE_OPERATOR, Ref
 from models.update import Update
 from models.world import World
 
@@ -29,14 +30,20 @@ def said(condition: Condition) -> str:
     return f"{condition.type}={condition.status}" + (f": {words}" if words else "")
 
 
-def read_cluster_operator(world: World, update: Update, track: Track, own: Ref | None) -> Reading:
+def read_cluster_operator(world: World, update: Update, track: Track, roster: Roster) -> Reading:
     entry = world.entries[track.ref]
     operator = entry.object
     assert isinstance(operator, ClusterOperator)
     if entry.deleted:
         return Reading(track.ref.name, operator.version, [Sign(Progress.GONE, "deleted")])
-    moved = _Move(world, update, own)
-    signs = [_progress(entry, operator, update, track, moved), _health(entry, operator)]
+    moved = _Move(world, update, roster.own.get(track.ref))
+    progress = _progress(entry, operator, update, track, moved)
+    if progress.signal is Progress.ARRIVED and progress.since and moved.at and not update.is_install:
+        # Nodes reboot last, and that sets operators Progressing again long after their own update.
+        reboots = _Move(world, update, roster.own.get(NODE_OPERATOR)).at
+        if reboots and moved.at < reboots < progress.since:
+            progress = progress._replace(since=moved.at)
+    signs = [progress, _health(entry, operator)]
     return Reading(track.ref.name, operator.version, signs, list(_earlier(entry, update, moved)))
 
 

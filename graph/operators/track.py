@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from models.machines import HEALTHS, PHASES, Health, Phase, Progress, Symptom
@@ -11,6 +11,8 @@ from models.report import Operator, Transition
 from models.words import excerpt
 
 ACTIVE = (Phase.DEPLOYING, Phase.UPDATING)
+# Progressing drops between one operand and the next, and before the version is reported.
+_LULL = timedelta(minutes=3)
 
 
 class Sign(NamedTuple):
@@ -40,6 +42,7 @@ class Track:
     transitions: list[Transition] = field(default_factory=list)
     started: datetime | None = None
     finished: datetime | None = None
+    _broken_off: tuple[datetime, datetime] | None = None  # when the work before its present wait began and ended
 
     @property
     def phase_since(self) -> datetime:
@@ -89,7 +92,7 @@ class Track:
             if phase is None or phase is self.phase:
                 return None
             step = Transition(at, "phase", self.phase, phase, excerpt(sign.reason), inferred)
-            self._time(phase, at)
+            self._time(phase, at, inferred)
             self.phase = phase
         else:
             health = HEALTHS[self.health].get(sign.signal, self.health)
@@ -100,10 +103,15 @@ class Track:
         self.transitions.append(step)
         return step
 
-    def _time(self, phase: Phase, at: datetime) -> None:
+    def _time(self, phase: Phase, at: datetime, inferred: bool) -> None:
+        earlier, self._broken_off = self._broken_off, None
+        began = earlier[0] if earlier and at - earlier[1] <= _LULL else at
         if phase in ACTIVE and self.phase not in ACTIVE:
-            self.started, self.finished = at, None
+            self.started, self.finished = began, None
         elif phase is Phase.CURRENT and self.phase is not None:
-            self.started, self.finished = self.started or at, at
+            self.started, self.finished = self.started or began, at
+        elif phase is Phase.CURRENT and self.version and not inferred:
+            self.started = self.finished = at  # a list of changes may show nothing but its arrival
         elif phase in (Phase.WAITING, Phase.DECLARED):
+            self._broken_off = (self.started, at) if self.started and self.phase in ACTIVE else None
             self.started = self.finished = None

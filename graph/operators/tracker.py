@@ -141,5 +141,5 @@ class Operators:
 
     def _read(self, track: Track) -> Reading:
         if track.ref.kind == "ClusterOperator":
-            return read_cluster_operator(self._world, self._update, track, self.roster.own.get(track.ref))
+            return read_cluster_operator(self._world, self._update, track, self.roster)
         return (read_workload if track.ref.kind in WORKLOAD_KINDS else read_package)(self._world, track)

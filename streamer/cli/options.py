@@ -34,8 +34,8 @@ class Level(StrEnum):
 
 
 _INPUTS = "Recordings, watch streams, must-gathers, dumps or logs: files, folders or archives. - is standard input."
-Inputs = Annotated[list[str], Argument(metavar="INPUT...", help=_INPUTS, show_default=False)]
-OptionalInputs = Annotated[list[str] | None, Argument(metavar="[INPUT...]", help=_INPUTS, show_default=False)]
+Inputs = Annotated[list[str], Argument(metavar="INPUT", help=_INPUTS, show_default=False)]
+OptionalInputs = Annotated[list[str] | None, Argument(metavar="INPUT", help=_INPUTS, show_default=False)]
 
 Output = Annotated[
     Format | None,

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.bodies import cluster_operator, cluster_version, csv, deployment, operator_deployment, settled_version, thing
 from tests.story import Story, seconds
 
@@ -64,3 +66,40 @@ def test_a_plain_workload_that_loses_a_pod_is_not_rolling():
     report = story.at(30).delete("Deployment/shop/api").report(until=40)
     assert steps(report, "shop/api")[-3:] == [(0, "deploying"), (8, "current"), (30, "removed")]
     assert steps(report, "shop/api", "health")[-1] == (20, "unavailable")
+
+
+def timing(report, name):
+    [operator] = [each for each in report.operators if each.name == name]
+    return seconds(operator.started), seconds(operator.finished)
+
+
+@pytest.mark.parametrize(("reported", "started"), [(101, 20), (900, 900)])
+def test_a_short_lull_before_the_version_is_part_of_the_work(reported, started):
+    story = Story(settled_version(), cluster_operator("sky")).at(0).apply(cluster_version("4.2.0"))
+    story.at(20).apply(cluster_operator("sky", progressing="busy"))
+    story.at(100).apply(cluster_operator("sky"))
+    story.at(reported).apply(cluster_operator("sky", "4.2.0"))
+    assert timing(story.report(until=1000), "sky") == (started, reported)
+
+
+def rebooted():
+    """sky updates early, and is Progressing again while machine-config reboots the nodes."""
+    story = Story(settled_version(), *(cluster_operator(name) for name in ("sky", "machine-config")))
+    story.at(0).apply(cluster_version("4.2.0"))
+    story.at(10).apply(operator_deployment("sky", "4.2.0"), cluster_operator("sky", "4.2.0"))
+    story.at(300).apply(operator_deployment("machine-config", "4.2.0"))
+    story.at(310).apply(cluster_operator("machine-config", progressing="busy"))
+    story.at(900).apply(cluster_operator("sky", "4.2.0", progressing="a pod moved"))
+    story.at(950).apply(cluster_operator("sky", "4.2.0"))
+    story.at(1000).apply(cluster_operator("machine-config", "4.2.0"), cluster_version("4.2.0", completed=1000))
+    return story.snapshot(2000)
+
+
+def test_in_a_snapshot_the_time_of_the_reboots_is_not_put_down_to_other_operators():
+    report = rebooted().report()
+    assert timing(report, "sky") == (10, 10)
+    assert max(report.critical_path, key=lambda leg: leg.share).object == "ClusterOperator/machine-config"
+
+
+def test_a_finished_update_has_no_path_in_a_snapshot_without_deployments():
+    assert rebooted().without("Deployment").report().critical_path == ()

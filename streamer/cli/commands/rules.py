@@ -6,7 +6,7 @@ from typer import Argument
 from streamer.cli import options
 from streamer.cli.output import write
 
-Name = Annotated[str | None, Argument(metavar="[RULE]", help="The rule to explain.", show_default=False)]
+Name = Annotated[str | None, Argument(metavar="RULE", help="The rule to explain.", show_default=False)]
 
 
 def command(rule: Name = None, output: options.TextOrJson = options.Plain.TEXT, out: options.Out = None) -> None:
