@@ -11,7 +11,7 @@ from streamer.sources.pasted import is_framing
 
 
 def _recognises(sample: Sample) -> bool:
-    return any(each.keys() == {"rolltrace"} for each in sample.objects[:1])
+    return any("rolltrace" in each for each in sample.objects[:1])
 
 
 def _read(content: Content, options: ReadOptions) -> Iterator[Record]:
