@@ -18,7 +18,7 @@ from models.errors import InputError
 from streamer.sources import limits
 from streamer.sources.content import UNPACKING_ERRORS, Content, Meter, as_utf8, counting, decompressed
 from streamer.sources.limits import Damaged, OverLimit
-from streamer.sources.pasted import without_margin
+from streamer.sources.pasted import undecorated
 
 STDIN = "-"
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
@@ -135,7 +135,7 @@ def _files_under(root: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
 
 
 def _as_text(content: Content) -> Content:
-    return without_margin(as_utf8(content))
+    return undecorated(as_utf8(content))
 
 
 def _opened(name: str, open_bytes: Callable[[], Callable[[int], bytes]], meter: Meter) -> Content:

@@ -34,22 +34,22 @@ def load_json(data: bytes) -> Any:
     return value
 
 
-def load_yaml(data: bytes) -> list[Any]:
+def load_yaml(data: bytes, first_line: int = 1) -> list[Any]:
     """Every document, less the empty ones. Raises Damaged."""
     check_size(data)
     text = data.decode(errors="replace")
     try:
-        return _yaml(text)
+        return _yaml(text, first_line)
     except Damaged as error:
         if (
             str(error).startswith(_INVALID)
             and (mended := _CONTROL.sub("\ufffd", _BARE_SIGN.sub(r'"\1"', text))) != text
         ):
-            return _yaml(mended)
+            return _yaml(mended, first_line)
         raise
 
 
-def _yaml(text: str) -> list[Any]:
+def _yaml(text: str, first_line: int) -> list[Any]:
     import ryaml
 
     try:
@@ -59,7 +59,7 @@ def _yaml(text: str) -> list[Any]:
         raise
     except (ValueError, OverflowError) as error:
         line = _LINE_NUMBER.search(str(error))
-        raise Damaged(_INVALID + (f" (line {line[1]})" if line else "")) from None
+        raise Damaged(_INVALID + (f" (line {int(line[1]) + first_line - 1})" if line else "")) from None
     except RecursionError:
         raise Damaged(TOO_DEEP) from None
 

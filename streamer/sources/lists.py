@@ -111,20 +111,21 @@ class Items:
             with suppress(Damaged):
                 yield from chain.from_iterable(map(self._opened, load_yaml(data)))
                 return
-        for document in _yaml_documents(data):
+        for line, document in _numbered(_yaml_documents(data), 1):
             if start := _YAML_ITEMS.search(document):
-                yield from self._long_yaml(document, start)
+                yield from self._long_yaml(document, start, line)
             else:
-                for each in _yaml_items(document):
+                for each in _yaml_items(document, line):
                     yield from self._opened(each)
 
-    def _long_yaml(self, data: bytes, start: re.Match[bytes]) -> Iterator[Any]:
+    def _long_yaml(self, data: bytes, start: re.Match[bytes], line: int) -> Iterator[Any]:
         first = start.start(1)
         after = re.compile(rb"\n(?=[^\s#-])").search(data, first)
         end = after.end() if after else len(data)
-        envelope: object = next(iter(_yaml_items(data[: start.start()] + data[end:])), {})
+        envelope: object = next(iter(_yaml_items(data[: start.start()] + data[end:], line)), {})
         starts = (found.end() for found in re.compile(rb"\n(?=%b- )" % start[1]).finditer(data, first, end))
-        pieces = (_yaml_items(data[begin:stop]) for begin, stop in pairwise(chain([first], starts, [end])))
+        texts = (data[begin:stop] for begin, stop in pairwise(chain([first], starts, [end])))
+        pieces = (_yaml_items(text, at) for at, text in _numbered(texts, line + data.count(b"\n", 0, first)))
         items = (each[0] if isinstance(each, list) and each else each for piece in pieces for each in piece)
         yield from self._of_list(envelope if isinstance(envelope, dict) else {}, items)
         self.whole_list &= isinstance(envelope, dict) and "kind" in envelope
@@ -169,9 +170,15 @@ def _yaml_documents(data: bytes) -> Iterator[bytes]:
     yield data[begin:]
 
 
-def _yaml_items(data: bytes) -> list[Any]:
+def _numbered(texts: Iterator[bytes], line: int) -> Iterator[tuple[int, bytes]]:
+    for text in texts:
+        yield line, text
+        line += text.count(b"\n")
+
+
+def _yaml_items(data: bytes, first_line: int) -> list[Any]:
     try:
-        return load_yaml(data)
+        return load_yaml(data, first_line)
     except Damaged as error:
         return [error]
 

@@ -7,6 +7,7 @@ from models.errors import InputError
 from models.release import Manifest, Release
 from models.words import listing
 from streamer.sources.containers import label, read_members
+from streamer.sources.limits import Damaged
 from streamer.sources.lists import Items
 from streamer.sources.manifests import SUFFIXES, manifests_in
 
@@ -37,7 +38,7 @@ def load_release(path: str | Path) -> Release:
                 manifests += manifests_in(rendered, name, label(given, str(folder / name)))
     if not manifests:
         raise InputError(f"the release in {label(given)} holds no manifests")
-    return Release(_version(folders[home]), tuple(manifests))
+    return Release(_version(given, folders[home]), tuple(manifests))
 
 
 def _release_folder(given: str, folders: _Folders) -> PurePosixPath:
@@ -59,9 +60,11 @@ def _rendered(template: bytes) -> bytes:
     return _TEMPLATE_ACTION.sub(lambda action: b"" if _TEMPLATE_CONTROL.match(action[0]) else b"rendered", template)
 
 
-def _version(files: dict[str, bytes]) -> str:
+def _version(given: str, files: dict[str, bytes]) -> str:
     for document in (*Items(files.get(_METADATA, b"")), *Items(files.get(_IMAGES, b""))):
         match document:
+            case Damaged():
+                raise InputError(f"cannot read the {_METADATA} or {_IMAGES} of {label(given)}: {document}")
             case {"version": str(version)} | {"kind": "ImageStream", "metadata": {"name": str(version)}}:
                 return version
     return ""

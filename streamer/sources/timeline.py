@@ -1,7 +1,7 @@
 """The clock of a stream that some other watcher wrote."""
 
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from models.facts import How, Notice, Seen
 from models.objects.meta import Object
@@ -22,6 +22,8 @@ class Timeline:
         self._whole_seconds = True
 
     def seen(self, at: datetime, how: How, ref: Ref, decoded: Object) -> Seen:
+        if at.tzinfo is not UTC:
+            at = at.astimezone(UTC)
         if at.microsecond:
             self._whole_seconds = False
         precision = 1.0 if self._whole_seconds else 0.0

@@ -12,6 +12,7 @@ from streamer.sources.formats.base import Format, Sample
 from streamer.sources.formats.refusals import refusal_message
 from streamer.sources.observation import Record
 from streamer.sources.options import ReadOptions
+from streamer.sources.pasted import NO_BREAK_SPACE
 from streamer.sources.times import UNDATED
 from streamer.sources.years import Calendar, Stamp, Yearless
 
@@ -43,9 +44,10 @@ def _read(content: Content, options: ReadOptions) -> Iterator[Record]:
     first, last, count = None, b"", 0
     # Every few minutes the operator goes over all manifests again, which says nothing of those that were done.
     done: set[bytes] = set()
-    for number, line in enumerate(content.lines(), 1):
-        if b".go:" not in line:
+    for number, raw in enumerate(content.lines(), 1):
+        if b".go:" not in raw:
             continue
+        line = raw.replace(NO_BREAK_SPACE, b" ")
         first, last, count = first or _stamp(line), line, count + 1
         if _NEW_RELEASE in line:
             done.clear()

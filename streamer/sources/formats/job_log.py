@@ -11,6 +11,7 @@ from streamer.sources.formats.base import Format, Sample
 from streamer.sources.formats.monitor import Interval, facts_of, split_locator, split_message
 from streamer.sources.observation import Record
 from streamer.sources.options import ReadOptions
+from streamer.sources.pasted import NO_BREAK_SPACE
 from streamer.sources.times import UNDATED
 from streamer.sources.years import Calendar, Stamp, Yearless
 
@@ -41,7 +42,7 @@ def _read(content: Content, options: ReadOptions) -> Iterator[Record]:
     # A job prints the same line in several places.
     lines: dict[str, tuple[int, re.Match[str]]] = {}
     for number, line in enumerate(content.lines(), 1):
-        if found := _parsed(line):
+        if found := _parsed(line.replace(NO_BREAK_SPACE, b" ")):
             lines.setdefault(found.string[found.start() :], (number, found))
     if numbered := list(lines.values()):
         facts = partial(_facts, content.name, numbered, options)

@@ -44,7 +44,7 @@ def split_locator(locator: str) -> dict[str, str]:
 def split_message(message: str) -> tuple[dict[str, str], str]:
     """`reason/X status/True some text` as its annotations and its text."""
     annotations: dict[str, str] = {}
-    position = 0
+    message, position = message.replace("\xa0", " "), 0
     while True:
         if found := _SPACED_REASON.match(message, position):
             annotations["reason"] = found["reason"]
