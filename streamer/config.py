@@ -17,7 +17,7 @@ _LARGEST = 2**20
 _Duration = str | int | float
 
 
-class _File(msgspec.Struct, forbid_unknown_fields=True):
+class ConfigFile(msgspec.Struct, forbid_unknown_fields=True):
     rules: dict[str, dict[str, _Duration]] = {}
     silence: tuple[Silence, ...] = ()
     install_patience: _Duration | None = None
@@ -31,7 +31,7 @@ def load_settings(path: Path | None) -> Settings:
             text = file.read(_LARGEST + 1)
         if len(text) > _LARGEST:
             raise InputError("a configuration file holds at most 1 MiB")
-        return _settings(msgspec.convert(tomllib.loads(text), _File))
+        return _settings(msgspec.convert(tomllib.loads(text), ConfigFile))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -48,7 +48,7 @@ def known_rule(name: str) -> str:
     return _known(name, explanations(), "a rule")
 
 
-def _settings(file: _File) -> Settings:
+def _settings(file: ConfigFile) -> Settings:
     limits: dict[str, dict[str, timedelta]] = {}
     for spelled, values in file.rules.items():
         rule = known_rule(spelled)
