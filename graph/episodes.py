@@ -43,8 +43,9 @@ class Episode:
 
     def severity(self, scene: Scene) -> Severity:
         excused = self.excused_until(scene)
-        # An install that is failing as the evidence ends has not shown that it will heal.
-        failed = scene.ending and scene.version_condition("Failing", "True")
+        # Every install is Failing for a while. One that still is when it should be done has failed.
+        overdue = scene.update.started and scene.now >= scene.update.started + scene.settings.install_patience
+        failed = scene.ending and overdue and scene.version_condition("Failing", "True")
         if self.silence(scene) or (excused and (self.until or (scene.now < excused and not failed))):
             return Severity.INFO
         return self.peak

@@ -10,7 +10,7 @@ from graph.rule import Depth, Explanation, Rule
 from models.changes import Change
 from models.facts import How
 from models.objects.openshift import ClusterOperator
-from models.objects.workloads import Workload
+from models.objects.workloads import DaemonSet, Workload
 from models.refs import Ref
 from models.report import Evidence, Severity
 from models.settings import Threshold
@@ -138,11 +138,16 @@ class PrematureVersion(Rule[Ref]):
             )
             for ref in self.scene.operators.workloads(operator)
             if (body := self.world.get(ref, Workload)) and _behind(body) and not self._has_taken(ref)
-            if told.witnessed or (body.release == told.version and self.scene.update.under_way)
+            if told.witnessed or (body.release == told.version and self.scene.update.under_way and _has_old_pods(body))
         }
 
     def forget(self, before: datetime) -> None:
         self._took = {ref: at for ref, at in self._took.items() if at >= before or self._has_taken(ref)}
+
+
+def _has_old_pods(workload: Workload) -> bool:
+    """A drained node leaves a workload short of updated pods too. A DaemonSet does not count its old ones."""
+    return isinstance(workload, DaemonSet) or workload.status.replicas > workload.updated
 
 
 def _behind(workload: Workload) -> bool:

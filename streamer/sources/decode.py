@@ -2,13 +2,14 @@
 
 import operator
 import re
-from functools import reduce
+from datetime import UTC, datetime
+from functools import lru_cache, reduce
 from typing import Any, TypeVar
 
 import msgspec
 
 from models.facts import Fact, Seen, Skipped
-from models.kinds import KINDS, kind_label
+from models.kinds import KINDS, kind_label, kind_spelled
 from models.objects.meta import Object, Other
 from models.refs import Ref
 from streamer.sources import limits
@@ -25,6 +26,7 @@ _decode_other = msgspec.json.Decoder(Other).decode
 _PATH_STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
 _MOST_BAD_FIELDS = 50
 _TIME_KEYS = ("Time", "Timestamp", "time", "startedAt", "finishedAt")
+_KIND = re.compile(r"[A-Za-z][A-Za-z0-9-]*")
 _RFC_3339 = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z")
 
 
@@ -58,20 +60,29 @@ def decode(body: bytes) -> tuple[Ref, Object]:
 
 def identify(decoded: Object) -> tuple[Ref, Object]:
     """Name an object, and check that its struct is the one for its group as well as its kind."""
-    label = kind_label(decoded.api_version, decoded.kind if isinstance(decoded, Other) else type(decoded).__name__)
-    if not (label and decoded.metadata.name):
+    metadata = decoded.metadata
+    kind = decoded.kind if type(decoded) is Other else type(decoded).__name__
+    if not (kind and metadata.name):
         raise NotAnObject("it has no kind or no name")
-    if type(decoded) is not _struct(label):
+    label, struct = _type_of(decoded.api_version, kind)
+    if type(decoded) is not struct:
         raise NotAnObject("it is of another group")
-    return Ref(label, decoded.metadata.namespace, decoded.metadata.name), decoded
+    if _is_local_time(metadata.creation_timestamp):
+        raise NotAnObject("its times are not in UTC")
+    return Ref(label, metadata.namespace, metadata.name), decoded
 
 
 def convert(document: object) -> tuple[Ref, Object]:
     """Decode from plain values, leaving out each field that is null or malformed."""
     if not (isinstance(document, dict) and isinstance(document.get("kind"), str) and document["kind"]):
         raise NotAnObject("it has no kind")
-    struct = _struct(kind_label(str(document.get("apiVersion") or ""), document["kind"]))
-    if (decoded := lenient(document, struct)) is None:
+    label, struct = _type_of(str(document.get("apiVersion") or ""), document["kind"])
+    if label in KINDS and document["kind"] != KINDS[label].name:
+        document = document | {"kind": KINDS[label].name}
+    decoded = lenient(document, struct)
+    if decoded and _is_local_time(decoded.metadata.creation_timestamp):
+        decoded = lenient(_tidied(document), struct)
+    if decoded is None:
         raise NotAnObject("too many of its fields are malformed")
     return identify(decoded)
 
@@ -91,9 +102,20 @@ def lenient(document: object, struct: type[T]) -> T | None:
     return None
 
 
-def _struct(label: str) -> type[Object]:
-    known = KINDS.get(label)
-    return known.struct if known and known.struct else Other
+@lru_cache(maxsize=4096)
+def _type_of(api_version: str, kind: str) -> tuple[str, type[Object]]:
+    """A kind's label and struct. One that we know may be typed in any letter case."""
+    kind = kind.strip()
+    if not _KIND.fullmatch(kind):
+        raise NotAnObject("its kind is misspelled")
+    known = kind_spelled(kind)
+    if known and known.name.lower() == kind.lower() and kind_label(api_version, known.name) == known.label:
+        return known.label, known.struct or Other
+    return kind_label(api_version, kind), Other
+
+
+def _is_local_time(time: datetime | None) -> bool:
+    return time is not None and time.tzinfo is not UTC
 
 
 def _tidied(value: Any, key: object = "", depth: int = 0) -> Any:

@@ -35,11 +35,12 @@ def test_failing_on_it_counts_only_as_the_evidence_ends():
     assert story.findings(until=200) == []
 
 
-def test_an_install_is_excused_unless_it_ends_failing():
-    story = Story(cluster_version(source=None, started=-5)).at(0).apply(cluster_operator("sky", down="starting"))
-    story.at(500).apply(cluster_version(source=None, started=-5, failing="Cluster operator sky is not available"))
+@pytest.mark.parametrize(("started", "rules"), [(-5, []), (-1500, ["operator-unhealthy"])])
+def test_an_install_is_excused_unless_it_is_overdue_and_ends_failing(started, rules):
+    story = Story(cluster_version(source=None, started=started)).at(0).apply(cluster_operator("sky", down="starting"))
+    story.at(500).apply(cluster_version(source=None, started=started, failing="Cluster operator sky is not available"))
     assert story.findings(until=400) == []
-    assert [each.rule for each in story.findings(until=600)] == ["operator-unhealthy"]
+    assert [each.rule for each in story.findings(until=600)] == rules
 
 
 def test_it_stops_without_cluster_operators():

@@ -52,5 +52,10 @@ def test_a_snapshot_must_allow_for_the_time_that_it_took():
     assert (found.certainty, seconds(found.since)) == ("inferred", 30)
 
 
+def test_in_a_snapshot_a_pod_that_a_drain_took_is_no_old_pod():
+    story = update(done=25).at(690).apply(operator_deployment("net", "4.2.0", ready=0, updated=0))
+    assert story.snapshot(700).findings(rule="premature-version") == []
+
+
 def test_it_survives_disguise():
     assert_survives_disguise(update(), 400, {"agent": "zq", "openshift-net": "openshift-aa"})

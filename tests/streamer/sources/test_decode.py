@@ -1,0 +1,33 @@
+import json
+
+import pytest
+
+from streamer.sources.decode import NotAnObject, decode
+from tests.bodies import deployment, thing
+from tests.story import merged
+
+
+def decoded(body, **changes):
+    return decode(json.dumps(merged(body, changes)).encode())
+
+
+@pytest.mark.parametrize("body", [deployment("shop/api"), thing("Secret/shop/tls")], ids=["tagged", "other"])
+@pytest.mark.parametrize("respell", [str.lower, str.upper, " {} ".format])
+def test_a_known_kind_may_be_typed_another_way(body, respell):
+    body = merged(body, {"status": {"observedGeneration": 1}})
+    (ref, found), (clean_ref, clean) = decoded(body, kind=respell(body["kind"])), decoded(body)
+    assert (ref, type(found), found.status) == (clean_ref, type(clean), clean.status)
+
+
+def test_a_kind_of_another_group_keeps_its_name():
+    assert decoded(thing("Secret/shop/tls"), kind="App", apiVersion="example.com/v1")[0].kind == "App.example.com"
+
+
+def test_what_cannot_be_a_kind_is_refused():
+    with pytest.raises(NotAnObject, match="misspelled"):
+        decoded(thing("Secret/shop/tls"), kind="Secret.")
+
+
+def test_local_times_become_utc():
+    _, found = decoded(thing("Pod/shop/api-1"), metadata={"creationTimestamp": "2026-01-01T15:30:00+05:30"})
+    assert found.metadata.creation_timestamp.isoformat() == "2026-01-01T10:00:00+00:00"
