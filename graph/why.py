@@ -155,8 +155,8 @@ class Inquiry:
         idle = {each.rule for each in self._report.coverage.rules_not_run}
         there = [ref for ref in reached[1:] if self._world.present(ref)]
         return (
-            *([f"what it rests on is there, and has no finding: {listing(there, 6)}"] if there else []),
-            f"no finding concerns it under {'the rules that could run' if idle else 'any rule'}",
+            *([f"what it rests on is there, and has no fault: {listing(there, 6)}"] if there else []),
+            f"no fault concerns it under {'the rules that could run' if idle else 'any rule'}",
         )
 
     def _unseen(self, reached: Sequence[Ref]) -> tuple[str, ...]:

@@ -210,7 +210,12 @@ class Engine:
         ]
         running = {name for name, kinds in lacking if not kinds}
         idle = {name: kinds for name, kinds in reversed(lacking) if name not in running}
-        return [RuleNotRun(name, self._why_not(kinds)) for name, kinds in sorted(idle.items())]
+        reasons = {name: self._why_not(kinds) for name, kinds in idle.items()}
+        # That one form of a rule runs must not hide that the cluster refused what another needs.
+        for name, kinds in lacking:
+            if not self.world.coverage.unwatched.keys().isdisjoint(kinds):
+                reasons.setdefault(name, f"for some of its forms, {self._why_not(kinds)}")
+        return [RuleNotRun(name, reason) for name, reason in sorted(reasons.items())]
 
     def _why_not(self, kinds: tuple[str, ...]) -> str:
         unwatched = self.world.coverage.unwatched

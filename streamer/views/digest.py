@@ -69,7 +69,9 @@ def tally(report: Report) -> str:
     found = chains(report)
     verb = "predicted" if is_forecast(report) else "found"
     if not found:
-        return f"No faults {verb}"
+        # Every install is Failing for a while.
+        early = report.cluster.mode == "install" and report.cluster.failing and not report.cluster.completed
+        return "It is too early to call that a fault" if early else f"No faults {verb}"
     symptoms = sum(len(chain.symptoms) for chain in found)
     words = f"{counted(len(found), 'root cause')} and {counted(symptoms, 'symptom')}"
     words = words if symptoms else counted(len(found), "fault")

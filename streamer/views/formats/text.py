@@ -61,7 +61,7 @@ def _folded(report: Report) -> list[str]:
         coverage.skipped and f"{counted(len(coverage.skipped), 'damaged part')} of the input skipped",
         idle and f"no evidence to run {idle}",
         silenced and f"{counted(silenced, 'finding')} silenced",
-        len(notes) > silenced and f"{counted(len(notes) - silenced, 'harmless finding')} folded away",
+        len(notes) > silenced and f"{counted(len(notes) - silenced, 'info finding')} folded away",
     ]
     said = "; ".join(part for part in parts if isinstance(part, str) and part)
     return [f"{said[0].upper()}{said[1:]}. --all says more."] if said else []
