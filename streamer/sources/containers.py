@@ -22,6 +22,7 @@ from streamer.sources.pasted import undecorated
 
 STDIN = "-"
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+_TAR_HEADERS = (tarfile.GNUTYPE_LONGNAME, tarfile.GNUTYPE_LONGLINK, tarfile.XHDTYPE, tarfile.XGLTYPE, b"X")
 _NOT_DATA = re.compile(r"/(?:\.git/|__MACOSX/|\._)")
 
 
@@ -156,6 +157,14 @@ def _directory(given: str, meter: Meter) -> Iterator[Member]:
             opened.close()
 
 
+class _TarEntry(tarfile.TarInfo):
+    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
+        """tarfile reads a long name or a list of attributes whole, whatever size it claims."""
+        if self.type in _TAR_HEADERS and self.size > limits.HEADER_BYTES:
+            raise Damaged(f"a header in the archive is over the limit of {limits.HEADER_BYTES // 1024} KiB")
+        return super()._proc_member(archive)  # type: ignore[misc, no-any-return]
+
+
 def _tar(given: str, content: Content, meter: Meter) -> Iterator[Member]:
     def open_bytes(entry: tarfile.TarInfo) -> Callable[[int], bytes]:
         file = archive.extractfile(entry)
@@ -164,11 +173,13 @@ def _tar(given: str, content: Content, meter: Meter) -> Iterator[Member]:
         return counting(file.read, meter.add_unpacked) if entry.issparse() else file.read
 
     try:
-        with tarfile.open(fileobj=content, mode="r|", bufsize=64 * 1024) as archive:
+        with tarfile.open(fileobj=content, mode="r|", bufsize=64 * 1024, tarinfo=_TarEntry) as archive:
             while entry := archive.next():
                 archive.members.clear()  # type: ignore[attr-defined]
                 path = entry.name.replace("\\", "/").removeprefix("./") + ("" if entry.isfile() else "/")
                 yield Member(path, partial(_opened, label(given, path), partial(open_bytes, entry), meter))
+    except Damaged as error:
+        yield Member("", _Broken(str(error)))
     except (*UNPACKING_ERRORS, ValueError, RecursionError):
         yield Member("", _Broken(content.damage or "the archive is cut off or damaged"))
     else:

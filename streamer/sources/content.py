@@ -147,7 +147,7 @@ class Content(io.RawIOBase):
         except UNPACKING_ERRORS as error:
             self._read = None
             cut = isinstance(error, EOFError | tarfile.ReadError)
-            self._damage = "it is cut off" if cut else getattr(error, "strerror", "") or "its packing is damaged"
+            self._damage = limits.CUT_OFF if cut else getattr(error, "strerror", "") or "its packing is damaged"
             return b""
 
 

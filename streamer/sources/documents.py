@@ -23,12 +23,11 @@ def is_json(data: bytes) -> bool:
 
 
 def load_json(data: bytes) -> Any:
-    check_size(data)
     check_json(data)
     try:
         value = msgspec.json.decode(data.decode(errors="replace"))
     except msgspec.DecodeError as error:
-        raise Damaged("it is cut off" if "truncated" in str(error) else "it is not valid JSON") from None
+        raise Damaged(limits.CUT_OFF if "truncated" in str(error) else "it is not valid JSON") from None
     except RecursionError:
         raise Damaged(TOO_DEEP) from None
     return value
@@ -72,6 +71,8 @@ def json_values(lines: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
         if held:
             if not line.startswith(b"{"):
                 size += len(line) + 1
+                if number - first > limits.VALUES:
+                    raise Damaged(limits.TOO_MANY_VALUES)
                 if size - len(line) <= limits.OBJECT_BYTES:
                     held.append(line)
                 if not line.startswith(b"}"):

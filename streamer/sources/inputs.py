@@ -9,6 +9,7 @@ from models.facts import Nature, Opened, Skipped
 from models.words import listing
 from streamer.sources.containers import stored_size
 from streamer.sources.identity import Identities
+from streamer.sources.limits import OverLimit
 from streamer.sources.merging import merged
 from streamer.sources.observation import Record
 from streamer.sources.options import ReadOptions
@@ -34,6 +35,8 @@ def read_inputs(inputs: Sequence[str], options: ReadOptions = ReadOptions()) -> 
             readings.append(reading)
         except NothingUsable as problem:
             problems.append(problem)
+        except MemoryError:
+            raise OverLimit(f"{reading.name} does not fit in the memory that is allowed") from None
     streams = [source._replace(names=[each.name]) for each in readings for source in each.streams]
     snapshots = list(_snapshots(readings))
     times = [source.opened.at for source in (*streams, *snapshots)] + list(_starts_of_logs(readings))

@@ -11,11 +11,13 @@ VALUES = 1_000_000  # in one object
 ALIAS_BYTES = 4 * MIB  # that YAML aliases may add to a document
 ITEMS = 2_000_000  # in one list
 MEMBERS = 250_000
+HEADER_BYTES = 16 * 1024  # a member's long name or attributes in a tar archive
 FREE_EXPANSION_BYTES = 64 * MIB
 EXPANSION = 500  # times the compressed size, once past FREE_EXPANSION_BYTES
 UNREADABLE = 50_000  # lines or items of one file, after which the rest of it is left out
 BLANK_BYTES = MIB  # in a row
 
+CUT_OFF = "it is cut off"
 TOO_DEEP = f"it is nested deeper than the limit of {NESTING} levels"
 TOO_MANY_VALUES = f"one object has over {VALUES:,} values, which is the limit"
 TOO_LONG = f"it has over {ITEMS:,} items, which is the limit"

@@ -48,7 +48,8 @@ class Items:
                 self.whole_list = False
                 yield Damaged(limits.TOO_DAMAGED if number < limits.ITEMS else limits.TOO_LONG)
                 return
-            yield item
+            if item is not None:
+                yield item
         self.whole_list &= not damaged
 
     def _opened(self, document: Any) -> Iterator[Any]:
@@ -115,7 +116,7 @@ class Items:
             if start := _YAML_ITEMS.search(document):
                 yield from self._long_yaml(document, start, line)
             else:
-                for each in _yaml_items(document, line):
+                for each in _yaml_items(document, line) or [None]:  # an empty document counts as unusable
                     yield from self._opened(each)
 
     def _long_yaml(self, data: bytes, start: re.Match[bytes], line: int) -> Iterator[Any]:
@@ -194,7 +195,7 @@ def _indented(data: bytes, begin: int, indent: bytes) -> Iterator[Any]:
     while begin >= 0:
         end = data.find(indent + b"}", begin)
         if end < 0:
-            yield Damaged("it is cut off")
+            yield Damaged(limits.CUT_OFF)
             return
         end += len(indent) + 1
         yield _json_item(data[begin:end])

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 
 from streamer.sources.content import Content
+from streamer.sources.limits import MIB
 
 TITLE_BYTES = 4096
 NO_BREAK_SPACE = "\xa0".encode()
 
+_PASTED_BYTES = 64 * MIB  # nobody pastes more, and each copy of it would count
 _LONG_LINE_BYTES = 64 * 1024
 _NO_BREAK_LAYOUT = re.compile(rb'^ *(?:[\w"-]+:)?\xc2\xa0', re.MULTILINE)
 # A code fence, a Ctrl-C, or the prompt of sh, zsh or PowerShell.
@@ -30,11 +32,12 @@ def without_framing(data: bytes) -> bytes:
     """Less a title or a warning above the data, and the prompts around and between its parts."""
     if _CLEAN_START.match(data) and not _FRAMING_LINE.search(data, max(0, len(data) - TITLE_BYTES)):
         return data
-    data = _FRAMING_LINE.sub(b"", data)
+    if len(data) <= _PASTED_BYTES:
+        data = _FRAMING_LINE.sub(b"", data)
     start = _JSON_START.search(data, 0, TITLE_BYTES) or _YAML_START.search(data, 0, TITLE_BYTES)
     if not start or _CLEAN_START.match(data):
         return data
-    return b"\n" * data.count(b"\n", 0, start.start()) + data[start.start() :]  # so that lines keep their numbers
+    return b"\n" * data.count(b"\n", 0, start.start()) + memoryview(data)[start.start() :]  # lines keep their numbers
 
 
 def undecorated(content: Content) -> Content:

@@ -6,13 +6,16 @@ from itertools import accumulate
 from streamer.sources import limits
 from streamer.sources.limits import TOO_DEEP, Damaged
 
+SHORT_BYTES = 2 * limits.VALUES  # too short to hold too many values
+
 _QUOTED = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 _SQUARE = bytes.maketrans(b"{}", b"[]")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _STEP = {ord("["): 1, ord("]"): -1}
 _ANCHOR = re.compile(r"&([\w-]+)", re.ASCII)
 _ALIAS = re.compile(r"\*([\w-]+)", re.ASCII)
-_SHORT = 2 * limits.VALUES  # a value takes two characters at least
+_DEEP_BLOCK = "- " * limits.NESTING
+_LONG_BASE_60 = re.compile(r":[0-5]?[0-9](?::[0-5]?[0-9]){500}")  # YAML 1.1 has these, and they load in square time
 # The YAML loader's time grows with length times depth of brackets. This much of that product takes about a second.
 _CHEAP_WORK = 10**9
 
@@ -23,7 +26,8 @@ def check_size(data: bytes) -> None:
 
 
 def check_json(data: bytes) -> None:
-    if len(data) > _SHORT and data.count(b",") > limits.VALUES:
+    check_size(data)
+    if len(data) > SHORT_BYTES and data.count(b",") > limits.VALUES:
         raise Damaged(limits.TOO_MANY_VALUES)
     if _is_deep(_brackets(data)) and _is_deep(_brackets(_QUOTED.sub(b"", data))):
         raise Damaged(TOO_DEEP)
@@ -31,11 +35,13 @@ def check_json(data: bytes) -> None:
 
 def check_yaml(text: str) -> None:
     """Only a parser knows which brackets and aliases are mere text, so it is asked if a glance leaves doubt."""
+    if _LONG_BASE_60.search(text):
+        raise Damaged("a number in it has hundreds of digits")
     brackets = _brackets(text.encode())
     may_be_slow = brackets.count(b"[") * len(text) > _CHEAP_WORK
     anchors = set(_ANCHOR.findall(text))
     may_alias = bool(anchors) and not anchors.isdisjoint(_ALIAS.findall(text))
-    if len(text) > _SHORT or may_be_slow or may_alias or _is_deep(brackets):
+    if len(text) > SHORT_BYTES or may_be_slow or may_alias or _is_deep(brackets) or _DEEP_BLOCK in text:
         _measure_yaml(text)
 
 
@@ -46,8 +52,7 @@ def _brackets(data: bytes) -> bytes:
 def _is_deep(brackets: bytes) -> bool:
     for _ in range(3):  # nearly all brackets are in pairs that hold few others
         brackets = brackets.replace(b"[]", b"")
-    steps = map(_STEP.__getitem__, brackets)
-    return len(brackets) + 3 > limits.NESTING and max(accumulate(steps)) + 3 > limits.NESTING
+    return limits.NESTING - 2 in accumulate(map(_STEP.__getitem__, brackets))
 
 
 def _measure_yaml(text: str) -> None:

@@ -22,7 +22,7 @@ from streamer.sources.limits import Damaged
 from streamer.sources.observation import Record
 from streamer.sources.options import ReadOptions
 from streamer.sources.pasted import TITLE_BYTES
-from streamer.sources.shape import check_size
+from streamer.sources.shape import SHORT_BYTES, check_json
 from streamer.sources.times import UNCLEAR, UNDATED, parse_time
 
 _KINDS = {(kind.group, kind.plural): kind for kind in KINDS.values()}
@@ -162,7 +162,8 @@ def _read(content: Content, options: ReadOptions) -> Iterator[Record]:
 
 
 def _entries(text: bytes) -> tuple[_Entry, ...]:
-    check_size(text)
+    if len(text) > SHORT_BYTES:
+        check_json(text)
     try:
         entry = _decode(text)
     except (msgspec.DecodeError, ValueError, RecursionError):

@@ -14,7 +14,7 @@ from models.facts import Nature, Seen, Skipped
 from streamer.sources import limits
 from streamer.sources.content import Content
 from streamer.sources.documents import json_values, load_json
-from streamer.sources.limits import Damaged
+from streamer.sources.limits import CUT_OFF, Damaged
 from streamer.sources.observation import Observation, Record
 from streamer.sources.options import ReadOptions
 from streamer.sources.pasted import is_framing
@@ -80,6 +80,8 @@ class Damage:
             raise Damaged(limits.TOO_DAMAGED)
         if is_framing(text) or (number <= self._title_lines and b'":' not in text):
             return
+        if str(reason) == CUT_OFF == self._content.damage:
+            return  # that is said once, of the file
         self._count += 1
         if self._count < _NAMED_DAMAGE:
             yield Skipped(at, f"{self._content.name}, line {number}", str(reason))

@@ -7,7 +7,6 @@ import msgspec
 
 from models.facts import Counted, How, Nature
 from models.objects.meta import Other, Time
-from streamer.sources import limits
 from streamer.sources.content import Content
 from streamer.sources.decode import AnyTagged, NotAnObject, convert, identify
 from streamer.sources.documents import json_values, load_json
@@ -15,6 +14,7 @@ from streamer.sources.formats.base import Damage, Format, Sample, as_asked
 from streamer.sources.limits import Damaged
 from streamer.sources.observation import Record
 from streamer.sources.options import ReadOptions
+from streamer.sources.shape import SHORT_BYTES, check_json
 from streamer.sources.timeline import Timeline
 from streamer.sources.times import UNCLEAR, parse_time, plausible
 
@@ -42,11 +42,13 @@ class Dialect:
         timeline, damage = Timeline(), Damage(content)
         for number, text in json_values(content.lines()):
             try:
+                if len(text) > SHORT_BYTES:
+                    check_json(text)
                 try:
                     line = self._tagged(text)
                 except msgspec.ValidationError:
                     line = self._other(text)
-                if len(text) > limits.OBJECT_BYTES or not plausible(line.at):
+                if not plausible(line.at):
                     raise Damaged
                 seen = timeline.seen(line.at, self._hows[line.type], *identify(line.object))
                 yield as_asked(seen, self._raw(text).object, options) if options.bodies else seen

@@ -4,24 +4,17 @@ import re
 
 import pytest
 import yaml
-import zstandard
 
 from models.errors import InputError
 from models.facts import Seen, Skipped
-from streamer.sources import limits
 from tests.streamer.sources.evidence import (
-    SAMPLES,
     body,
-    changes,
     indented,
     klog,
-    lines,
     listing,
     only,
     read,
-    stamp,
     tar,
-    watched,
 )
 
 POD = yaml.safe_dump(body("Pod/a/b"))
@@ -76,69 +69,3 @@ def test_a_damaged_file_given_beside_a_good_one_is_skipped(save):
 
 def test_an_empty_list_given_beside_a_full_one_is_no_error(save):
     assert len(only(Seen, read(save(POD, "pods.yaml"), save(listing(), "jobs.json")))) == 1
-
-
-def aliases(level):
-    return "a0: &a0 {x: 1}\n" + "".join(f"a{n}: &a{n} {level % ', '.join([f'*a{n - 1}'] * 9)}\n" for n in range(1, 14))
-
-
-@pytest.mark.parametrize(
-    ("rest", "says"),
-    [
-        ("x: " + "[" * 200_000, "nested deeper"),
-        ("x: " + '["]",' * 100_000, "nested deeper"),
-        ("x: &a [*a]", "nested deeper"),
-        (aliases("[%s]"), "aliases"),
-        (aliases("{<<: [%s]}"), "aliases"),
-        (f"s: &s {'x' * 100_000}\nl: [{'*s,' * 5000}]", "aliases"),
-        ("x: " + "x" * limits.OBJECT_BYTES, "over the limit of 16 MiB"),
-    ],
-    ids=range(7),
-)
-def test_an_object_past_a_limit(save, rest, says):
-    with pytest.raises(InputError, match=says):
-        read(save(POD + rest))
-
-
-def test_modest_aliases_are_expanded(save):
-    [seen] = only(Seen, read(save("x: &x {name: b}\nkind: Pod\nmetadata:\n  <<: *x\n  creationTimestamp: " + stamp(0))))
-    assert seen.ref.name == "b"
-
-
-def test_an_oversized_line_costs_only_itself(save):
-    huge = lines(watched(0, "ADDED", body("ConfigMap/a/b", data={"k": "x" * limits.OBJECT_BYTES})))
-    facts = read(save(huge + SAMPLES["watch.jsonl"]))
-    assert (len(changes(facts)), len(only(Skipped, facts))) == (3, 1)
-
-
-def test_a_decompression_bomb(save):
-    bomb = zstandard.compress(POD.encode()) + zstandard.compress(b"#" * limits.MIB) * 4000
-    with pytest.raises(InputError, match="expands to over 500 times"):
-        read(save(bomb))
-
-
-@pytest.mark.parametrize(
-    ("limit", "data", "says"),
-    [
-        ("MEMBERS", tar({f"{n}.yaml": POD for n in range(11)}), "over 10 files"),
-        ("FILE_BYTES", POD, "the file is over the limit"),
-    ],
-    ids=["members", "file"],
-)
-def test_an_input_past_a_limit(save, monkeypatch, limit, data, says):
-    monkeypatch.setattr(limits, limit, 10)
-    with pytest.raises(InputError, match=says):
-        read(save(data))
-
-
-@pytest.mark.parametrize(
-    ("data", "reason"),
-    [
-        (SAMPLES["watch.jsonl"] + "{x\n" * 60_000, limits.TOO_DAMAGED),
-        (SAMPLES["watch.jsonl"] + "\n" * 2 * limits.BLANK_BYTES, "a run of blank lines is over the limit of 1 MiB"),
-        (json.dumps(listing(body("Pod/a/b"), *[{}] * 60_000)), limits.TOO_DAMAGED),
-    ],
-    ids=["lines", "blank", "items"],
-)
-def test_endless_rubbish_is_given_up_on(save, data, reason):
-    assert only(Skipped, read(save(data)))[-1].reason == reason

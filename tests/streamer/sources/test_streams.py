@@ -85,7 +85,7 @@ def test_a_cut_off_gzip_gives_what_came_before_the_cut(save):
     packed = gzip.compress(lines(*(watched(n, "ADDED", body(f"Secret/a/s{n}", n)) for n in range(2000))).encode())
     facts = read(save(packed[: len(packed) // 2]))
     assert 800 < len(changes(facts)) < 1200
-    assert only(Skipped, facts)[-1].reason == "it is cut off"
+    assert [each.reason for each in only(Skipped, facts)] == ["it is cut off"]
 
 
 def test_standard_input(monkeypatch):

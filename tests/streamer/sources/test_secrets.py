@@ -1,0 +1,101 @@
+"""No output holds a secret, whichever format it was read from."""
+
+import gzip
+import os
+import subprocess
+
+import pytest
+import yaml
+
+from tests.canaries import CANARY, ENCODED, PLANTED, UNSTORABLE
+from tests.streamer.sources.evidence import (
+    as_bytes,
+    audited,
+    indented,
+    interval,
+    klog,
+    lines,
+    listing,
+    stamp,
+    tar,
+    watched,
+)
+
+URL = f"https://robot:{CANARY}@git.example/repo"
+FAILURE = f"cannot clone {URL}"
+DEGRADED = {"type": "Degraded", "status": "True", "message": FAILURE, "lastTransitionTime": stamp(-3000)}
+OPERATOR = {
+    "apiVersion": "config.openshift.io/v1",
+    "kind": "ClusterOperator",
+    "metadata": {"name": "planted"},
+    "status": {"conditions": [DEGRADED]},
+}
+OBJECTS = [
+    each | {"metadata": each["metadata"] | {"creationTimestamp": stamp(0)}}
+    for each in (*PLANTED, *UNSTORABLE, OPERATOR)
+]
+TWICE = [(0, "ADDED", each) for each in OBJECTS] + [(900, "MODIFIED", each) for each in OBJECTS]
+DUMP = yaml.safe_dump(listing(*OBJECTS))
+SAID = [
+    (0, "clusteroperator/planted", f"condition/Degraded status/True {FAILURE}"),
+    (1, "ns/canaries pod/planted", f"reason/Failed {FAILURE}"),
+    (900, "clusteroperator/dns", "condition/Degraded status/False"),
+]
+INVALID = f'spec.template: Invalid value: core.PodTemplateSpec{{Value:"{CANARY}"}}: field is immutable'
+
+SOURCES = {
+    "watch stream": lines(*(watched(*each) for each in TWICE)),
+    "damaged stream": lines(*(watched(*each) for each in TWICE)) + lines(watched(901, CANARY, OBJECTS[0]))[:-9],
+    "resourcewatch": lines(
+        *(
+            {"observationTime": stamp(seconds), "observationType": "update", "object": each, "oldObject": each}
+            for seconds, _, each in TWICE
+        )
+    ),
+    "kubectl watch": indented(*OBJECTS, *OBJECTS),
+    "JSON dump": indented(listing(*OBJECTS)),
+    "damaged YAML dump": DUMP.replace(f"secret: {CANARY}", f"secret: {CANARY}: *{CANARY}"),
+    "must-gather": gzip.compress(
+        tar(
+            {
+                "namespaces/canaries/core/pods.yaml": DUMP,
+                "namespaces/canaries/pods/planted/app/app/logs/current.log": CANARY,
+            }
+        )
+    ),
+    "Insights archive": tar({"config/id": "a"} | {f"config/x/{n}.json": each for n, each in enumerate(OBJECTS)}),
+    "support bundle": tar({"cluster-resources/pods/canaries.json": OBJECTS}),
+    "Event log": lines(*(each for each in OBJECTS if each["kind"] == "Event")),
+    "audit log": lines(
+        audited(0, "create", "Secret/canaries/planted", 201, requestObject=OBJECTS[0], responseObject=OBJECTS[0]),
+        audited(1, "update", "Job/canaries/planted", 422, message=INVALID, requestURI=f"/apis?token={CANARY}"),
+        audited(2, "update", "Secret/canaries/planted", 422, message=f"data: Invalid value: {CANARY}"),
+        audited(3, "create", "Pod/canaries/planted", 500, message=f'failed calling webhook "a.example": {URL}'),
+    ),
+    "CVO log": klog('Running sync for job "canaries/planted" (3 of 9)')
+    + klog(f'error running apply for job "canaries/planted" (3 of 9): {INVALID}')
+    + klog(f"the diff is {CANARY}"),
+    "CI intervals": indented({"items": [interval(*each) for each in SAID]}),
+    "CI job log": "".join(f"May 14 10:{t // 60:02}:{t % 60:02}.000 W {about} {text}\n" for t, about, text in SAID),
+}
+
+
+def assert_no_secret(rolltrace, path):
+    for command in (["export"], ["replay", "--all"], ["replay", "-o", "json"], ["replay", "-o", "html"]):
+        run = rolltrace(*command, path)
+        assert run.status == 0, run.err
+        assert command != ["export"] or "planted" in run.out
+        assert CANARY not in run.out + run.err and ENCODED not in run.out + run.err, command
+
+
+@pytest.mark.parametrize("name", SOURCES)
+def test_a_file(save, rolltrace, name):
+    assert_no_secret(rolltrace, save(as_bytes(SOURCES[name])))
+
+
+def test_a_git_history(save, rolltrace):
+    folder = save({f"namespaces/canaries/core/all/{n}.yaml": yaml.safe_dump(each) for n, each in enumerate(OBJECTS)})
+    git = ["git", "-c", "user.name=helm", "-c", "user.email=ci@example.com"]
+    for arguments in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "added secrets/planted"]):
+        subprocess.run([*git, *arguments], cwd=folder, env=os.environ | {"GIT_CONFIG_GLOBAL": os.devnull}, check=True)
+    assert_no_secret(rolltrace, folder)
