@@ -24,8 +24,8 @@ from streamer.sources.times import UNDATED
 DUMPED_LOG = b"\n==== START logs for "  # `kubectl cluster-info dump` prints each container's log between its lists
 
 _FIRST_KEY = re.compile(rb'^\s*\{\s*"(\w+)"\s*:', re.MULTILINE)
-_PREFIX = re.compile(rb'(?:[^\s{]+ ){1,3}(?=\{")')
-_JSON_LINE = re.compile(rb'^(?:[^\s{]{1,253} ){0,3}\{"|^\{|\A\s*\{', re.MULTILINE)
+_PREFIX = re.compile(rb'(?:[^\s{]+[ \t]){1,3}(?=\{")')
+_JSON_LINE = re.compile(rb'^(?:[^\s{]{1,253}[ \t]){0,3}\{"|^\{|\A\s*\{', re.MULTILINE)
 _SAMPLED_VALUES = 200
 _NAMED_DAMAGE = 1000
 
@@ -90,7 +90,7 @@ class Damage:
 
 
 def without_prefix(line: bytes) -> bytes:
-    """Less the node, pod or time that `oc adm node-logs` and `kubectl logs` put before a line."""
+    """Less the node, pod or time that `oc adm node-logs`, `kubectl logs` and Fluentd put before a line."""
     prefix = _PREFIX.match(line, 0, 1024)
     return line[prefix.end() :] if prefix else line
 

@@ -11,7 +11,7 @@ from streamer.sources.formats.base import Format, Sample
 from streamer.sources.formats.monitor import Interval, facts_of, split_locator, split_message
 from streamer.sources.observation import Record
 from streamer.sources.options import ReadOptions
-from streamer.sources.pasted import NO_BREAK_SPACE
+from streamer.sources.pasted import NO_BREAK_SPACE, TITLE_BYTES
 from streamer.sources.times import UNDATED
 from streamer.sources.years import Calendar, Stamp, Yearless
 
@@ -22,7 +22,7 @@ _LINE = re.compile(
     re.IGNORECASE,
 )
 _CLOCK_AND_LEVEL = re.compile(rb":\d\d(?:\.\d+)?(?: - [\d.]+m?s)? +[IWE] \w+/")
-_CI_TOOLS = re.compile(rb"ci-operator version|openshift-tests")
+_CI_TOOLS = re.compile(rb"ci-operator version|openshift-tests (?:run|version)")
 _LINE_START_BYTES = 200
 # The locator ends where the first of these, or a word without a slash, begins the message.
 _LOCATOR = re.compile(r"(?:(?!(?:reason|condition|status|count|constructed|roles|cause)/)[\w.-]+/\S* *)+")
@@ -33,9 +33,9 @@ def _recognises(sample: Sample) -> bool:
     if sample.objects and sample.head.lstrip().startswith(b"{"):
         return False
     lines = sample.head.split(b"\n") if _CLOCK_AND_LEVEL.search(sample.head) else ()
-    return any(not line.startswith(b"  ") and _parsed(line) for line in lines) or bool(
-        _CI_TOOLS.search(sample.head, 0, 512)
-    )
+    if any(not line.startswith(b"  ") and _parsed(line) for line in lines):
+        return True
+    return bool(_CI_TOOLS.search(sample.head)) and b"apiVersion" not in sample.head[:TITLE_BYTES]
 
 
 def _read(content: Content, options: ReadOptions) -> Iterator[Record]:

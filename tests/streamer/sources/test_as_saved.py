@@ -54,6 +54,15 @@ def test_a_transcript_of_several_commands(save, dump):
     assert ([each.ref.kind for each in only(Seen, facts)], only(Skipped, facts)) == (["Pod", "Job"], [])
 
 
+@pytest.mark.parametrize(
+    "prefix", ["master-0 ", "[pod/a/b] 2024-05-14T10:00:00Z ", "2024-05-14T10:00:00Z\tk8s-audit\t"]
+)
+@pytest.mark.parametrize("name", ["audit.log", "events.log"])
+def test_what_log_tools_put_before_each_line(save, name, prefix):
+    clean = read(save(SAMPLES[name]))
+    assert read(save("".join(prefix + line for line in SAMPLES[name].splitlines(keepends=True)))) == clean
+
+
 def test_a_first_line_that_lost_its_beginning_is_no_title(save):
     [skip] = only(Skipped, read(save(SAMPLES["watch.jsonl"][30:])))
     assert skip.where.endswith("line 1")

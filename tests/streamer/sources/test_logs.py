@@ -146,3 +146,8 @@ def test_events_of_the_newer_api(save):
     for text in (lines(newer), indented(listing(newer))):
         [seen] = only(Seen, read(save(text)))
         assert (seen.at, seen.ref.kind, seen.object.text) == (at(3.5), "Event", "hello")
+
+
+def test_the_monitors_lines_are_found_far_down_a_steps_log(save):
+    start = "Setting up\n" * 200 + "+ openshift-tests run-upgrade all\n" + "passed: a test\n" * 30_000
+    assert read(save(start + SAMPLES["build-log.txt"]), year=2024) == read(save(SAMPLES["build-log.txt"]), year=2024)
