@@ -1,6 +1,7 @@
 """One record as one line of JSON. Recordings and exports both hold these lines."""
 
 import math
+from datetime import UTC
 from typing import Any
 
 import msgspec
@@ -79,6 +80,8 @@ def line_of(record: Record) -> bytes:
 def record_of(text: bytes) -> Record:
     """Raises ValueError, whose message may quote the line."""
     line = _decode_line(text)
+    if line.at.tzinfo is not UTC:
+        line.at = line.at.astimezone(UTC)
     if line.type in _HOWS and line.object is not msgspec.UNSET:
         precision = math.inf if line.precision is None else line.precision
         return Observation(line.at, _HOWS[line.type], bytes(line.object), precision, line.actor)

@@ -51,13 +51,15 @@ class Recorder:
             self._run_since = min(self._run_since, since)
 
             seq, size = self._next_seq, sum(map(len, self._run))
-            if self._ending_run or size >= FULL_BATCH or seq - self._first_seq >= _MOST_SMALL_BATCHES:
+            merging = self._ending_run or size >= FULL_BATCH or seq - self._first_seq >= _MOST_SMALL_BATCHES
+            if merging:
                 seq, since, lines = self._first_seq, self._run_since, self._run
-                if self._ending_run or size >= _SHORTEST_RUN:
-                    self._first_seq, self._run, self._run_since, self._ending_run = seq + 1, [], float("inf"), False
             batch = Batch(seq, since, records[-1].at.timestamp(), await asyncio.to_thread(compress, lines + tick))
             await self._replace("seq >= ?", seq, [batch])
+            # Only now: had the disk been full, a later merge would still need the whole run.
             self._next_seq = seq + 1
+            if merging and (self._ending_run or size >= _SHORTEST_RUN):
+                self._first_seq, self._run, self._run_since, self._ending_run = seq + 1, [], float("inf"), False
 
     async def forget(self, before: datetime) -> None:
         """Replace the batches that ended before this time by the state that they led to."""

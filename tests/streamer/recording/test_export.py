@@ -25,6 +25,14 @@ def test_an_export_that_was_saved_on_windows_reads_the_same():
     assert list(read_export([b"\xef\xbb\xbf" + lines[0], b"\r\n", *lines[1:], b"\r\n"], "export")) == one_of_each()
 
 
+def test_a_time_with_an_offset_is_read_as_utc():
+    tick = b'{"observedAt":"2031-03-04T15:30:00+05:30","type":"Tick","fact":{}}'
+
+    (read,) = read_export([b'{"rolltrace":1}', tick], "export")
+
+    assert read.at.isoformat() == "2031-03-04T10:00:00+00:00"
+
+
 def test_facts_without_an_object_are_redacted_too():
     pod = Ref("Pod", "shop", "api")
     records = [

@@ -1,4 +1,5 @@
 import asyncio
+import random
 import sqlite3
 from contextlib import closing
 from hashlib import sha256
@@ -8,6 +9,7 @@ import pytest
 from models.errors import InputError
 from models.facts import How, Skipped, Tick
 from streamer.recording import read_recording, writer
+from streamer.recording.database import FULL_BATCH
 from streamer.recording.export import export_lines
 from streamer.recording.writer import open_recorder
 from tests.streamer.recording.samples import at, one_of_each, opened, record, seen
@@ -65,6 +67,24 @@ def test_it_can_be_read_while_it_is_written(path):
 
     assert early == one_of_each()
     assert late == [*one_of_each()[:-1], seen(20, How.CREATED, "later")]
+
+
+def test_a_disk_that_fills_during_a_merge_costs_nothing_that_was_written(path):
+    async def write():
+        async with open_recorder(path, "cluster-a") as recorder:
+            for each in one_of_each():
+                recorder.add(each)
+                await recorder.flush()
+            await recorder._database.execute("PRAGMA max_page_count = 20")
+            large = seen(20, How.CREATED, "large", noise=random.Random(0).randbytes(FULL_BATCH // 2).hex())
+            for each, step in ((large, recorder.flush), (Tick(at(21)), recorder.seal)):
+                recorder.add(each)
+                with pytest.raises(InputError, match="the disk is full"):
+                    await step()
+
+    asyncio.run(write())
+
+    assert list(read_recording(path)) == one_of_each()
 
 
 def test_it_takes_more_of_the_same_cluster_and_nothing_of_another(path):
