@@ -2,75 +2,51 @@
 
 import json
 import signal
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
 from tests.cluster.harness.olm import Package
 from tests.cluster.harness.openshift import ClusterVersion, Operator
 from tests.cluster.harness.waiting import wait_for
+from tests.cluster.watch.running import Watcher
 
-ROLLTRACE = Path(sys.executable).with_name("rolltrace")
 
-
-class Watch:
-    def __init__(self, kubeconfig, directory):
-        self.recording, self._out, self._log = (directory / name for name in ("recording", "out", "log"))
-        self.config = directory / "rolltrace.toml"
+class Watch(Watcher):
+    def __init__(self, kubeconfig, folder):
+        self.recording, self.config = folder / "recording", folder / "rolltrace.toml"
         self.config.write_text('[rules.early-clusteroperator]\nwarn_after = "2s"\nerror_after = "6s"\n')
         flags = ["--kubeconfig", kubeconfig, "--config", self.config, "--record", self.recording, "-o", "jsonl"]
-        with self._out.open("w") as out, self._log.open("w") as log:
-            self.process = subprocess.Popen([ROLLTRACE, "watch", *flags], stdout=out, stderr=log)
-
-    def wait_until_watching(self):
-        self._wait(lambda: "watching" in self._log.read_text(), "the first lists")
+        super().__init__(folder / "watch", flags)
 
     def says(self, rule, subject, **fields):
         """Wait until the latest word on this finding has these fields."""
 
         def latest():
-            findings = [each["finding"] for each in self._lines() if each["type"] == "finding"]
+            findings = [each["finding"] for each in self.steps if each["type"] == "finding"]
             said = [each for each in findings if (each["rule"], each["subject"]) == (rule, subject)]
             return said and fields.items() <= said[-1].items() and said[-1]
 
-        return self._wait(latest, f"{rule} of {subject} to be {fields}")
-
-    def stop(self):
-        self.process.send_signal(signal.SIGINT)
-        assert self.process.wait(60) == 0
-        return self._lines()[-1]["report"]
-
-    def _lines(self):
-        return [json.loads(line) for line in self._out.read_text().split("\n")[:-1]]
-
-    def _wait(self, condition, what):
-        def checked():
-            assert self.process.poll() is None, self._log.read_text()
-            return condition()
-
-        return wait_for(checked, what)
+        return self.wait_until(latest, f"{rule} of {subject} was {fields}")
 
 
 @pytest.fixture
 def watch(managed_plane, tmp_path):
     watch = Watch(managed_plane.kubeconfig, tmp_path)
     try:
-        watch.wait_until_watching()
+        watch.wait_for_log("watching")
         yield watch
     finally:
         watch.process.kill()
         watch.process.wait()
 
 
-def assert_replay_agrees(watch):
-    live = watch.stop()
-    command = [ROLLTRACE, "replay", watch.recording, "--config", watch.config, "-o", "json"]
-    assert json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["findings"] == live["findings"]
+def assert_replay_agrees(watch, rolltrace):
+    assert watch.stop(signal.SIGINT) == 0
+    replayed = rolltrace("replay", watch.recording, "--config", watch.config, "-o", "json")
+    assert json.loads(replayed.out)["findings"] == watch.steps[-1]["report"]["findings"]
 
 
-def test_a_clusteroperator_created_long_before_its_operator(managed_plane, watch):
+def test_a_clusteroperator_created_long_before_its_operator(managed_plane, watch, rolltrace):
     version = ClusterVersion(managed_plane.admin, "4.20.8")
     version.complete()
     version.begin("4.21.2")
@@ -84,10 +60,10 @@ def test_a_clusteroperator_created_long_before_its_operator(managed_plane, watch
         step("4.21.2")
     version.complete()
     assert "Deployment/newcomer/newcomer-operator" in watch.says(*finding, outcome="healed")["objects"]
-    assert_replay_agrees(watch)
+    assert_replay_agrees(watch, rolltrace)
 
 
-def test_olm_rolls_a_deployment_ahead_of_its_service_account(managed_plane, watch):
+def test_olm_rolls_a_deployment_ahead_of_its_service_account(managed_plane, watch, rolltrace):
     admin = managed_plane.admin
     finding = "stale-prerequisite", "Deployment/payments/ledger-operator"
 
@@ -120,4 +96,4 @@ def test_olm_rolls_a_deployment_ahead_of_its_service_account(managed_plane, watc
 
     admin.delete("Pod", pod, "payments")
     watch.says(*finding, outcome="healed")
-    assert_replay_agrees(watch)
+    assert_replay_agrees(watch, rolltrace)

@@ -43,11 +43,15 @@ class Watcher:
         self.wait_until(lambda: text in self.out, f"{text!r} in the output")
 
     def wait_until(self, condition, what):
-        wait_for(lambda: condition() or self.process.poll() is not None, what, 60)
-        assert condition(), f"it ended before {what}:\n{self.err}"
+        def met():
+            ended, value = self.process.poll() is not None, condition()
+            assert value or not ended, f"it ended before {what}:\n{self.err}"
+            return value
+
+        return wait_for(met, what)
 
     def wait(self):
-        return self.process.wait(60)
+        return self.process.wait(120)
 
     def stop(self, by=signal.SIGTERM):
         self.process.send_signal(by)

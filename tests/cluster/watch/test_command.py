@@ -6,7 +6,8 @@ import time
 import pytest
 
 from streamer.recording import read_recording
-from tests.cluster.watch.running import roll_without_account, set_operator, set_pool, set_version
+from tests.cluster.harness.waiting import wait_for
+from tests.cluster.watch.running import roll_without_account, set_operator, set_pool, set_version, supply_account
 
 
 @pytest.mark.parametrize("by", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=lambda each: each.name)
@@ -56,6 +57,21 @@ def test_fail_on_heeds_findings_and_the_configurations_silences(watch, admin, na
     roll_without_account(admin, namespace)
     strict.wait_for_output("opened: late-prerequisite")
     assert (strict.stop(), lenient.stop()) == (1, 0)
+
+
+def test_why_asks_the_cluster_once(rolltrace, cluster, admin, namespace):
+    def why():
+        run = rolltrace(
+            "why", "deploy/api", "-n", namespace, "--live", "--kubeconfig", cluster.kubeconfig, "-o", "json"
+        )
+        assert run.status == 0, run.err
+        return json.loads(run.out)
+
+    roll_without_account(admin, namespace)
+    root = wait_for(lambda: why()["root"], "the refusal to have lasted")
+    assert (root["rule"], root["cause"]) == ("late-prerequisite", f"ServiceAccount/{namespace}/api")
+    supply_account(admin, namespace)
+    assert why()["root"] is None
 
 
 def test_a_reader_that_leaves_ends_it_quietly_and_the_recording_is_whole(watch, admin, recording):

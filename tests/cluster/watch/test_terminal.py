@@ -4,11 +4,15 @@ import pty
 import select
 import signal
 import struct
+import subprocess
 import termios
 
 import pyte
+import pytest
 
-from tests.cluster.watch.running import set_operator, set_pool, set_version
+from streamer.cli.commands.demo import RECORDING
+from tests.cluster.harness.waiting import wait_for
+from tests.cluster.watch.running import PROGRAM, set_operator, set_pool, set_version
 
 
 class Terminal:
@@ -34,6 +38,28 @@ class Terminal:
         return lines[0].startswith(first) and last in lines[-1]
 
 
+def on(terminal):
+    """The arguments that start a process on it."""
+    environment = {key: value for key, value in os.environ.items() if key not in ("COLUMNS", "LINES")}
+    environment |= {"TERM": "xterm-256color", "PYTHONUTF8": "1"}
+    return {"env": environment, **dict.fromkeys(("stdin", "stdout", "stderr"), terminal.theirs)}
+
+
+@pytest.mark.parametrize("command", [["demo"], ["replay", RECORDING, "--speed", "60"]], ids=lambda each: each[0])
+def test_a_recording_plays_on_the_same_screen_and_ctrl_c_skips_to_its_report(command):
+    terminal = Terminal(80, 24)
+    player = subprocess.Popen([*PROGRAM, *command], **on(terminal))
+    try:
+        wait_for(lambda: terminal.shows("Update 4.20.8 → 4.21.2  progressing", "replaying at"), "the first screen")
+        player.send_signal(signal.SIGINT)
+        wait_for(lambda: terminal.lines() and player.poll() is not None, "it to end")
+    finally:
+        player.kill()
+    assert player.wait() == 0
+    terminal.lines()
+    assert b"stale-prerequisite" in terminal.received.rpartition(b"\x1b[?1049l")[2]
+
+
 def test_the_screen_holds_35_operators_survives_a_resize_and_is_given_back(watch, admin):
     set_version(admin, "4.2.0", "Partial")
     set_pool(admin, "worker", 1, 3)
@@ -41,9 +67,7 @@ def test_the_screen_holds_35_operators_survives_a_resize_and_is_given_back(watch
     for number, name in enumerate(names):
         set_operator(admin, name, "4.2.0" if number < 20 else "4.1.0", progressing=number == 27)
     terminal = Terminal(80, 24)
-    environment = {key: value for key, value in os.environ.items() if key not in ("COLUMNS", "LINES")}
-    environment |= {"TERM": "xterm-256color", "PYTHONUTF8": "1"}
-    watcher = watch(wait=False, env=environment, **dict.fromkeys(("stdin", "stdout", "stderr"), terminal.theirs))
+    watcher = watch(wait=False, **on(terminal))
 
     watcher.wait_until(lambda: terminal.shows("Update 4.1.0 → 4.2.0", "connected"), "the first screen")
     lines = terminal.lines()
