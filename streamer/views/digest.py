@@ -57,7 +57,9 @@ def headline(report: Report) -> str:
     else:
         subject = "The cluster" + (f" at {cluster.to_version}" if cluster.to_version else "")
         states = {"stalled": "has a fault", "progressing": "is rolling out changes", "complete": "has settled"}
-        return f"{subject} {states[cluster.state]}" if cluster.state in states else tally(report)
+        if cluster.state in states:
+            return f"{subject} {states[cluster.state]}"
+        return "The evidence shows " * bool(chains(report)) + tally(report)
     if cluster.state == "complete":
         took = cluster.started and cluster.completed and cluster.completed - cluster.started
         return f"{subject} completed" + (f" in {spell_duration(took)}" if took else "")
@@ -81,6 +83,12 @@ def tally(report: Report) -> str:
     if all(each.outcome is Outcome.HEALED for each in members):
         return f"{words}, {'all ' if len(members) > 1 else ''}healed"
     return words
+
+
+def verdict(report: Report) -> list[str]:
+    """The headline, and the tally unless the headline holds it."""
+    first, second = headline(report), tally(report)
+    return [first] if second in first else [first, second]
 
 
 def progress(report: Report) -> list[str]:
@@ -114,6 +122,14 @@ def period(finding: Finding, report: Report) -> str:
     )
 
 
+def covered(report: Report) -> str:
+    """The evidence's period, or a snapshot's moment."""
+    since, until = report.span.since, report.span.until
+    if not (since and until):
+        return ""
+    return f"as of {stamp(until)}" if stamp(since) == stamp(until) else f"from {stamp(since)} to {stamp(until)}"
+
+
 def limits(report: Report) -> list[str]:
     """What the evidence could not show."""
     coverage = report.coverage
@@ -132,6 +148,10 @@ def limits(report: Report) -> list[str]:
 
 def _short(name: str) -> str:
     return "pool " * name.startswith("MachineConfigPool/") + name.rpartition("/")[2]
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}" if share > 0.005 else "<1%"
 
 
 def stamp(at: datetime) -> str:

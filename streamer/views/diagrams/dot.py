@@ -19,12 +19,13 @@ def to_dot(picture: Picture, heading: bool = True) -> str:
     lines = [
         f'graph [rankdir={"LR" if picture.sideways else "TB"}, fontname="{_FONTS}", pad=0.2, nodesep=0.2, '
         'ranksep=0.35, bgcolor="white", labelloc=t, labeljust=l]',
-        f'node [fontname="{_FONTS}", shape=box, style="rounded,filled", margin="0.14,0.08"]',
+        f'node [fontname="{_FONTS}", shape=box, style="rounded,filled", margin="0.2,0.08"]',
         f'edge [fontname="{_FONTS}", arrowsize=0.8]',
         *([f"label=<{_heading(picture)}>"] if heading else []),
         *_rows(picture, keys),
         *(_box(box, keys[box]) for box in picture.boxes),
         *_arrows(picture, keys),
+        *_anchors(picture, keys),
     ]
     return "digraph rolltrace {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
@@ -46,7 +47,8 @@ def _stack(lines: Iterable[str], align: str = "center", margin: int = 0) -> str:
 
 
 def _heading(picture: Picture) -> str:
-    title = _lines([picture.title], 16, _INK, _HEADING_LETTERS, bold=True)
+    parts = picture.title.split(" · ") if len(picture.title) > _HEADING_LETTERS else [picture.title]
+    title = _lines(parts, 16, _INK, _HEADING_LETTERS, bold=True)
     notes = _lines([picture.summary, *picture.footnotes], 11, Tone.PLAIN.value.text, _HEADING_LETTERS + 20, most=5)
     return _stack([*title, *notes, " "], "left")
 
@@ -128,3 +130,10 @@ def _arrows(picture: Picture, keys: Keys) -> Iterator[str]:
             ends.reverse()
             look.append("dir=back")
         yield f"{ends[0]} -> {ends[1]} [{', '.join(look)}]"
+
+
+def _anchors(picture: Picture, keys: Keys) -> Iterator[str]:
+    """A fault that hit no operator stands beside the stages too, or it would read as the first of them."""
+    tied = {arrow.first for arrow in picture.arrows}
+    for row in picture.rows[:1]:
+        yield from (f"{keys[row]} -> {keys[box]} [style=invis]" for box in picture.boxes if box not in tied)

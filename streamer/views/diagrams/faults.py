@@ -9,8 +9,14 @@ from streamer.views.diagrams.picture import Arrow, Box, Tone
 
 _TONES = {Severity.ERROR: Tone.ERROR, Severity.WARNING: Tone.WARNING, Severity.INFO: Tone.PLAIN}
 _OUTCOMES = {Outcome.HEALED: "healed", Outcome.WAITING: "ongoing", Outcome.WILL_NOT_HEAL: "will not heal"}
-_STATES = {"late-prerequisite": "absent", "removed-prerequisite": "gone", "stale-prerequisite": "stale"}
+_STATES = {
+    "late-prerequisite": "absent",
+    "removed-prerequisite": "gone",
+    "stale-prerequisite": "stale",
+    "wait-cycle": "deadlocked",
+}
 _MOST_MARKS = 3
+_LONGEST_KIND = 40  # letters; a longer one loses its group
 
 
 def serious(findings: Iterable[Finding]) -> list[Finding]:
@@ -31,6 +37,7 @@ def worst_first(findings: Iterable[Finding]) -> list[Finding]:
 def object_box(name: str, seen: bool = True) -> Box:
     kind, _, rest = name.partition("/")
     namespace, _, short = rest.rpartition("/")
+    kind = kind if len(kind) <= _LONGEST_KIND else kind.partition(".")[0]
     return Box(short or kind, [namespace] if namespace else [], above=kind, dashed=not seen, objects=(name,))
 
 
@@ -57,5 +64,5 @@ def _delay(finding: Finding, now: datetime | None) -> list[str]:
     end = finding.until or now
     if not (finding.since and end):
         return [finding.rule]
-    state = f"{_STATES.get(finding.rule, '')} for {'' if finding.until else 'at least'}"
-    return [state.strip(), spell_duration(end - finding.since)]
+    length = ("" if finding.until else "at least ") + spell_duration(end - finding.since)
+    return [f"{_STATES.get(finding.rule, finding.rule)} for", length]

@@ -9,6 +9,8 @@ from streamer.views.diagrams.picture import COLUMNS, Arrow, Box, Picture, Row, T
 
 # Mermaid looks for directives, Markdown, icons, maths and HTML inside quotes, so only these pass as they are.
 _SPECIAL = re.compile(r"[^A-Za-z0-9 ,./()-]|(?<=direction) |(?<=^\d)\.|^-|(?<=www)\.")
+# Maths and icons are found even when written as entities, so a space of no width breaks them up.
+_LIVE_AS_AN_ENTITY = re.compile(r"\$|:(?=fa-)")
 _NOT_FOR_A_TITLE = re.compile(r"[^A-Za-z0-9 ,./():+_·-]")
 _SPACING = "nodeSpacing: 20, rankSpacing: 25, padding: 8, wrappingWidth: 420, subGraphTitleMargin: {bottom: 6}"
 _LETTERS = 42
@@ -70,8 +72,7 @@ def _source(picture: Picture) -> str:
 
 
 def _text(text: str) -> str:
-    # Two dollar signs start maths even as entities, so a space of no width parts them.
-    return _SPECIAL.sub(lambda match: f"#{ord(match[0])};", text.replace("$", "$\u200b"))
+    return _SPECIAL.sub(lambda match: f"#{ord(match[0])};", _LIVE_AS_AN_ENTITY.sub("\\g<0>\u200b", text))
 
 
 def _label(titles: Iterable[str], rest: Iterable[str], letters: int = _LETTERS, above: str = "") -> str:

@@ -54,8 +54,10 @@ def _folded(lanes: Sequence[Lane], noun: str) -> Box:
     """A file whose name has no component is a barrier: nothing is applied beside it."""
     names = list(dict.fromkeys(lane.component for lane in lanes if lane.component))
     files = [lane.manifests[0].file for lane in lanes]
-    title = names[0] if len(names) == 1 else counted(len(names), noun) if names else "barrier"
-    return Box(title, [_size(lanes)], Tone.IDLE, tooltip=listing(names or files, 30))
+    if not names:
+        return Box(listing(files, 1), ["barrier: applied alone"], Tone.IDLE, tooltip=listing(files, 30))
+    title = names[0] if len(names) == 1 else counted(len(names), noun)
+    return Box(title, [_size(lanes)], Tone.IDLE, tooltip=listing(names, 30))
 
 
 def _size(lanes: Sequence[Lane]) -> str:

@@ -17,10 +17,10 @@ def overview(report: Report, graph: Graph) -> Picture:
     picture = Picture(_title(report), rows=stage_rows(report))
     if sum(row.in_order for row in picture.rows) > 1 and any(stage.inferred for stage in report.stages):
         picture.notes.append("The stages are inferred from the times, not read from a release.")
+    if report.cluster.mode == "install" and picture.rows:
+        picture.notes.append("An install keeps no order. The operators that took longest come first.")
     if report.critical_path:
         picture.notes.append("A share of the critical path counts from the end of the row above.")
-    if not picture.rows:
-        picture.notes.append("The evidence holds no operators.")
     _add_faults(picture, report, graph)
     return picture
 
@@ -30,7 +30,7 @@ def _title(report: Report) -> str:
     target = cluster.to_version or "an unknown version"
     source = f" from {cluster.from_version}" if cluster.from_version else ""
     what = {"update": f"Update{source} to {target}", "install": f"Install of {target}"}.get(cluster.mode)
-    title = what or counted(len(report.operators), "operator")
+    title = what or (counted(len(report.operators), "operator") if report.operators else "No operator seen")
     if what and cluster.state != "unknown":
         title += f": {cluster.state}"
         if cluster.started and (end := cluster.completed or report.span.until):
@@ -61,11 +61,11 @@ def _add_faults(picture: Picture, report: Report, graph: Graph) -> None:
                 drawn.findings.append(finding.id)
         if finding.subject not in cards:
             mark(boxes.get(finding.subject, end), finding)
-        if then not in cards:
+        if source := boxes.get(then) or boxes.get(first or ""):
             hit = [then, *finding.objects, *(each.subject for each in symptoms_of(finding, report.findings))]
             victims = dict.fromkeys(card for name in hit if (card := cards.get(name) or homes.get(name)))
             for card in list(victims)[:_MOST_VICTIMS]:
-                arrows.setdefault((end, card), Arrow(end, card, findings=[finding.id]))
+                arrows.setdefault((source, card), Arrow(source, card, findings=[finding.id]))
     picture.boxes, picture.arrows = list(boxes.values()), list(arrows.values())
     if left_out := faults[_MOST_FAULTS:]:
         picture.notes.append(f"Not drawn: {counted(len(left_out), 'more fault')}. --finding ID draws any one.")

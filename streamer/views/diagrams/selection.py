@@ -1,16 +1,19 @@
 """The part of the graph that `--focus` or `--finding` asks for, still unfolded."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from itertools import pairwise
 
 import networkx as nx
 
+from graph.apply_order import STAGE
 from models.errors import InputError
 from models.refs import CLUSTER_VERSION, Ref
 from models.report import Certainty, Finding, Graph, GraphEdge, GraphNode
 from models.words import listing
 from streamer.views.diagrams.faults import faulty_edge
+
+_RELEASE_ORDER = "release order"
 
 
 def find_object(graph: Graph, ref: Ref) -> str:
@@ -40,10 +43,17 @@ def find_finding(findings: Sequence[Finding], start_of_id: str) -> Finding:
 def around(graph: Graph, centre: str) -> Graph:
     """What the object needs, and what needs it, two steps each way. Its neighbours' other neighbours are left out."""
     own = [edge for edge in graph.edges if centre in (edge.first, edge.then)]
-    before, after = {edge.first for edge in own} - {centre}, {edge.then for edge in own} - {centre}
+    ends = {centre, str(CLUSTER_VERSION)}  # ClusterVersion owns the whole release, and needs every operator
+    before, after = {edge.first for edge in own} - ends, {edge.then for edge in own} - ends
     # Two steps back, only what blocks: a ClusterOperator lists dozens of objects that are merely related.
     further = [edge for edge in graph.edges if (edge.then in before and edge.blocking) or edge.first in after]
+    further = [edge for edge in further if not _is_next_file(edge)]
     return _graph_of(list(dict.fromkeys(own + further)), [centre], graph)
+
+
+def _is_next_file(edge: GraphEdge) -> bool:
+    """A neighbour's run level says something, but not the manifest that happens to stand beside its own."""
+    return edge.why.startswith(_RELEASE_ORDER) and not edge.first.startswith(f"{STAGE}/")
 
 
 def symptoms_of(finding: Finding, findings: Sequence[Finding]) -> list[Finding]:
@@ -78,6 +88,8 @@ def chain_of(graph: Graph, family: Sequence[Finding]) -> Graph:
     for finding in family:
         if ends := faulty_edge(finding):
             join(*ends, finding.rule, finding.certainty is not Certainty.OBSERVED)
+        for first, then, why in _way_back(graph, finding):
+            join(first, then, why, guessed=False)
         for link in finding.links:
             for first, then in pairwise(link.path if link.finding in ids else ()):
                 # A path can return to the cause's own prerequisite, which is drawn already.
@@ -91,6 +103,19 @@ def chain_of(graph: Graph, family: Sequence[Finding]) -> Graph:
             for ends in ties or [(finding.subject, other)]:
                 join(*ends, "involves", guessed=False)
     return _graph_of(list(edges.values()), (each.subject for each in family), graph)
+
+
+def _way_back(graph: Graph, finding: Finding) -> Iterator[tuple[str, str, str]]:
+    """The rest of a deadlock's cycle. It runs through a release's manifests, so only the finding's objects stay."""
+    if finding.rule != "wait-cycle" or not finding.race:
+        return
+    first, then = finding.race.first, finding.race.then
+    ties: nx.DiGraph[str] = nx.DiGraph((it.first, it.then, {"why": it.why}) for it in graph.edges if it.blocking)
+    if first in ties and then in ties and nx.has_path(ties, then, first):
+        path = nx.shortest_path(ties, then, first)
+        stops = [at for at, name in enumerate(path) if name in (first, then, *finding.objects)]
+        for start, end in pairwise(stops):
+            yield path[start], path[end], ties[path[end - 1]][path[end]]["why"]
 
 
 def _graph_of(edges: Sequence[GraphEdge], also: Iterable[str], whole: Graph) -> Graph:

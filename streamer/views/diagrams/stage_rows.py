@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from msgspec.structs import replace
+
 from graph.stages import NOT_IN_RELEASE, NOT_STARTED
 from models.machines import Health, Phase
 from models.refs import CLUSTER_VERSION
@@ -11,6 +13,7 @@ from models.report import Leg, Operator, Report, Stage
 from models.words import counted, spell_duration
 from streamer.views.diagrams.faults import mark, serious
 from streamer.views.diagrams.picture import Box, Row, Tone, fold_cards
+from streamer.views.digest import percent
 
 _MOST_STAGES = 20
 _MOST_NODES = 3  # more become one card
@@ -23,8 +26,10 @@ _Period = tuple[datetime, datetime]
 
 def stage_rows(report: Report) -> list[Row]:
     now, operators = report.span.until, {each.object: each for each in report.operators}
-    cards = _operator_cards(report)
-    stages = _merged(report.stages)
+    stages = _merged(report.stages) if _keeps_order(report) else []
+    cards = _operator_cards(report, timed=bool(stages) or report.cluster.mode == "install")
+    if report.cluster.mode == "install":
+        operators = dict(sorted(operators.items(), key=lambda each: -_length(each[1], now)))
     staged = {name for stage in stages for name in stage.operators}
     rest = tuple(name for name in operators if name not in staged)
     others = Stage("other operators" if staged else "operators", rest, inferred=False)
@@ -34,7 +39,7 @@ def stage_rows(report: Report) -> list[Row]:
             in_order = stage is not others and stage.name not in _UNORDERED
             rows.append(row := Row(stage.name, [], [cards[each.object] for each in members], in_order))
             if in_order and (period := _period(members, now)):
-                periods[row] = period
+                periods[row] = period if period[0] < period[1] else _period_of_legs(row, report) or period
                 running = any(each.started and not each.finished for each in members)
                 if length := period[1] - period[0]:
                     row.lines.append("at least " * running + spell_duration(length))
@@ -47,11 +52,33 @@ def stage_rows(report: Report) -> list[Row]:
     return rows
 
 
-def _operator_cards(report: Report) -> dict[str, Box]:
+def _keeps_order(report: Report) -> bool:
+    """An install ignores run levels, and the times at which a steady cluster's parts once came up are no order."""
+    if report.cluster.mode in ("install", "update"):
+        return report.cluster.mode == "update"
+    rolled = any(_rolled_in_evidence(each, report) for each in report.operators)
+    return len(report.stages) > 1 and (rolled or not report.stages[0].inferred)
+
+
+def _rolled_in_evidence(operator: Operator, report: Report) -> bool:
+    return bool(operator.started and report.span.since and operator.started > report.span.since)
+
+
+def _length(operator: Operator, now: datetime | None) -> timedelta:
+    since, until = _period([operator], now) or (None, None)
+    return until - since if since and until else timedelta()
+
+
+def _operator_cards(report: Report, *, timed: bool) -> dict[str, Box]:
     legs = defaultdict(list)
     for leg in report.critical_path:
         legs[leg.object].append(leg)
-    cards = {each.object: _card(each, legs[each.object], report.span.until) for each in report.operators}
+    cards = {}
+    for each in report.operators:
+        long_done = each.finished and not (timed or _rolled_in_evidence(each, report))
+        cards[each.object] = _card(
+            replace(each, started=None) if long_done else each, legs[each.object], report.span.until
+        )
     for finding in serious(report.findings):
         if finding.subject in cards:
             mark(cards[finding.subject], finding)
@@ -65,9 +92,10 @@ def _card(operator: Operator, legs: Sequence[Leg], now: datetime | None) -> Box:
         words = [f"{operator.phase} for at least {spell_duration(now - operator.started)}"]
     else:
         words = [str(operator.phase)]
-    words += [str(operator.health)] if operator.health in (Health.DEGRADED, Health.UNAVAILABLE) else []
+    unwell = operator.health in (Health.DEGRADED, Health.UNAVAILABLE)
+    words += [str(operator.health)] if unwell else []
     words += [_share(legs)] if legs else []
-    tone = Tone.MARKED if legs else Tone.IDLE if operator.phase in _IDLE else Tone.PLAIN
+    tone = Tone.WARNING if unwell else Tone.MARKED if legs else Tone.IDLE if operator.phase in _IDLE else Tone.PLAIN
     lines = words[:1]
     for word in words[1:]:
         lines[-1:] = [joined] if len(joined := f"{lines[-1]} · {word}") <= _LETTERS else [lines[-1], word]
@@ -75,8 +103,7 @@ def _card(operator: Operator, legs: Sequence[Leg], now: datetime | None) -> Box:
 
 
 def _share(legs: Sequence[Leg]) -> str:
-    share = sum(leg.share for leg in legs)
-    return f"critical path {share:.0%}" if share > 0.005 else "critical path <1%"
+    return f"critical path {percent(sum(leg.share for leg in legs))}"
 
 
 def _merged(stages: Sequence[Stage]) -> list[Stage]:
@@ -91,6 +118,12 @@ def _merged(stages: Sequence[Stage]) -> list[Stage]:
 def _period(members: Sequence[Operator], now: datetime | None) -> _Period | None:
     moments = [at for each in members for at in (each.started, each.finished or (each.started and now)) if at]
     return (min(moments), max(moments)) if moments else None
+
+
+def _period_of_legs(row: Row, report: Report) -> _Period | None:
+    """Where the evidence shows only when a stage ended, the critical path says since when it was waited for."""
+    legs = [leg for leg in report.critical_path if any(leg.object in card.objects for card in row.cards)]
+    return (legs[0].since, legs[0].until) if legs else None
 
 
 def _add_other_legs(rows: list[Row], report: Report) -> dict[Row, _Period]:

@@ -22,11 +22,11 @@ _LONGEST_WORD = 1_000
 
 def render(result: Result) -> str:
     report = result.report
-    headline, tally = digest.headline(report), digest.tally(report)
+    headline, *tally = digest.verdict(report)
     standing = "; ".join(digest.progress(report))
     blocks = [
         f"## {_text(headline)}",
-        " ".join(filter(None, [f"**{tally}.**" * (tally not in headline), standing and f"{_text(standing)}."])),
+        " ".join(filter(None, [*(f"**{each}.**" for each in tally), standing and f"{_text(standing)}."])),
         *_within(_CHAINS_SHARE, [_chain(chain, report) for chain in digest.chains(report)], "{} more not shown."),
         _diagram(result),
         _fold("Notes", [f"- {each.rule}: {_text(each.summary)}" for each in digest.notes(report)]),
@@ -87,15 +87,13 @@ def _operators(report: Report) -> Iterator[str]:
 def _legs(report: Report) -> Iterator[str]:
     for leg in report.critical_path:
         took = spell_duration(leg.until - leg.since)
-        yield _row([_code(leg.object), digest.stamp(leg.since), took, f"{leg.share:.0%}"])
+        yield _row([_code(leg.object), digest.stamp(leg.since), took, digest.percent(leg.share).replace("<", "&lt;")])
 
 
 def _provenance(report: Report) -> str:
-    span, sources = report.span, listing(_code(each.name) for each in report.coverage.sources)
+    sources = listing(_code(each.name) for each in report.coverage.sources)
     words = f"rolltrace read {counted(report.coverage.observations, 'record')}" + (f" of {sources}" if sources else "")
-    return words + (
-        f", {digest.stamp(span.since)} to {digest.stamp(span.until)}." if span.since and span.until else "."
-    )
+    return ", ".join(filter(None, [words, digest.covered(report)])) + "."
 
 
 def _section(title: str, lines: Sequence[str]) -> str:

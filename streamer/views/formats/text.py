@@ -27,8 +27,7 @@ def _write_verdict(sheet: Sheet, report: Report) -> None:
     roots = [chain.root for chain in digest.chains(report)]
     lasting = [each.severity for each in roots if each.outcome is not Outcome.HEALED]
     style = STYLES[max(lasting, key=lambda each: each.rank)] if lasting else "bold" if roots else "bold green"
-    sentences = dict.fromkeys([digest.headline(report), digest.tally(report)])
-    sheet.paragraph("", " ".join(f"{each}." for each in sentences), style)
+    sheet.paragraph("", " ".join(f"{each}." for each in digest.verdict(report)), style)
     if phrases := digest.progress(report):
         sheet.paragraph("", " · ".join(phrases))
 

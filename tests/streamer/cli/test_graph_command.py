@@ -21,7 +21,8 @@ def ends(run):
 
 def test_the_default_is_dot_with_the_racing_edge_in_red(rolltrace, stream):
     run = rolltrace("graph", stream)
-    [red] = [edge for edge in pygraphviz.AGraph(string=run.out).edges() if edge.attr["color"] == "#cf222e"]
+    parsed = pygraphviz.AGraph(string=run.out)  # its edges lose their attributes once it is freed
+    [red] = [edge for edge in parsed.edges() if edge.attr["color"] == "#cf222e"]
     assert "40 s late" in red.attr["label"]
     assert (run.status, run.err) == (0, "")
 

@@ -1,12 +1,12 @@
 import os
-import shutil
 import subprocess
 import tarfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
-from playwright.sync_api import sync_playwright
+
+from scripts.chromium import chromium
 
 MERMAID = "11.17.2"
 _DRAW = """async source => {
@@ -39,7 +39,7 @@ def _mermaid_script():
 @pytest.fixture(scope="module")
 def mermaid():
     """Have the real Mermaid draw a source in Chromium, and say what is on the page."""
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+    with chromium() as browser:
+        page = browser.new_page()
         page.add_script_tag(path=_mermaid_script())
         yield lambda source: page.evaluate(_DRAW, source)

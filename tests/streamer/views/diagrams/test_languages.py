@@ -55,7 +55,7 @@ def test_graphviz_shows_a_name_as_it_is(name, capfd):
 @pytest.mark.parametrize("name", HOSTILE)
 def test_mermaid_shows_a_name_as_it_is(name, mermaid):
     drawn = mermaid(to_mermaid(everywhere(name)))
-    name = name.replace("$", "$\u200b")
+    name = name.replace("$", "$\u200b").replace(":fa-", ":\u200bfa-")
     assert sorted(drawn["boxes"]) == [name, f"{name}\n{name}", f"{name}\n{name}\n{name}"]
     assert drawn["stages"] == [name]
     assert set(drawn["markup"]) <= {"div", "span", "p", "b", "br"}

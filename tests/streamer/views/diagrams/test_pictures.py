@@ -1,6 +1,10 @@
 """What each diagram shows, and what it folds."""
 
-from models.report import Graph, GraphEdge, GraphNode, Report
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from models.report import Cluster, Graph, GraphEdge, GraphNode, Report, Span
 from streamer.views.diagrams import cause_chain, neighbourhood, overview
 from streamer.views.diagrams.picture import Tone
 from tests.bodies import cluster_operator, cluster_version
@@ -81,6 +85,36 @@ def test_a_neighbourhood_leaves_out_other_operators():
     assert {ACCOUNT, DEPLOYMENT, "ClusterOperator/ingress", "ClusterVersion/version"} <= shown
     assert not any("dns" in name for name in shown)
     assert arrows(picture)["runner", "ingress-operator"] == ("40 s late", Tone.ERROR)
+
+
+def test_a_neighbourhood_ends_at_the_cluster_version():
+    operator, version = "ClusterOperator/dns", "ClusterVersion/version"
+    graph = graph_of((operator, version), (version, operator), (version, "Job/a/b"), ("ClusterOperator/etcd", version))
+    assert {box.title for box in neighbourhood(Report(), graph, operator).boxes} == {"dns", "version"}
+
+
+def test_a_deadlock_is_a_closed_loop_without_the_manifests_on_its_way():
+    report, _ = told(update(late={"ingress": NEVER}))
+    operator = "ClusterOperator/ingress"
+    deadlock = replace(report.findings[0], rule="wait-cycle", objects=(DEPLOYMENT, ACCOUNT, operator))
+    graph = graph_of(*pairwise([ACCOUNT, DEPLOYMENT, operator, "ConfigMap/a/b", "Stage/level-60", ACCOUNT]))
+    drawn = arrows(cause_chain(replace(report, findings=(deadlock,)), graph, deadlock.id))
+    assert set(drawn) == {("runner", "ingress-operator"), ("ingress-operator", "ingress"), ("ingress", "runner")}
+    assert drawn["runner", "ingress-operator"] == ("deadlocked for at least 17 min 40 s", Tone.ERROR)
+
+
+def test_an_install_has_no_stages_and_its_slowest_operator_comes_first():
+    report, graph = told(update())
+    install = replace(report, cluster=replace(report.cluster, mode="install"), critical_path=())
+    [row] = overview(install, graph).rows
+    assert [card.title for card in row.cards] == ["apiserver", "etcd", "scheduler", "console", "ingress", "dns"]
+
+
+def test_rollouts_from_before_the_evidence_give_a_steady_cluster_no_stages():
+    report, graph = told(update())
+    later = replace(report, cluster=Cluster(mode="steady"), span=Span(*[report.span.until] * 2), critical_path=())
+    [row] = overview(later, graph).rows
+    assert {line for card in row.cards for line in card.lines} == {"current"}
 
 
 def test_a_thousand_pods_are_one_box_and_an_implied_arrow_is_dropped():
