@@ -26,7 +26,9 @@ _OBJECT = re.compile(r"(?<![\w/.:-])([A-Z][\w.]*/[\w.:/-]*\w)")
 def page(report: Report, graph: Graph, history: History, *, live: bool = False) -> str:
     """A live page asks its own address for a newer version every few seconds."""
     shown = replace(report, findings=report.findings[:MOST_FINDINGS])
-    chains = digest.chains(shown)
+    chains, picture = digest.chains(shown), overview(report, graph)
+    forecast = digest.is_forecast(report) and not live
+    drawn = picture.rows or (picture.boxes and not forecast)  # a forecast's cards have their own diagrams
     faults = [each.severity for each in report.findings if each.severity is not Severity.INFO]
     return (
         _environment()
@@ -34,12 +36,14 @@ def page(report: Report, graph: Graph, history: History, *, live: bool = False) 
         .render(
             report=report,
             live=live,
-            forecast=digest.is_forecast(report) and not live,
+            forecast=forecast,
             worst=max(faults, key=lambda each: each.rank, default="none"),
             chains=chains,
             notes=digest.notes(shown),
+            limits=digest.limits(replace(report, coverage=replace(report.coverage, rules_not_run=()))),
             unlisted=len(report.findings) - len(shown.findings),
-            overview=Markup(to_svg(overview(report, graph), prefix="all", heading=False) if report.operators else ""),
+            overview=Markup(to_svg(picture, prefix="all", heading=False) if drawn else ""),
+            caption=" ".join(picture.footnotes),
             chain_diagrams=list(_chain_diagrams(report, graph, chains)),
             data=Markup(page_data(shown, graph, history, live=live).embedded()),
             policy=assets.policy(live=live),

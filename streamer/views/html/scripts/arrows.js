@@ -15,6 +15,14 @@ export function drawArrows(scale) {
     .filter(Boolean);
 }
 
+// On the shaft if that has room, else beside it, and clear of the evidence's pins.
+function placeLabel(left, right, width, pins) {
+  const room = right - left - width;
+  const along = room > 24 ? [0.5, 0.2, 0.8].map((share) => left + room * share) : [];
+  const places = [...along, left - width - 14, right + 14].filter((x) => x > 0);
+  return places.find((x) => pins.every((pin) => pin < x - CLEARANCE || pin > x + width + CLEARANCE)) ?? places[0];
+}
+
 function drawArrow(finding, scale) {
   const { ends, times } = finding.race;
   const [tail, head] = ends.map(nearestRow);
@@ -26,9 +34,8 @@ function drawArrow(finding, scale) {
   const [y1, y2] = [tail.top + BAR_MIDDLE, head.top + BAR_MIDDLE - down * CLEARANCE];
   const words = times[0] !== null && times[0] > headAt ? `${spellDuration(times[0] - headAt)} late` : finding.rule;
   const width = words.length * CHARACTER_WIDTH + 12;
-  const [left, right] = [Math.max(Math.min(x1, x2), 0), Math.min(Math.max(x1, x2), scale.width)];
-  const beside = left > width + 14 ? left - width - 14 : right + 14;
-  const labelX = right - left > width + 24 ? (left + right - width) / 2 : beside;
+  const pins = finding.evidence.filter((each) => each.object === ends[0]).map((each) => scale.x(each.at ?? model.end));
+  const labelX = placeLabel(Math.max(Math.min(x1, x2), 0), Math.min(Math.max(x1, x2), scale.width), width, pins);
   const shaft = `M${x1} ${y1}H${x2}V${y2 - down * 6}`;
   return shape(
     "g",

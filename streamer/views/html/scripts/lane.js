@@ -9,7 +9,7 @@ import { spellDuration } from "./time.js";
 const MARK_WIDTH = 7;
 const PIN_WIDTH = 18;
 const LETTER_WIDTH = 6.2;
-const NAME_ENDING = 10;
+const NAME_ENDING = 16;
 const SHORT_KINDS = new Map([
   ["ClusterServiceVersion", "CSV"],
   ["CustomResourceDefinition", "CRD"],
@@ -69,6 +69,7 @@ function drawLabel(row) {
     worst && element("span", { class: `sign ${worst.severity}` }),
     lane.kind !== "ClusterOperator" && lane.kind && element("span", { class: "kind" }, shortKind(lane.kind)),
     drawName(lane.name),
+    lane.finding && element("span", { class: "subject" }, lane.finding.subject.split("/").at(-1)),
     hidden > 0 && element("span", { class: "count" }, `+${hidden}`),
     lane.share >= 0.005 && element("span", { class: "share" }, `${Math.round(lane.share * 100)}%`),
   );
@@ -82,7 +83,8 @@ function shortKind(kind) {
 
 // Pods and versions differ in how their names end, so it is the middle that gives way.
 function drawName(name) {
-  const cut = Math.max(name.lastIndexOf("-"), name.length - NAME_ENDING, 0);
+  const cuts = [name.lastIndexOf("/"), name.lastIndexOf("-")];
+  const cut = cuts.find((at) => at > 0 && at >= name.length - NAME_ENDING) ?? Math.max(name.length - NAME_ENDING, 0);
   return element("span", { class: "name" }, element("span", {}, name.slice(0, cut)), name.slice(cut));
 }
 

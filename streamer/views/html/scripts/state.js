@@ -64,7 +64,7 @@ export function pan(share) {
   update({ view: bounded([from + (to - from) * share, to + (to - from) * share]) });
 }
 
-// The whole of a fault, unless that would squeeze its race and its evidence into a corner.
+// The whole of a fault, unless that would squeeze its race and most of its evidence into a corner.
 export function viewOf(finding) {
   const known = (times) => times.filter((at) => at !== null);
   const extent = (times) => [Math.min(...times), Math.max(...times)];
@@ -72,8 +72,11 @@ export function viewOf(finding) {
   const events = known([...finding.evidence.map((each) => each.at), ...(finding.race?.times ?? [])]);
   const all = known([finding.from, finding.to ?? model.end, ...events]);
   if (all.length < 2) return null;
-  const squeezed = finding.race && length(extent(events)) > SECOND && length(extent(events)) < length(extent(all)) / 4;
-  return bounded(padded(...extent(squeezed ? events : all), 0.15));
+  const [early, late] = padded(...extent(known(finding.race?.times ?? [])), 1);
+  const near = events.filter((at) => early <= at && at <= late);
+  const crux = near.length > events.length / 2 && length(extent(near)) > SECOND ? near : events;
+  const squeezed = finding.race && length(extent(crux)) > SECOND && length(extent(crux)) < length(extent(all)) / 4;
+  return bounded(padded(...extent(squeezed ? crux : all), 0.15));
 }
 
 export function viewHolding(at) {

@@ -40,6 +40,18 @@ export function paintRows() {
   byId("rows").replaceChildren(...inSight.map((row) => drawRow(row, scale)));
   if (chosen) lanes.setAttribute("aria-activedescendant", `row-${chosen.index}`);
   else lanes.removeAttribute("aria-activedescendant");
+  paintLanesBelow();
+}
+
+// Scrollbars are often hidden, and the lane at fault can be the fortieth.
+function paintLanesBelow() {
+  const [lanes, button] = [byId("lanes"), byId("lanes-below")];
+  const below = layout.rows.filter((row) => row.top + row.height / 2 > lanes.scrollTop + lanes.clientHeight);
+  const faulty = below.filter((row) => row.lane.faults.length);
+  const among = faulty.length ? `, among them ${faulty[0].lane.name}, which is part of a fault` : "";
+  button.hidden = layout.height <= lanes.clientHeight;
+  button.textContent = below.length ? `↓ ${below.length} more below${among}` : "↑ Back to the first lane";
+  button.onclick = () => lanes.scrollTo({ top: ((faulty[0] ?? below[0])?.top ?? 0) - ROW_HEIGHT });
 }
 
 function drawBackdrop(scale, ticks) {
@@ -51,7 +63,7 @@ function drawBackdrop(scale, ticks) {
   const finding = selectedFinding();
   return [
     ...ticks.map(({ at }) => placed(element("div", { class: "gridline" }), scale.x(at))),
-    band("unwatched", scale.from, model.evidence[0], "before the evidence: from timestamps"),
+    band("unwatched", scale.from, model.evidence[0]),
     finding && finding.from !== null && band("harm", finding.from, finding.to ?? model.end),
     ...model.gaps.map((gap) => band("gap", gap.since, gap.until ?? model.end, `gap: ${gap.reason}`)),
     state.at !== null && placed(element("div", { class: "cursor" }), scale.x(state.at)),

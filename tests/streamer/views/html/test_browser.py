@@ -11,6 +11,7 @@ from models.report import Cluster, Report
 from streamer.views.formats import html
 from streamer.views.result import Result
 from tests.bodies import pod
+from tests.rollouts import update
 from tests.story import seconds
 from tests.streamer.views.page_stories import (
     ACCOUNT,
@@ -256,6 +257,14 @@ def test_thousands_of_lanes_are_drawn_only_as_they_come_into_sight(visit, tmp_pa
     page.keyboard.press("End")
     expect(row(page, "Pod/shop/web-1999")).to_be_in_viewport()
     assert len(lanes(page)) < 60
+
+
+def test_a_faulty_lane_that_is_out_of_sight_is_named_and_a_click_away(visit, tmp_path):
+    story = update([{f"op-{number}": 30 for number in range(60)}, {"last": 30}], late={"last": 40})
+    page = visit(saved(result_of(story), tmp_path))
+    expect(page.get_by_text("The stages are inferred from the times")).to_be_visible()
+    page.get_by_role("button", name="more below, among them last,").click()
+    expect(row(page, "ClusterOperator/last")).to_be_in_viewport()
 
 
 def test_a_forecast_has_its_diagram_on_the_card_and_no_timeline(visit, tmp_path):
