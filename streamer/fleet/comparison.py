@@ -95,16 +95,24 @@ def _by_size(change: OperatorChange) -> tuple[bool, float]:
 
 
 def _order_changes(a: Report, b: Report) -> Iterator[OrderChange]:
-    """Two operators that overlap in both runs have no order: either may happen to start first."""
+    """Two operators that overlap in both runs, or share a stage, have no order: either may happen to start first."""
     in_a, in_b = (
         {operator_name(each): _Period(each.started, each.finished) for each in report.operators if each.started}
         for report in (a, b)
     )
+    stages = _stages(a), _stages(b)
     for first, then in combinations(sorted(in_a.keys() & in_b.keys(), key=lambda name: (in_a[name].start, name)), 2):
+        if all(first in each and each[first] == each.get(then) for each in stages):
+            continue
         lead = (in_a[then].start - in_a[first].start).total_seconds()
         lag = (in_b[first].start - in_b[then].start).total_seconds()
         if min(lead, lag) > _ROUNDING and (_in_turn(in_a[first], in_a[then]) or _in_turn(in_b[then], in_b[first])):
             yield OrderChange(first, then, round(lead, 1), round(lag, 1))
+
+
+def _stages(report: Report) -> dict[str, str]:
+    stage_of = {name: stage.name for stage in report.stages for name in stage.operators}
+    return {operator_name(each): stage_of[each.object] for each in report.operators if each.object in stage_of}
 
 
 def _in_turn(first: _Period, then: _Period) -> bool:
@@ -117,7 +125,8 @@ def _unlike(a: Report, b: Report) -> Iterator[str]:
 
 
 def _blind_spots(side: str, report: Report, lacking: tuple[Finding, ...]) -> Iterator[str]:
-    rules = {each.rule for each in lacking}
-    for idle in report.coverage.rules_not_run:
-        if idle.rule in rules:
-            yield f"{side} may have had {idle.rule} too, but {idle.reason}."
+    """A rule has several forms, so it can have run and still have seen nothing of this finding's subject."""
+    idle, kinds = {each.rule: each.reason for each in report.coverage.rules_not_run}, report.coverage.kinds
+    for rule, kind in {each.rule: each.subject.partition("/")[0] for each in lacking}.items():
+        if reason := idle.get(rule) or (kinds and kind not in kinds and f"the evidence has no {kind}"):
+            yield f"{side} may have had {rule} too, but {reason}."

@@ -32,6 +32,7 @@ class Hit(Struct, frozen=True):
     severity: Severity
     root: bool  # no other finding explains it
     summary: str
+    since: datetime | None
 
 
 class Digest(Struct, frozen=True):
@@ -48,7 +49,7 @@ class Failure(Struct, frozen=True):
 
 def digest_of(name: str, report: Report) -> Digest:
     hits = tuple(
-        Hit(signature(each), each.severity, not each.caused_by, each.summary)
+        Hit(signature(each), each.severity, not each.caused_by, each.summary, each.since)
         for each in report.findings
         if each.severity is not Severity.INFO
     )

@@ -24,9 +24,6 @@ class Signature(Struct, frozen=True, order=True):
     subject: str
     cause: str  # empty where the finding names none
 
-    def __str__(self) -> str:
-        return f"{self.rule} {self.subject}" + (f", from {self.cause}" if self.cause else "")
-
 
 def signature(finding: Finding) -> Signature:
     return Signature(finding.rule, _general(finding.subject), _general(finding.cause or ""))

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from math import ceil
+from math import ceil, comb
 from statistics import median_low
 
 from msgspec import Struct
@@ -13,6 +13,7 @@ from models.report import Severity
 from streamer.fleet.digest import Digest, Failure, Hit, Length, Run
 from streamer.fleet.signature import Signature
 
+_ODDS = 20  # against chance, before a fault is said to have come with a version
 _FEWEST_FOR_OUTLIERS = 5
 _DEVIATIONS = 5  # median absolute deviations; about 3.4 standard deviations of a normal spread
 _LEAST_FACTOR, _LEAST_EXCESS = 2, 60.0  # so that a very even fleet has no outliers by a few seconds
@@ -39,6 +40,11 @@ class Group(Struct, frozen=True, kw_only=True):
     clean_before: int  # runs of lower versions, none of which has it
     example: str
     inputs: tuple[str, ...]
+
+    @property
+    def is_regression(self) -> bool:
+        """The lower versions are clean, and chance is unlikely to have spared them all."""
+        return comb(self.of - self.clean_before, self.runs) * _ODDS < comb(self.of, self.runs)
 
 
 class Durations(Struct, frozen=True, kw_only=True):
@@ -84,7 +90,7 @@ def summarise(results: Iterable[Digest | Failure]) -> Fleet:
         findings=tuple(
             sorted(_groups(digests), key=lambda it: (not it.as_root, -it.runs, -it.severity.rank, -it.rate))
         ),
-        operators=tuple(sorted(durations, key=lambda each: (-(each.p50 or 0), each.operator))),
+        operators=tuple(sorted(durations, key=lambda each: (each.runs > 0, -(each.p50 or 0), each.operator))),
         outliers=tuple(sorted(outliers, key=lambda each: each.median - each.length.seconds)),
         runs=tuple(each.run for each in digests),
         failed=tuple(each for each in ordered if isinstance(each, Failure)),
@@ -122,7 +128,7 @@ def _group(hits: Sequence[tuple[Run, Hit]], able: Counter[str | None]) -> Group:
     affected = Counter(run.to_version for run in runs)
     versions = sorted(affected, key=version_order)
     lower = [each for each in able if versions[0] and version_order(each) < version_order(versions[0])]
-    dates = [run.started for run in runs if run.started]
+    dates = [date for run, hit in hits if (date := hit.since or run.started)]
     worst = max((hit for _, hit in hits), key=lambda hit: hit.severity.rank)
     return Group(
         signature=worst.signature,

@@ -16,13 +16,18 @@ from streamer.fleet.locations import Location
 from streamer.fleet.task import analyse
 
 _CONNECT_SECONDS = 10
+DASK_SETTINGS = {
+    "distributed.admin.system-monitor.gil.enabled": False,
+    # By default a local worker that takes over 15 s to restart is given up, and with none left the run never ends.
+    "distributed.deploy.lost-worker-timeout": "1 day",
+}
 
 
 @contextmanager
 def connected(scheduler: str | None, workers: int) -> Iterator[Client]:
     """A client of the scheduler at that address or, without one, of a cluster on loopback that ends with it."""
     with ExitStack() as stack:
-        stack.enter_context(dask.config.set({"distributed.admin.system-monitor.gil.enabled": False}))
+        stack.enter_context(dask.config.set(DASK_SETTINGS))
         # What goes wrong is reported once, in our own words.
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         if scheduler is None:

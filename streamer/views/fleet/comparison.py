@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from models.report import Finding
-from models.words import counted
+from models.words import counted, listing
 from streamer.fleet.comparison import Comparison, OperatorChange, OrderChange, Showing
 from streamer.fleet.digest import Run
 from streamer.views.fleet.layout import page, paragraph, rest_of, spell_length, spell_seconds, table
@@ -32,16 +32,28 @@ def as_text(comparison: Comparison, unfolded: bool = False) -> str:
 
 def _verdict(comparison: Comparison, notable: Sequence[OperatorChange]) -> str:
     a, b, new = comparison.a, comparison.b, comparison.new_findings
-    said = f"B has {counted(len(new), 'new finding')}" if new else "B has no new finding"
+    said = f"B has {_news(new)}"
     if a.length and b.length and a.length.finished and b.length.finished:
         extra = b.length.seconds - a.length.seconds
         how = f"{spell_seconds(abs(extra))} {'longer' if extra > 0 else 'less'}" if extra else "as long as A"
         said += f", and took {how}"
     elif b.length and not b.length.finished:
-        said += ", and did not finish"
+        said += ", and did not finish" if not a.length or a.length.finished else ", and neither run finished"
     if notable and (difference := notable[0].difference):
         return f"{said}. The largest difference is {notable[0].operator}: {_signed(difference, notable[0])}."
     return f"{said}."
+
+
+def _news(new: Sequence[Finding]) -> str:
+    roots = [each for each in new if not _is_symptom(each, new)]
+    if not roots:
+        return "no new fault"
+    said = f"{counted(len(roots), 'new fault')} ({listing(dict.fromkeys(each.rule for each in roots))})"
+    return said + f" with {counted(len(new) - len(roots), 'symptom')}" * (len(new) > len(roots))
+
+
+def _is_symptom(finding: Finding, among: Sequence[Finding]) -> bool:
+    return any(each.id in finding.caused_by for each in among)
 
 
 def _run(run: Run) -> str:
@@ -53,12 +65,10 @@ def _run(run: Run) -> str:
 
 
 def _findings(title: str, findings: Sequence[Finding], most: int | None) -> list[str]:
-    ids, lines = {each.id for each in findings}, []
+    lines = []
     for finding in findings[:most]:
-        symptom = not ids.isdisjoint(finding.caused_by)
-        lines += paragraph(
-            f"{finding.severity}, {finding.rule}: {finding.summary}", 6 if symptom else 2, "    ↳" * symptom
-        )
+        lead = "    ↳ " if _is_symptom(finding, findings) else "  - "
+        lines += paragraph(f"{finding.severity}, {finding.rule}: {finding.summary}", len(lead), lead)
     return [title, *lines, *rest_of(findings, most)] if findings else []
 
 

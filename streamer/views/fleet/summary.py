@@ -20,9 +20,9 @@ def as_text(fleet: Fleet, unfolded: bool = False) -> str:
     modes = [mode for mode, _ in commonest]
     return page(
         paragraph(_verdict(fleet)),
+        _listed("Root causes", roots, most),
+        _listed("Seen only as symptoms of those", symptoms, most),
         *(_group(each, unfolded) for each in roots[:most]),
-        rest_of(roots, most),
-        _symptoms(symptoms, most),
         *(_durations(mode, [each for each in fleet.operators if each.mode == mode], most) for mode in modes),
         _outliers(fleet.outliers, most),
         _failures(fleet.failed, most),
@@ -41,7 +41,7 @@ def _verdict(fleet: Fleet) -> str:
 
 
 def _rate(group: Group) -> str:
-    return f"{group.rate:.1%}".replace(".0%", "%") if group.rate >= 0.001 else "<0.1%"
+    return f"{group.rate:.{int(group.of >= 100)}%}" if group.rate >= 0.001 else "<0.1%"
 
 
 def _group(group: Group, unfolded: bool) -> list[str]:
@@ -59,13 +59,13 @@ def _group(group: Group, unfolded: bool) -> list[str]:
         yield "in", listing(group.inputs, most)
 
     rule, subject = group.signature.rule, group.signature.subject
-    head = f"{_rate(group)} ({group.runs:,} of {group.of:,})  {group.severity}  {rule}  {subject}"
+    head = f"{rule} {subject}: {group.runs:,} of {counted(group.of, 'run')}"
     return [*paragraph(head), *(line for label, text in details() for line in paragraph(text, 12, f"  {label}"))]
 
 
 def _since(group: Group) -> str:
     parts = []
-    if group.clean_before:
+    if group.is_regression:
         parts.append(
             f"since {group.versions[0].version} (not in {counted(group.clean_before, 'run')} of lower versions)"
         )
@@ -75,9 +75,13 @@ def _since(group: Group) -> str:
     return "; ".join(parts)
 
 
-def _symptoms(groups: Sequence[Group], most: int | None) -> list[str]:
-    rows = [(_rate(each), f"({each.runs:,} of {each.of:,})", str(each.signature)) for each in groups[:most]]
-    return ["Seen only as symptoms of those", *table(rows, right=(0, 1)), *rest_of(groups, most)] if groups else []
+def _listed(title: str, groups: Sequence[Group], most: int | None) -> list[str]:
+    def row(group: Group) -> tuple[str, ...]:
+        subject = group.signature.subject + f", since {group.versions[0].version}" * group.is_regression
+        return f"{group.runs:,} of {group.of:,}", _rate(group), group.severity, group.signature.rule, subject
+
+    lines = table([row(each) for each in groups[:most]], right=(0, 1))
+    return [title, *lines, *rest_of(groups, most)] if groups else []
 
 
 def _durations(mode: str, operators: Sequence[Durations], most: int | None) -> list[str]:

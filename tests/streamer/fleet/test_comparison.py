@@ -1,5 +1,8 @@
 import json
 
+from msgspec.structs import replace
+
+from models.report import Stage
 from streamer.fleet.comparison import OrderChange, compare
 from tests.rollouts import NEVER, update
 
@@ -35,6 +38,12 @@ def test_a_pair_that_runs_side_by_side_has_no_order_to_change():
     assert compared(update([{"etcd": 60, "dns": 20}]), update([{"dns": 90, "etcd": 10}])).order_changes == ()
 
 
+def test_a_pair_of_one_stage_has_no_order_even_if_it_did_not_overlap():
+    a, b = update([{"etcd": 60}, {"dns": 20}]).report(), update([{"dns": 20}, {"etcd": 60}]).report()
+    stages = (Stage("level 50", ("ClusterOperator/dns", "ClusterOperator/etcd"), inferred=False),)
+    assert compare("a", replace(a, stages=stages), "b", replace(b, stages=stages)).order_changes == ()
+
+
 def test_a_warning_that_became_an_error_is_new():
     worse = compared(update(late={"dns": 30}), update(late={"dns": 400}))
     assert ([each.severity for each in worse.new_findings], worse.gone_findings) == (["error"], ())
@@ -50,6 +59,7 @@ def test_the_command_leads_with_the_answer_and_gates_on_what_is_new(rolltrace, t
     good, bad = update().write(tmp_path / "good"), update(late={"ingress": NEVER}).write(tmp_path / "bad")
     run = rolltrace("compare", good, bad, "--fail-on", "error")
     first = " ".join(run.out.split("\n\n")[0].split())
+    assert first.startswith("B has 1 new fault (late-prerequisite)")
     assert first.endswith("and did not finish. The largest difference is ingress: +16 min 40 s or more.")
     assert "ServiceAccount/openshift-ingress/runner" in run.out.split("New in B")[1]
     assert [run.status, *(rolltrace("compare", bad, it, "--fail-on", "error").status for it in (good, bad))] == [

@@ -1,6 +1,7 @@
 """The command, with a real dask scheduler and two worker processes on loopback."""
 
 import json
+import math
 import os
 import signal
 import socket
@@ -10,9 +11,11 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import dask
 import pytest
 from distributed import Client, LocalCluster
 
+from streamer.cli.commands import fleet as command
 from streamer.fleet import workers
 from tests.rollouts import update
 
@@ -20,7 +23,11 @@ from tests.rollouts import update
 @pytest.fixture(scope="module")
 def client():
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"allowed_failures": 1}}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
+    with (
+        dask.config.set(workers.DASK_SETTINGS),
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        Client(cluster) as client,
+    ):
         yield client
 
 
@@ -34,6 +41,7 @@ def runs(tmp_path, monkeypatch):
     """Six updates, of which two have the same race."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(command, "_SECONDS_BETWEEN_LINES", math.inf)
     Path("runs").mkdir()
     for number in range(6):
         update(to=f"4.2.{number // 2}", late={"dns": 30 * (number > 3)}).write(Path(f"runs/{number}.jsonl"))
@@ -77,6 +85,11 @@ def test_only_what_changed_is_analysed_again(fleet):
     assert "before" not in fleet("runs/*", "--no-cache").err
     Path("quiet.toml").write_text('[[silence]]\nrule = "late-prerequisite"\nreason = "known"\n')
     assert rates(fleet("runs/*", "--config", "quiet.toml")) == []
+
+
+def test_a_log_gets_lines_of_progress(fleet, monkeypatch):
+    monkeypatch.setattr(command, "_SECONDS_BETWEEN_LINES", -1)
+    assert fleet("runs/*").err.splitlines() == [f"rolltrace: {done} of 6 done" for done in range(1, 7)]
 
 
 def test_a_damaged_cache_only_costs_time(fleet):

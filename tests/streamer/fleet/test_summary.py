@@ -46,7 +46,7 @@ def test_a_signature_drops_only_what_differs_between_clusters(name, general):
 
 def test_versions_sort_by_their_numbers():
     ordered = ["4.9.12", "4.10.0-ec.2", "4.10.0-rc.9", "4.10.0-rc.10", "4.10.0", "4.10.1", None]
-    assert sorted(ordered[::-1], key=version_order) == ordered
+    assert sorted(random.Random(1).sample(ordered, len(ordered)), key=version_order) == ordered
 
 
 def test_a_fault_has_a_rate_and_a_first_version_in_any_order_of_arrival():
@@ -55,8 +55,28 @@ def test_a_fault_has_a_rate_and_a_first_version_in_any_order_of_arrival():
     [group] = (fleet := summarise(runs)).findings
     assert (group.runs, group.of, group.rate, group.severity, group.clean_before) == (2, 5, 0.4, "error", 2)
     assert group.versions == (VersionRate("4.10.0", 1, 2), VersionRate("4.11.0", 1, 1))
-    assert "since 4.10.0 (not in 2 runs of lower versions)" in as_text(fleet)
     assert summarise(random.Random(1).sample(runs, 5)) == fleet
+
+
+def test_a_fault_came_with_a_version_only_if_chance_does_not_explain_it():
+    clean, faulty = digest("", "4.9.0"), digest("", "4.10.0", 30)
+
+    def said(*runs):
+        return as_text(summarise(replace(it, run=replace(it.run, input=str(n))) for n, it in enumerate(runs)))
+
+    assert "since 4.10.0 (not in 4 runs of lower versions)" in said(*[clean] * 4, *[faulty] * 3)  # 1 chance in 35
+    assert "since" not in said(*[clean] * 6, faulty)  # 1 in 7
+
+
+def test_a_fault_is_dated_by_its_own_start():
+    report = update([{"dns": 40}], late={"dns": 30}).report()
+    [group] = summarise([digest_of("a", report)]).findings
+    assert group.first_seen == report.findings[0].since > report.cluster.started
+
+
+def test_an_operator_that_never_finished_comes_first():
+    run = replace(digest("a"), rollouts={"slow": Length(900, True), "stuck": Length(60, False)})
+    assert [each.operator for each in summarise([run]).operators] == ["stuck", "slow"]
 
 
 def test_a_run_that_could_not_show_a_fault_does_not_lower_its_rate():
