@@ -56,7 +56,7 @@ def _yaml(text: str, first_line: int) -> list[Any]:
         return [document for document in ryaml.loads_all(text) or () if document is not None]
     except Damaged:
         raise
-    except (ValueError, OverflowError) as error:
+    except (ValueError, OverflowError, LookupError, AttributeError) as error:  # the last two for `!!int x` and its like
         line = _LINE_NUMBER.search(str(error))
         raise Damaged(_INVALID + (f" (line {int(line[1]) + first_line - 1})" if line else "")) from None
     except RecursionError:

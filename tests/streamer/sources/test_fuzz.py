@@ -5,6 +5,7 @@ import lzma
 import os
 from contextlib import suppress
 
+import pytest
 import zstandard
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -95,3 +96,9 @@ def test_any_value_in_any_field_beside_a_sound_stream(save, text, data, value, b
     parent, key = everywhere[data.draw(st.integers(0, len(everywhere) - 1))]
     parent[key] = value
     replays_or_is_refused(save(lines(*documents)), save(SAMPLES["watch.jsonl"], "sound"), bodies=bodies)
+
+
+@pytest.mark.parametrize("value", ["!!int ''", "!!bool x", "!!timestamp x"])
+def test_a_yaml_tag_that_does_not_fit_its_value(save, value):
+    with pytest.raises(InputError, match="it is not valid YAML"):
+        read(save(f"kind: Pod\nmetadata:\n  name: {value}\n"))
