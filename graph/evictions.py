@@ -36,5 +36,5 @@ def forbidding_budget(world: World, ref: Ref, pod: Pod) -> Ref | None:
 
 
 def never_allows(budget: PodDisruptionBudget) -> bool:
-    """It would allow no eviction even if all its pods were healthy."""
-    return 0 < budget.status.expected_pods <= budget.status.desired_healthy
+    """It would allow no eviction even with every pod healthy, and no operator owns it that may move the pod itself."""
+    return not budget.metadata.owner_references and 0 < budget.status.expected_pods <= budget.status.desired_healthy

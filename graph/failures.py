@@ -41,7 +41,8 @@ class Failure:
 def statements(body: Object) -> Iterator[tuple[str, datetime | None]]:
     """Each message in an object's status, and since when it stands."""
     for condition in body.status.conditions:
-        if condition.message:
+        # An operator lists its passing errors there, before it decides that they matter.
+        if condition.message and (condition.type, condition.status) != ("Degraded", "False"):
             yield condition.message, condition.last_transition_time
     if isinstance(body, InstallPlan) and body.status.message:
         yield body.status.message, None

@@ -1,6 +1,6 @@
 """When each node was being updated."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
@@ -12,11 +12,29 @@ from models.refs import Ref
 from models.report import NodeUpdate
 from models.world import World
 
+_LEAVING = ("ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupt")  # autoscalers drain without a cordon
+_REGISTERING = timedelta(seconds=5)
+_SCALE_UP = ("TriggeredScaleUp", "Nominated")  # the Events of the cluster autoscaler and of Karpenter
+
 
 def is_updating(node: Node) -> bool:
     """The machine-config operator has it in hand, or someone has cordoned it."""
     notes = node.metadata.annotations
     return node.spec.unschedulable or bool(notes.current_config and notes.current_config != notes.desired_config)
+
+
+def is_in_transit(node: Node) -> bool:
+    """It is being updated or taken away, or has joined and not yet been ready."""
+    starting, born = node.condition("Ready", "False"), node.metadata.creation_timestamp
+    since = starting.last_transition_time if starting and starting.reason == "KubeletNotReady" else None
+    joining = bool(since and born and since <= born + _REGISTERING)
+    return is_updating(node) or joining or any(taint.key.startswith(_LEAVING) for taint in node.spec.taints)
+
+
+def awaits_new_node(world: World, pod: Ref) -> bool:
+    """An autoscaler's last word on the pod is that it brings a node for it."""
+    said = [each for each in world.events.about(pod).values() if each.reason in (*_SCALE_UP, "NotTriggerScaleUp")]
+    return bool(said) and max(said, key=lambda each: each.last).reason in _SCALE_UP
 
 
 def pool_of(world: World, node: Node) -> Ref | None:

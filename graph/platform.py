@@ -19,7 +19,9 @@ PLATFORM_OBJECTS = {
 }
 
 # OpenShift's own API servers serve these, so no CustomResourceDefinition stands behind them.
-AGGREGATED_KINDS = frozenset({"oauthclient", "route", "imagestream", "template", "project", "buildconfig", "group"})
+AGGREGATED_KINDS = frozenset(
+    {"oauthclient", "route", "imagestream", "template", "project", "buildconfig", "deploymentconfig", "user", "group"}
+)
 
 
 def is_platform_namespace(namespace: str) -> bool:

@@ -48,8 +48,10 @@ def trouble_of(pod: Pod) -> Trouble | None:
     if crash and any(each.name == crash.container and each.state.terminated for each in pod.containers):
         return Trouble(Kind.CRASHING, crash.words, crash.container)
     if unscheduled := pod.condition("PodScheduled", "False"):
+        if unscheduled.reason == "SchedulingGated":
+            return None  # a queue holds it back on purpose
         return Trouble(Kind.UNSCHEDULED, f"not scheduled: {unscheduled.message or unscheduled.reason}")
-    if waits:
+    if waits and not any(each.state.running for each in pod.status.init_container_statuses if not each.ready):
         name, wait = max(waits, key=lambda pair: (bool(pair[1].message), pair[1].reason != "PodInitializing"))
         return Trouble(Kind.WAITING, ": ".join(filter(None, (wait.reason, wait.message))), name)
     ready = pod.condition("Ready")

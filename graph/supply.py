@@ -2,10 +2,14 @@
 
 from graph.platform import is_platform_namespace
 from graph.scene import Scene
+from models.objects.meta import Metadata
 from models.refs import Ref
 
 POD_NEED_KINDS = frozenset({"ServiceAccount", "Secret", "ConfigMap", "PersistentVolumeClaim", "PriorityClass"})
 _PUBLISHED = frozenset({"kube-root-ca.crt", "openshift-service-ca.crt", "istio-ca-root-cert"})
+_ISSUED_LABELS = frozenset(
+    {"controller.cert-manager.io/fao", "trust.cert-manager.io/bundle", "reconcile.external-secrets.io/managed"}
+)
 _AT_ADMISSION = ("ServiceAccount", "PriorityClass")
 
 
@@ -26,4 +30,13 @@ def made_on_request(scene: Scene, need: Ref) -> bool:
     # OpenShift's operators make their operands' Secrets and ConfigMaps as they go, and do not mark them.
     if is_platform_namespace(need.namespace):
         return not (scene.release and scene.release.manifest(need))
-    return metadata is not None and any(owner.kind != "ClusterServiceVersion" for owner in metadata.owner_references)
+    return metadata is not None and _is_issued(metadata)
+
+
+def _is_issued(metadata: Metadata) -> bool:
+    """cert-manager owns its Secrets only if asked to, so its marks count too."""
+    return (
+        any(owner.kind != "ClusterServiceVersion" for owner in metadata.owner_references)
+        or any(each.manager.startswith("cert-manager") for each in metadata.managed_fields)
+        or not _ISSUED_LABELS.isdisjoint(metadata.labels)
+    )

@@ -1,7 +1,7 @@
 """Questions about workloads and their pods."""
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from models.kinds import WORKLOAD_KINDS
@@ -14,7 +14,9 @@ from models.world import World
 
 # The alphabet of generated suffixes has no vowels.
 _SUFFIX = re.compile(r"-[bcdfghjklmnpqrstvwxz0-9]{1,10}$")
-_EDITORS = ("kubectl-edit", "kubectl-patch", "kubectl-set")
+# Field managers that a person drives. A web console writes under the browser's name.
+_EDITORS = ("kubectl-edit", "kubectl-patch", "kubectl-set", "kubectl-replace", "oc", "k9s", "Mozilla")
+_ITS_DOING = timedelta(seconds=30)
 
 
 def workload_of(world: World, ref: Ref) -> Ref | None:
@@ -39,6 +41,10 @@ def pods_of(world: World, workload: Ref) -> dict[Ref, Pod]:
     """The pods of a workload that are neither finished nor on their way out. A pod stands for itself."""
     owned = [workload] if workload.kind == "Pod" else world.owned_by(workload)
     refs = [pod for each in owned for pod in (world.owned_by(each) if each.kind == "ReplicaSet" else [each])]
+    if workload.kind == "Deployment" and "ReplicaSet" not in world.coverage.kinds:
+        refs = [
+            each.ref for each in world.of_kind("Pod", workload.namespace) if workload_of(world, each.ref) == workload
+        ]
     return {ref: pod for ref in refs if (pod := world.get(ref, Pod)) and pod.active}
 
 
@@ -53,14 +59,17 @@ def rolled_at(world: World, workload: Ref) -> datetime | None:
     return max((each.metadata.creation_timestamp for each in sets if each.metadata.creation_timestamp), default=None)
 
 
-def edited_by_hand(workload: Object) -> str:
-    """The editor that last wrote the spec of a workload that a tool applies, if any."""
-    writes = [
-        each for each in workload.metadata.managed_fields if each.time and each.manager != "kube-controller-manager"
-    ]
-    last = max(writes, key=lambda each: (each.time, each.manager in _EDITORS), default=None)
-    applied = any(not each.manager.startswith("kubectl") for each in writes)
-    return last.manager if last and applied and last.manager in _EDITORS else ""
+def edited_by_hand(workload: Object, trouble_began: datetime | None = None) -> str:
+    """Of a workload that a tool applies, the editor that wrote it last, or just as the trouble began."""
+    writes = sorted(
+        (each.time, each.manager in _EDITORS, each.manager)
+        for each in workload.metadata.managed_fields
+        if each.time and each.manager != "kube-controller-manager" and each.subresource != "status"
+    )
+    if all(by_hand or manager.startswith("kubectl") for _, by_hand, manager in writes):
+        return ""
+    near = [each for each in writes if trouble_began and abs(each[0] - trouble_began) <= _ITS_DOING]
+    return next((manager for _, by_hand, manager in (writes[-1], *near) if by_hand), "")
 
 
 class Crash(NamedTuple):

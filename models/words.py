@@ -58,3 +58,8 @@ def listing(names: Iterable[object], most: int = 3) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def letters(name: str) -> str:
+    """What the spellings of one name have in common: `cert-manager`, `CertManager`, `certmanager`."""
+    return re.sub(r"[^a-z]", "", name.lower())

@@ -31,7 +31,8 @@ ABOUT = Explanation(
     a drain on the Node, the finding is inferred, and only made once no other evictable pod is left.""",
     remedy="""Add a replica or relax the budget, or get its unready pods ready. The drain then goes on by itself.
     Deleting the pod also works, at the price of the disruption that the budget forbids.""",
-    false_alarms="""A budget holds a drain for a few minutes in any update, while the previous pod starts elsewhere.
+    false_alarms="""A budget holds a drain for a few minutes in any update, while the previous pod starts elsewhere,
+    or while the operator that owns the budget fails a database over or migrates a virtual machine.
     A node that was cordoned without a drain, and runs only such pods, looks the same as one that is blocked.""",
 )
 WARN = Threshold("warn_after", timedelta(minutes=10), "a budget may hold a drain for this long")

@@ -29,7 +29,8 @@ ABOUT = Explanation(
     an ExternalSecret that owns it, so check that the remaining one makes it anew. The finding says which request is
     the older, and picks one to keep only if the release does.""",
     false_alarms="""CredentialsRequests for different cloud providers share a Secret by design, and ExternalSecrets
-    that merge into one do not own it; neither gives a finding. Nor does the short overlap of a rename.""",
+    that merge into one do not own it; neither gives a finding. Nor does the short overlap of a rename, or one
+    controller that sets replicas or labels back and forth.""",
 )
 OVERLAP = Threshold("overlap", timedelta(seconds=30), "two requests may name one Secret for this long")
 

@@ -13,7 +13,7 @@ from graph.rule import Depth, Rule
 from graph.rules.late_prerequisite import ABOUT, ERROR
 from models.changes import Change, Happening
 from models.facts import Applied, How, Refused
-from models.objects.cluster import CustomResourceDefinition
+from models.objects.cluster import APIService, CustomResourceDefinition
 from models.refs import Ref
 from models.report import Severity
 from models.words import listing
@@ -23,12 +23,21 @@ _NO_MATCH = re.compile(r'no matches for kind \\?"(\w{1,63})\\?" in (?:version|gr
 _ARGO = re.compile(r"could not find ([a-z0-9.-]{1,253})/(\w{1,63}) for requested resource")
 _OLM = re.compile(r"api-server resource not found installing .{1,400}? GroupVersionKind ([a-z0-9.-]+)/\w+, Kind=(\w+)")
 _CVO = re.compile(r'Could not update (\w{1,63}) "[^"]{1,512}"[^:\n]{0,30}: the server does not recognize this resource')
+_NO_GROUP = re.compile(r"server APIs: ([a-z0-9.-]{1,253})/v\w{1,20}: the server could not find the requested resource")
+# An unknown kind in one of these is an API version that was removed, which no CRD brings back.
+_BUILT_IN = re.compile(
+    r"[^.]*|(?:admissionregistration|apiextensions|apiregistration|authentication|authorization|certificates"
+    r"|coordination|discovery|events|flowcontrol\.apiserver|networking|node|rbac\.authorization|resource|scheduling"
+    r"|storage)\.k8s\.io"
+)
 _RETRY = timedelta(minutes=20)
 
 
 class Wanted(NamedTuple):
+    """Either part is empty where the message does not give it."""
+
     kind: str
-    group: str  # empty where the message does not give it
+    group: str
 
     def __str__(self) -> str:
         return ".".join(filter(None, self))
@@ -37,20 +46,19 @@ class Wanted(NamedTuple):
 def _unknown_kinds(message: str) -> list[Wanted]:
     found = [Wanted(kind, group) for kind, group in _NO_MATCH.findall(message)]
     found += [Wanted(kind, group) for group, kind in _ARGO.findall(message) + _OLM.findall(message)]
-    # A built-in kind that is unknown is an API version that was removed, which no CRD brings back.
-    custom = [each for each in found if "." in each.group and not _is_built_in(each.group)]
-    return list(
-        dict.fromkeys(custom + [Wanted(kind, "") for kind in _CVO.findall(message) if kind not in AGGREGATED_KINDS])
-    )
+    found += [Wanted("", group) for group in _NO_GROUP.findall(message)]
+    found = [each for each in found if not _BUILT_IN.fullmatch(each.group)]
+    found += [Wanted(kind, "") for kind in _CVO.findall(message)]
+    return [each for each in dict.fromkeys(found) if not _is_openshifts(each)]
 
 
-def _is_built_in(group: str) -> bool:
-    return group.endswith(".k8s.io") and not group.startswith(("gateway.", "snapshot.", "autoscaling."))
+def _is_openshifts(wanted: Wanted) -> bool:
+    return wanted.kind.lower() in AGGREGATED_KINDS and (not wanted.group or wanted.group.endswith(".openshift.io"))
 
 
 def _defines(definition: CustomResourceDefinition, wanted: Wanted) -> bool:
     spec = definition.spec
-    return spec.names.kind.lower() == wanted.kind.lower() and wanted.group in ("", spec.group)
+    return wanted.kind.lower() in ("", spec.names.kind.lower()) and wanted.group in ("", spec.group)
 
 
 class LateDefinition(Rule[Wanted]):
@@ -114,9 +122,8 @@ class LateDefinition(Rule[Wanted]):
         """A kind is also unknown once its CRD is deleted, and while the aggregated API that serves it is down."""
         if any(_defines(each, wanted) for each in self._deleted.values()):
             return True
-        apis = self.world.of_kind("APIService")
-        down = {each.ref.name.partition(".")[2] for each in apis if each.object.condition("Available", "False")}
-        if wanted.group and wanted.group in down:
+        apis = self.world.all("APIService", APIService)
+        if any(api.spec.service and ref.name.partition(".")[2] == wanted.group for ref, api in apis):
             self._aggregated.add(wanted)
         return wanted in self._aggregated
 
@@ -133,7 +140,7 @@ class LateDefinition(Rule[Wanted]):
         known_absent = definition is None and self.world.coverage.complete(_DEFINITION, "")
 
         def tell(course: Course) -> str:
-            applied = f"{listing(victims, 2)} tried to apply the kind {wanted}"
+            applied = f"{listing(victims, 2)} tried to apply {'the kind' if wanted.kind else 'a kind of'} {wanted}"
             if definition:
                 return f"{applied} {course.lasted} before {definition} existed."
             return f"{applied}, whose CustomResourceDefinition {course.was} absent for {course.lasted}."

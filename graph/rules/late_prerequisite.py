@@ -27,13 +27,14 @@ ABOUT = Explanation(
     start. It heals once the object appears and the controller retries; until then the object is called absent,
     not late.""",
     evidence="""A refusal that names the object: a FailedCreate or FailedMount Event, a ReplicaFailure condition, a
-    pod's status, or an audit entry. Where Events are not among the evidence, a ServiceAccount that is seen to be
-    absent as its workload rolls is enough for an inferred finding. The age of a Secret alone is never evidence.""",
+    pod's status, or an audit entry. Where Events are not among the evidence, an object that is seen to be absent
+    as its workload rolls is enough for an inferred finding. The age of a Secret alone is never evidence.""",
     remedy="""Create the object. To stop it from happening again, apply it before the workload: an earlier file of
     the same release component, a lower Argo CD sync wave, or a Helm hook of lower weight.""",
     false_alarms="""Serving certificates, CA bundles and minted credentials are made on request, as are the Secrets
-    and ConfigMaps of OpenShift's own namespaces. A wait for one is `info` unless it stays missing. A controller
-    that makes a Secret without owning it, outside those namespaces, is not recognised.""",
+    and ConfigMaps of OpenShift's own namespaces. A wait for one is `info` unless it stays missing. Elsewhere, a
+    controller that makes a Secret without owning it is recognised only if it is cert-manager or External Secrets. A
+    name that was added by hand, and never existed, is a mistake and not a race: it gives only `stalled-rollout`.""",
 )
 WARN = Threshold("warn_after", timedelta(seconds=2), "pods refused for longer than this are a warning")
 ERROR = Threshold("error_after", timedelta(minutes=5), "pods refused for this long are an error")
@@ -73,7 +74,7 @@ class LatePrerequisite(Rule[Pair]):
     def _note_roll(self, change: Change, workload: Workload) -> None:
         if self.world.entries[change.ref].rolled == change.at and not self.world.coverage.has("Event"):
             for need in pod_needs(workload.spec.template.spec, change.ref.namespace):
-                if refused_at_admission(need) and self.world.absent(need):
+                if self.world.absent(need):
                     self._rolled_without.setdefault(need, {}).setdefault(change.ref, change.at)
                     self.touch((change.ref, need))
 
@@ -84,7 +85,7 @@ class LatePrerequisite(Rule[Pair]):
             self._unmet.pop(workload, None)
         shortage = self.scene.shortages.of(need).get(workload)
         began = shortage.first if shortage else self._rolled_unrefused(workload, need)
-        if began is None or not self._is_ours(workload, need):
+        if began is None or (shortage and shortage.had_it) or not self._is_ours(workload, need, began):
             return
         tie = self.graph.tie(need, workload)
         rolled = self.world.entries[workload].rolled if workload in self.world.entries else None
@@ -153,7 +154,7 @@ class LatePrerequisite(Rule[Pair]):
             return None
         return at
 
-    def _is_ours(self, workload: Ref, need: Ref) -> bool:
+    def _is_ours(self, workload: Ref, need: Ref, began: datetime) -> bool:
         """The workload asks for it, and it never was there for this template: a removal is another rule's."""
         owner, entry = self.world.entries.get(workload), self.world.entries.get(need)
         tie = self.graph.tie(need, workload)
@@ -161,7 +162,7 @@ class LatePrerequisite(Rule[Pair]):
             return False
         if entry and entry.last_deleted and not (tie and tie.since and tie.since > entry.last_deleted):
             return False
-        return bool(entry) or refused_at_admission(need) or not (owner and edited_by_hand(owner.object))
+        return bool(entry) or refused_at_admission(need) or not (owner and edited_by_hand(owner.object, began))
 
     def _given_up(self, workload: Ref, need: Ref, shortage: Shortage | None) -> datetime | None:
         """When the wait ended, although the need was not seen to appear. None while it lasts."""
@@ -179,8 +180,10 @@ class LatePrerequisite(Rule[Pair]):
             return shortage.last if self.lasted(shortage.last, _RETRY) else None
         if refused_at_admission(need):
             waits = not (pods or body.status.conditions) if workload.kind == "Job" else body.updated < body.wanted
-        else:
+        elif pods or self.world.coverage.complete("Pod", workload.namespace):
             waits = any(pod.status.phase == "Pending" for pod in pods.values())
+        else:
+            waits = not (body.rolled_out or body.condition("Failed", "True"))
         return None if waits and (self.world.absent(need) or not self.lasted(shortage.last, _RETRY)) else shortage.last
 
     def _severity(self, need: Ref, since: datetime, until: datetime | None) -> Severity:

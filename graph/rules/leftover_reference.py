@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from graph.claims import Claim, Course, evidence
+from graph.images import images
 from graph.needs import pod_needs
 from graph.rule import Depth, Rule
 from graph.rules.leftover import ABOUT
@@ -16,10 +17,6 @@ from models.release import Manifest
 from models.report import Outcome, Severity
 
 _SOURCES = frozenset({"Secret", "ConfigMap"})
-
-
-def _images(workload: Workload) -> set[str]:
-    return {each.image for each in workload.spec.template.spec.containers}
 
 
 class LeftoverReference(Rule[tuple[Ref, Ref]]):
@@ -53,15 +50,15 @@ class LeftoverReference(Rule[tuple[Ref, Ref]]):
         manifest = self._manifest_without(ref, workload, need)
         if since is None or manifest is None or not (deleted or self._is_retired(need)):
             return
-        if deleted:
-            self.scene.explained.add((need, deleted))
+        self.scene.explained.add((need, since))
+        harmful = shortage is not None and shortage.harmful
         what = "volume" if tie.edge.why == "volume" else "variable"
 
         def tell(course: Course) -> str:
             harm = "its pods could not start" if course.over else "its pods cannot start"
             return (
                 f"{ref} {'kept' if course.over else 'keeps'} a leftover {what} that its manifest no longer has, and "
-                f"{need} {course.was} gone for {course.lasted}; {harm if shortage else 'a new pod would not start'}."
+                f"{need} {course.was} gone for {course.lasted}; {harm if harmful else 'a new pod would not start'}."
             )
 
         facts = [
@@ -73,7 +70,7 @@ class LeftoverReference(Rule[tuple[Ref, Ref]]):
             subject=ref,
             cause=need,
             since=since,
-            severity=Severity.ERROR if shortage else Severity.WARNING,
+            severity=Severity.ERROR if harmful else Severity.WARNING,
             outcome=Outcome.WILL_NOT_HEAL,
             tell=tell,
             evidence=facts,
@@ -88,7 +85,7 @@ class LeftoverReference(Rule[tuple[Ref, Ref]]):
         manifest = release.manifest(ref) if release else None
         if not (release and manifest and isinstance(manifest.object, Workload)):
             return None
-        applied = workload.release == release.version or _images(workload) == _images(manifest.object)
+        applied = workload.release == release.version or images(workload) == images(manifest.object)
         return (
             manifest if applied and need not in pod_needs(manifest.object.spec.template.spec, ref.namespace) else None
         )

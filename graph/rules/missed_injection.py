@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from graph.claims import Claim, Course, evidence, race, seen_if
@@ -19,8 +19,13 @@ from models.report import Outcome, Severity
 from models.words import listing, spell_duration
 
 _PULL_FAILURES = ("ErrImagePull", "ImagePullBackOff")
-_NOT_FOR_WANT_OF_CREDENTIALS = re.compile(r"manifest unknown|code = NotFound|no such host|i/o timeout|x509:")
+_NOT_FOR_WANT_OF_CREDENTIALS = re.compile(
+    r"manifest unknown|code = NotFound|no such host|i/o timeout|x509:|toomanyrequests|connection re|status:? 5\d\d"
+)
 _ROLE_VARIABLES = ("AWS_ROLE_ARN", "AWS_CONTAINER_CREDENTIALS_FULL_URI")
+_OPTS_OUT = "eks.amazonaws.com/skip-pod-identity-webhook"
+_TOGETHER = timedelta(minutes=1)  # a pod and a role that are this close were applied as one
+_RESTART = timedelta(minutes=10)  # a role that is given to running pods is followed by their restart
 
 
 class Setting(NamedTuple):
@@ -52,7 +57,8 @@ class MissedInjection(Rule[Ref]):
     about = ABOUT
     variant = """A pod also takes its ServiceAccount's pull secrets, and the IAM role that it is annotated with, only as
     it is admitted. One that came first, or so soon after that the webhook's cache missed the account, goes without
-    until it is deleted. A missed pull secret counts only while the image cannot be pulled."""
+    until it is deleted. A missed pull secret counts only while the image cannot be pulled, and pods that were
+    running before their account got a role have ten minutes to be replaced."""
     depth = Depth.ORDER
     needs = (("Pod",), ("ServiceAccount",))
     kinds = frozenset({"Pod", "ServiceAccount"})
@@ -60,6 +66,7 @@ class MissedInjection(Rule[Ref]):
     def prepare(self) -> None:
         self._gained: dict[Ref, dict[Setting, datetime]] = {}
         self._suspects: set[Ref] = set()
+        self._unproven: dict[Ref, tuple[Ref, Ref]] = {}  # by workload: an account, and a pod without its role
 
     def on_change(self, change: Change) -> None:
         ref, body = change.ref, change.object
@@ -82,11 +89,28 @@ class MissedInjection(Rule[Ref]):
             if account := self.world.get(account_ref, ServiceAccount):
                 if self._missed_pull_secret(key, ref, pod, account):
                     victims.setdefault((account_ref, _PULL_SECRET), []).append(ref)
-                if account.metadata.annotations.aws_role and not _has_role(pod) and self._roles_are_injected():
-                    victims.setdefault((account_ref, _ROLE), []).append(ref)
+                if self._missed_role(ref, pod, account_ref, account):
+                    if self._roles_are_injected():
+                        victims.setdefault((account_ref, _ROLE), []).append(ref)
+                    else:
+                        self._unproven[key] = account_ref, ref
         (self._suspects.add if victims else self._suspects.discard)(key)
         for (account_ref, setting), pods in victims.items():
             yield self._claim(key, account_ref, setting, pods)
+        # Where the webhook is not seen, only a replacement that has the role shows that its predecessor was missed.
+        if key in self._unproven and any(map(_has_role, pods_of(self.world, key).values())):
+            account_ref, ref = self._unproven.pop(key)
+            if (entry := self.world.entries.get(ref)) and not victims:
+                yield self._claim(key, account_ref, _ROLE, [ref], until=entry.deleted or self.scene.now)
+
+    def forget(self, before: datetime) -> None:
+        self._unproven = {owner: pair for owner, pair in self._unproven.items() if pair[1] in self.world.entries}
+
+    def _missed_role(self, ref: Ref, pod: Pod, account_ref: Ref, account: ServiceAccount) -> bool:
+        if not account.metadata.annotations.aws_role or _has_role(pod) or _OPTS_OUT in pod.metadata.labels:
+            return False
+        created, gained = self.world.entries[ref].created, self._gained.get(account_ref, {}).get(_ROLE)
+        return not (created and gained) or gained - created <= _TOGETHER or self.lasted(gained, _RESTART)
 
     def _missed_pull_secret(self, owner: Ref, ref: Ref, pod: Pod, account: ServiceAccount) -> bool:
         if not (_cannot_pull(pod) and set(account.image_pull_secrets) - set(pod.spec.image_pull_secrets)):
@@ -105,7 +129,9 @@ class MissedInjection(Rule[Ref]):
             return True
         return any(_has_role(pod) for _, pod in self.world.all("Pod", Pod))
 
-    def _claim(self, owner: Ref, account: Ref, setting: Setting, pods: list[Ref]) -> Claim:
+    def _claim(
+        self, owner: Ref, account: Ref, setting: Setting, pods: list[Ref], until: datetime | None = None
+    ) -> Claim:
         pod = min(pods, key=lambda ref: self.world.entries[ref].created or self.scene.now)
         entry = self.world.entries[pod]
         created, gained = entry.created, self._gained.get(account, {}).get(setting)
@@ -135,6 +161,7 @@ class MissedInjection(Rule[Ref]):
             cause=account,
             rollout=setting.name,
             since=created,
+            until=until,
             severity=setting.severity,
             outcome=Outcome.WILL_NOT_HEAL,
             certainty=seen_if(gained is not None and entry.witnessed),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from graph.claims import Claim, evidence, seen_if
-from graph.nodes import is_updating, pool_of
+from graph.nodes import is_in_transit, is_updating, pool_of
 from graph.outages import own_outage, reported_outages
 from graph.rule import Depth, Explanation, Rule
 from models.changes import Change
@@ -21,11 +21,14 @@ ABOUT = Explanation(
     evidence="""The Node's Ready condition. Without Nodes, the control plane's operators name a node that is not ready
     in their Degraded message, and the finding is inferred from that.""",
     remedy="""Look at the machine, and at its kubelet's journal. Replace it if it does not come back.""",
-    false_alarms="""Every node reboots in an update, and bare metal takes long. So a node that is cordoned, or being
-    updated, has a longer threshold; raise it if your hardware needs more.""",
+    false_alarms="""Every node reboots in an update, and bare metal takes long. So a node that is cordoned, being
+    updated, just joining, or being removed by an autoscaler has a longer threshold; raise it if your hardware needs
+    more.""",
 )
 WARN = Threshold("warn_after", timedelta(minutes=5), "this long not ready is a fault")
-REBOOT = Threshold("reboot_after", timedelta(minutes=30), "the same, for a node that is cordoned or being updated")
+REBOOT = Threshold(
+    "reboot_after", timedelta(minutes=30), "the same, for a node that is being updated, added or removed"
+)
 
 _CONTROL_PLANE = {"node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane"}
 
@@ -52,7 +55,8 @@ class NodeNotReady(Rule[Ref]):
         node = self.world.get(key, Node)
         outage = own_outage(key, node) if node else reported_outages(self.world).get(key)
         updating = is_updating(node) if node else self.scene.update.under_way
-        if outage is None or not self.lasted(outage.since, REBOOT if updating else WARN):
+        expected = updating or (node is not None and is_in_transit(node))
+        if outage is None or not self.lasted(outage.since, REBOOT if expected else WARN):
             return
         vital = node is None or updating or not _CONTROL_PLANE.isdisjoint(node.metadata.labels)
         pool = pool_of(self.world, node) if node else None

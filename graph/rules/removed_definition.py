@@ -14,11 +14,11 @@ from models.objects.cluster import CustomResourceDefinition
 from models.objects.workloads import Workload
 from models.refs import Ref
 from models.report import Outcome, Severity
-from models.words import counted, listing
+from models.words import counted, letters, listing
 
 _DEFINITION = "CustomResourceDefinition"
 _CONTROLLER_KINDS = ("Deployment", "StatefulSet")
-_RELEASE_LABELS = ("app.kubernetes.io/instance", "release")
+_RELEASE_LABELS = ("app.kubernetes.io/instance", "release", "app.kubernetes.io/name", "app")
 _SWEEP = timedelta(minutes=1)  # its objects go just before it does
 
 
@@ -35,7 +35,8 @@ class RemovedDefinition(Rule[Ref]):
     about = ABOUT
     variant = """Deleting a CustomResourceDefinition deletes every object of its kind, as when a chart stops shipping
     its CRDs and the upgrade prunes them. It counts if its controller stays: a CSV that requires it, a workload that may
-    write the kind's status or, where objects were seen to go with it, a workload of the same Helm release."""
+    write the kind's status or, where objects were seen to go with it, a workload of the same Helm release, or one
+    that is named after its API group."""
     depth = Depth.ORDER
     needs = ((_DEFINITION,), (*_CONTROLLER_KINDS, "ClusterServiceVersion"))
     kinds = frozenset({_DEFINITION, *needs[1], "Role", "ClusterRole"})
@@ -109,6 +110,7 @@ class RemovedDefinition(Rule[Ref]):
         accounts = accounts_controlling(self.world, loss.definition)
         labels = loss.definition.metadata.labels
         release = {(key, labels[key]) for key in _RELEASE_LABELS if key in labels and loss.instances}
+        project = letters(loss.definition.spec.group.partition(".")[0]) if loss.instances else None
         workloads = [
             each
             for kind in _CONTROLLER_KINDS
@@ -116,5 +118,6 @@ class RemovedDefinition(Rule[Ref]):
             if body.wanted and not body.metadata.deletion_timestamp
             if Ref("ServiceAccount", each.namespace, body.spec.template.spec.account) in accounts
             or not release.isdisjoint(body.metadata.labels.items())
+            or letters(each.name).removesuffix("controller").removesuffix("operator") == project
         ]
         return sorted(workloads) + sorted(self.graph.dependents(ref))

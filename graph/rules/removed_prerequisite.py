@@ -1,5 +1,6 @@
 """Something was deleted while it was still needed."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from graph.claims import Claim, Course, evidence, race, seen_if
 from graph.rule import Depth, Explanation, Rule
 from graph.shortages import Shortage
-from graph.supply import POD_NEED_KINDS
+from graph.supply import POD_NEED_KINDS, made_on_request
 from graph.workloads import workload_of
 from models.changes import Change
 from models.facts import How
@@ -23,15 +24,22 @@ ABOUT = Explanation(
     title="Something was deleted while it was still needed",
     mechanism="""A ServiceAccount, Secret, ConfigMap, PersistentVolumeClaim or PriorityClass is deleted while a
     workload, or a pod of its previous template, still names it. Running pods carry on, and the next one cannot
-    start. It is an error once pods suffer, and a warning if the object only stays away.""",
+    start. It is an error once pods suffer for a while, and a warning if they suffer briefly or the object only stays
+    away.""",
     evidence="""The deletion, in a watch stream or an audit log, and the refusals that follow it. An audit log adds who
-    deleted it.""",
+    deleted it. Where the deletion was not seen, it is inferred from a pod that started with the object and now lacks
+    it.""",
     remedy="""Restore the object. If a tool pruned it, have the tool keep it until the rollout has finished.""",
     false_alarms="""An uninstall deletes objects in any order, and controllers delete some in order to make them anew.
-    Neither is reported unless the workload outlasts the threshold, or its pods fail.""",
+    Neither is reported unless the workload outlasts the threshold, or its pods fail. A running pod whose volume
+    cannot be refreshed has not failed.""",
 )
 HARM = Threshold("harm_after", timedelta(seconds=30), "pods that fail for want of it, this long after, are an error")
 WARN = Threshold("warn_after", timedelta(minutes=2), "this long absent is a warning, even if no pod has failed")
+
+_REMAKING = timedelta(seconds=5)  # an object that is deleted to be made anew is back within this
+_RETRY = timedelta(minutes=20)  # the kubelet complains more often than this
+_TOKEN = re.compile(r"-token-[a-z0-9]{5}$")
 
 
 class Removal(NamedTuple):
@@ -52,8 +60,13 @@ class RemovedFromPods(Rule[Ref]):
         self._removals: dict[Ref, Removal] = {}
 
     def on_shortage(self, shortage: Shortage) -> None:
-        if shortage.need in self._removals:
-            self.touch(shortage.need)
+        need = shortage.need
+        unseen = shortage.had_it and need not in self.world.entries and not _TOKEN.search(need.name)
+        if unseen and (shortage.harmful or self.world.absent(need) or not made_on_request(self.scene, need)):
+            known = self._removals.get(need) or Removal(shortage.first, False, "", frozenset())
+            self._removals[need] = known._replace(users=known.users | {shortage.workload})
+        if need in self._removals:
+            self.touch(need)
 
     def on_change(self, change: Change) -> None:
         ref = change.ref
@@ -81,19 +94,21 @@ class RemovedFromPods(Rule[Ref]):
         if removal is None or (key, removal.at) in self.scene.explained:
             return
         users = {workload_of(self.world, each) for each in self.graph.dependents(key)} & removal.users
-        if removal.users and not users:
+        if (removal.users and not users) or self._seems_back(key):
             del self._removals[key]
             return
         failing = [
             each
             for each in self.scene.shortages.of(key).values()
-            if each.last >= removal.at
-            and (each.workload in users if removal.users else self.world.present(each.workload))
+            if each.harmful and each.last >= removal.at
+            if (each.workload in users if removal.users else self.world.present(each.workload))
         ]
         at_risk = sorted(each for each in users if each and self._will_make_pods(each, key))
         if self._is_torn_down(key.namespace):
             return
-        if not ((failing and self.lasted(removal.at, HARM)) or (at_risk and self.lasted(removal.at, WARN))):
+        harmed = bool(failing) and self.lasted(removal.at, HARM)
+        held_up = bool(failing) and not made_on_request(self.scene, key) and self.lasted(removal.at, _REMAKING)
+        if not (harmed or held_up or (at_risk and self.lasted(removal.at, WARN))):
             return
         victims = sorted(each.workload for each in failing) or at_risk
         by = f" by {removal.actor}" if removal.actor else ""
@@ -105,11 +120,12 @@ class RemovedFromPods(Rule[Ref]):
             return f"{start}, and {course.was} absent for {course.lasted}; {harm}."
 
         facts = [evidence(removal.at, key, f"deleted{by}" if removal.witnessed else "found to be gone")]
-        facts += [evidence(max(each.first, removal.at), each.witness, each.message) for each in failing[:4]]
+        said = failing or [each for each in self.scene.shortages.of(key).values() if each.last >= removal.at]
+        facts += [evidence(max(each.first, removal.at), each.witness, each.message) for each in said[:4]]
         yield Claim(
             subject=key,
             since=removal.at,
-            severity=Severity.ERROR if failing else Severity.WARNING,
+            severity=Severity.ERROR if harmed else Severity.WARNING,
             outcome=Outcome.WILL_NOT_HEAL if at_risk else Outcome.WAITING,
             certainty=seen_if(removal.witnessed),
             tell=tell,
@@ -120,6 +136,12 @@ class RemovedFromPods(Rule[Ref]):
             race=race(key, victims[0], removal.at, None),
             harms=victims if failing else [],
         )
+
+    def _seems_back(self, ref: Ref) -> bool:
+        """Of a kind that is not seen, all that tells is that the complaints have stopped."""
+        if ref in self.world.entries or self.world.absent(ref):
+            return False
+        return all(self.lasted(each.last, _RETRY) for each in self.scene.shortages.of(ref).values())
 
     def _will_make_pods(self, ref: Ref, need: Ref) -> bool:
         workload, tie = self.world.get(ref, Workload), self.graph.tie(need, ref)

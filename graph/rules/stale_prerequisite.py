@@ -47,6 +47,7 @@ class Handover:
     ready: datetime | None = None  # when the account passed to the new CSV
     lost: datetime | None = None  # when it was deleted first
     over: datetime | None = None
+    holders_unseen: bool = False
     last_holders: list[Holder] = field(default_factory=list)
     seen: list[Evidence] = field(default_factory=list)
     last_harm: list[Evidence] = field(default_factory=list)
@@ -116,9 +117,19 @@ class StaleServiceAccount(Rule[Handover]):
         if dead:
             key.last_holders = dead
             key.last_harm = list(dead[0].evidence(self.world))
+        elif self._has_unseen_holders(key):
+            key.holders_unseen = True
         elif key.ready or not self.world.present(key.deployment):
-            self._finish(key, self.scene.now if key.last_holders else key.ready or self.scene.now)
-        yield self._claim(key, unbroken)
+            harmed = key.last_holders or key.holders_unseen
+            self._finish(key, self.scene.now if harmed else key.ready or self.scene.now)
+        yield self._claim(key, unbroken and not key.holders_unseen)
+
+    def _has_unseen_holders(self, key: Handover) -> bool:
+        """Without pods among the evidence, they are taken to stay until the Deployment rolls again."""
+        entry = self.world.present(key.deployment)
+        if key.lost is None or entry is None or self.world.coverage.has("Pod"):
+            return False
+        return (entry.rolled is None or entry.rolled < key.lost) and not self.lasted(key.lost, RENEWAL)
 
     def _finish(self, handover: Handover, at: datetime) -> None:
         handover.over = handover.over or at
@@ -136,7 +147,8 @@ class StaleServiceAccount(Rule[Handover]):
                     f"{start}, which was then deleted; {victim.ref} {holds if course.over else 'holds a dead token'}."
                 )
             if key.lost:
-                return f"{start}, which was then deleted with the previous version."
+                harm = f"; its pods may {'have held' if course.over else 'hold'} a dead token" * key.holders_unseen
+                return f"{start}, which was then deleted with the previous version{harm}."
             if course.over:
                 return f"{start}, which still belonged to the previous version; a near miss."
             return f"{start}, which has still belonged to the previous version for {course.lasted}."
@@ -152,7 +164,11 @@ class StaleServiceAccount(Rule[Handover]):
             *key.seen,
             *key.last_harm,
         ]
-        commands = self.scene.commands
+        commands, remedy = self.scene.commands, "Update OLM to one that waits for the ServiceAccount."
+        if not key.over and (victim or key.holders_unseen):
+            remedy = (
+                victim.remedy if victim else f"Delete the pods of {key.deployment} that are older than its account."
+            )
         return Claim(
             subject=key.deployment,
             cause=key.account,
@@ -170,7 +186,7 @@ class StaleServiceAccount(Rule[Handover]):
             ]
             if victim
             else [commands.get(key.account, "-o", "jsonpath={.metadata.ownerReferences}")],
-            remedy=victim.remedy if victim and not key.over else "Update OLM to one that waits for the ServiceAccount.",
+            remedy=remedy,
             race=race(key.account, key.deployment, key.ready, key.at),
             harmless=key.lost is None,
             harms=[key.account, key.csv] if key.lost else [],

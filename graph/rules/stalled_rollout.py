@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from graph.claims import Claim, Course, evidence
 from graph.messages import missing_object
-from graph.nodes import is_updating
+from graph.nodes import awaits_new_node, is_in_transit
 from graph.operators.cluster_operators import said
 from graph.pod_trouble import Kind, Trouble, trouble_of, unready_since
 from graph.rule import Depth, Explanation, Rule
@@ -33,8 +33,9 @@ ABOUT = Explanation(
     progress deadline, a ReplicaFailure, or a failed hook Job.""",
     remedy="""Mend the cause, if one is named. Otherwise read the pod's Events, and the log of the container's previous
     run.""",
-    false_alarms="""A pod that takes over five minutes to start by design. Pods on a node that is being updated, and
-    pods that wait for such a node, have the longer threshold.""",
+    false_alarms="""A pod that takes over five minutes to start by design, or a standby that is unready by design. Pods
+    on a node that is being updated, added or removed, and pods that wait for such a node, have the longer threshold.
+    A Job's running pod need not be ready, and a pod behind a scheduling gate is not late.""",
 )
 UNREADY = Threshold("unready_after", timedelta(minutes=5), "a pod that is unready for this long has stalled")
 BACK_OFF = Threshold("back_off", timedelta(seconds=80), "so has one whose crashes have grown its back-off to this")
@@ -73,6 +74,9 @@ class StalledWorkload(Rule[Ref]):
             self._note_pod(change, body)
         elif _complaint(body) or (change.before and _complaint(change.before)):
             self.touch(change.ref)
+        elif isinstance(body, Job) and _hook(body) and body.rolled_out:
+            for ref, _ in self.world.all("Job", Job, change.ref.namespace):
+                self.touch(ref)
 
     def _note_pod(self, change: Change, pod: Pod) -> None:
         patient = self._patients.get(change.ref)
@@ -110,10 +114,18 @@ class StalledWorkload(Rule[Ref]):
         workload = self.world.get(key, Workload)
         if stalled := [each for each in patients if self._has_stalled(each)]:
             yield self._pod_claim(key, workload, stalled)
-        elif workload and not patients and (complaint := _complaint(workload)):
+        elif workload and not patients and (complaint := _complaint(workload)) and not self._is_rerun(key, workload):
             since = complaint.last_transition_time or self.world.entries[key].seen
             if complaint.type != "ReplicaFailure" or self.lasted(since, UNREADY):
                 yield self._workload_claim(key, complaint, since)
+
+    def _is_rerun(self, ref: Ref, failed: Workload) -> bool:
+        """A hook with a generated name leaves its failed runs behind."""
+        born = failed.metadata.creation_timestamp
+        return isinstance(failed, Job) and any(
+            job.rolled_out and _hook(job) == _hook(failed) and born and (job.metadata.creation_timestamp or born) > born
+            for _, job in self.world.all("Job", Job, ref.namespace)
+        )
 
     def _has_stalled(self, patient: Patient) -> bool:
         trouble = patient.trouble
@@ -122,12 +134,18 @@ class StalledWorkload(Rule[Ref]):
         # A pod of its own is unready for many harmless reasons: a guard pod, for one, mirrors another.
         if patient.workload.kind == "Pod" and trouble.kind is not Kind.CRASHING:
             return False
+        if patient.workload.kind == "Job" and trouble.kind is Kind.UNREADY:
+            return False  # it serves nothing, and its containers finish one by one
         node = self.world.get(Ref("Node", "", patient.pod.spec.node_name), Node)
-        if (node and is_updating(node)) or (trouble.kind is Kind.UNSCHEDULED and "unschedulable" in trouble.words):
+        node_coming = trouble.kind is Kind.UNSCHEDULED and (
+            "unschedulable" in trouble.words or awaits_new_node(self.world, patient.ref)
+        )
+        if node_coming or (node and is_in_transit(node)):
             return self.lasted(patient.since, MAINTENANCE, patient.recovered)
         ready = node.condition("Ready", "True") if node else None
-        node_back = ready.last_transition_time if ready else None
-        since = max(patient.since, node_back or patient.since)
+        placed = patient.pod.condition("PodScheduled", "True")
+        fresh_starts = (each.last_transition_time for each in (ready, placed) if each)
+        since = max([patient.since, *filter(None, fresh_starts)])
         return trouble.back_off >= self.limit(BACK_OFF) or self.lasted(since, UNREADY, patient.recovered)
 
     def _pod_claim(self, key: Ref, workload: Workload | None, stalled: list[Patient]) -> Claim:
@@ -165,8 +183,8 @@ class StalledWorkload(Rule[Ref]):
         event = next((events[reason] for reason in _TELLING_EVENTS if reason in events), None)
         if event and event.last >= patient.since and patient.trouble.kind is not Kind.INCURABLE:
             yield evidence(event.last, patient.ref, f"{event.reason}: {event.message}")
-        if workload and (editor := edited_by_hand(workload)):
-            yield evidence(None, patient.workload, f"was last changed by hand, with {editor}")
+        if workload and (editor := edited_by_hand(workload, patient.since)):
+            yield evidence(None, patient.workload, f"was changed by hand, with {editor}")
         for log in self.scene.logs.get(patient.ref, ()):
             if log.container == patient.trouble.container and patient.trouble.kind is Kind.CRASHING:
                 yield evidence(None, patient.ref, f"its log is {log.path}")
@@ -190,11 +208,16 @@ def _surges(workload: Workload) -> bool:
     return workload.status.replicas > workload.wanted
 
 
+def _hook(job: Job) -> tuple[str, ...]:
+    """Which hook it is a run of, if any."""
+    phase = job.metadata.annotations.helm_hook or job.metadata.annotations.argo_hook
+    return (phase, *(each.name for each in job.spec.template.spec.containers)) if phase else ()
+
+
 def _complaint(body: object) -> Condition | None:
     """What a workload says itself. A refusal for want of an object is a prerequisite rule's to tell."""
     if isinstance(body, Job):
-        notes = body.metadata.annotations
-        return body.condition("Failed", "True") if notes.helm_hook or notes.argo_hook else None
+        return body.condition("Failed", "True") if _hook(body) else None
     if not isinstance(body, Workload) or not body.wanted:
         return None
     if failure := body.condition("ReplicaFailure", "True"):

@@ -12,6 +12,7 @@ from msgspec.structs import asdict, replace
 
 from graph.callees import REGISTERING_KINDS
 from graph.claims import Claim, Course, evidence, seen_if
+from graph.images import images
 from graph.rule import Depth, Rule
 from graph.rules.competing_writers import ABOUT
 from models.changes import Change
@@ -21,7 +22,7 @@ from models.objects.workloads import Deployment, Workload
 from models.refs import Ref
 from models.report import Outcome, Severity
 from models.settings import Threshold
-from models.words import counted, listing
+from models.words import counted, letters, listing
 
 CALM = Threshold("calm_after", timedelta(minutes=15), "writes further apart than this are no fight")
 
@@ -37,7 +38,7 @@ class Write(NamedTuple):
     at: datetime
     writer: str  # empty where managedFields does not tell, as when a write only removes a field
     undoes: bool  # seen to put back what was there before the previous write
-    scales: bool
+    routine: bool  # of replicas or labels alone, which one controller sets back and forth in the course of its work
 
 
 @dataclass(slots=True)
@@ -65,14 +66,10 @@ def _writer(change: Change, before: Object) -> str:
     return names.pop() if len(names) == 1 else change.actor
 
 
-def _only_scales(before: Object, after: Object) -> bool:
-    if not (isinstance(before, Workload) and isinstance(after, Workload)):
-        return False
-    return before.spec != after.spec == replace(before.spec, replicas=after.spec.replicas)
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[^a-z]", "", name.lower())
+def _is_routine(before: Object, after: Object) -> bool:
+    if isinstance(before, Workload) and isinstance(after, Workload):
+        return before.spec != after.spec == replace(before.spec, replicas=after.spec.replicas)
+    return before == replace(after, metadata=before.metadata, status=before.status)
 
 
 class UndoneWrites(Rule[Ref]):
@@ -103,16 +100,15 @@ class UndoneWrites(Rule[Ref]):
             return
         writer, streak = _writer(change, before), self._streaks.get(change.ref)
         undoes = visible and streak is not None and content == _content(streak.earlier)
-        # Of a field that we do not read, all that shows is a new generation by another manager.
-        answers = not visible and streak is not None and writer not in ("", streak.writes[-1].writer)
-        if streak is None or not (undoes or answers) or change.at - streak.writes[-1].at > self.limit(CALM):
+        # Of a field that we do not read, all that shows is a new generation.
+        if streak is None or (visible and not undoes) or change.at - streak.writes[-1].at > self.limit(CALM):
             if streak and streak.count >= _FIGHT:
                 self.touch(change.ref)
             streak = self._streaks[change.ref] = Streak(before, change.at)
         streak.earlier = before
         streak.count += 1
         streak.writers.add(writer)
-        streak.writes.append(Write(change.at, writer, undoes, _only_scales(before, after)))
+        streak.writes.append(Write(change.at, writer, undoes, _is_routine(before, after)))
         if streak.count >= _FIGHT:
             self.touch(change.ref)
 
@@ -129,9 +125,12 @@ class UndoneWrites(Rule[Ref]):
         seen = all(each.undoes for each in writes[1:])
         if min(max(gaps[0::2]), max(gaps[1::2])) > _REFLEX:
             return
-        if len(writers) < 2 and (not seen or any(each.scales for each in writes)):
+        copies = self._copies(key, writers[0]) if len(writers) == 1 else []
+        if len(writers) > 1:
+            if not all(later.undoes or later.writer not in ("", earlier.writer) for earlier, later in pairwise(writes)):
+                return
+        elif any(each.routine for each in writes) or not (seen or copies):
             return
-        copies = self._copies(writers[0]) if len(writers) == 1 else []
         count = streak.count
 
         def tell(course: Course) -> str:
@@ -165,12 +164,17 @@ class UndoneWrites(Rule[Ref]):
         """Then the finding on the requests says more."""
         return sum(tie.edge.why == "requests" and tie.until is None for tie in self.graph.into(ref)) > 1
 
-    def _copies(self, manager: str) -> list[Ref]:
-        """The Deployments whose image is named like the manager, if there are several."""
+    def _copies(self, ref: Ref, manager: str) -> list[Ref]:
+        """The Deployments whose image is named like the object's manager, if there are several."""
+        stated = self.world.entries[ref].object.metadata.labels.get("app.kubernetes.io/managed-by", "")
+        names = {letters(manager), letters(stated)} - {""}
         found = [
-            ref
-            for ref, deployment in self.world.all("Deployment", Deployment)
-            for images in [(each.image.rpartition("/")[2] for each in deployment.spec.template.spec.containers)]
-            if deployment.wanted and any(_letters(re.split("[:@]", name)[0]) == _letters(manager) for name in images)
+            each
+            for each, deployment in self.world.all("Deployment", Deployment)
+            if deployment.wanted and not names.isdisjoint(map(_program, images(deployment)))
         ]
         return sorted(found) if len(found) > 1 else []
+
+
+def _program(image: str) -> str:
+    return letters(re.split("[:@]", image.rpartition("/")[2])[0])

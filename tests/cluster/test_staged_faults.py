@@ -88,6 +88,7 @@ def admin(plane):
 def version(admin):
     version = ClusterVersion(admin, "4.20.8")
     version.complete()
+    time.sleep(1)  # times are whole seconds, and what begins in an install's last one is excused
     return version
 
 

@@ -1,5 +1,7 @@
 """Faults that Helm, Flux and people bring about, and their look-alikes, with every rule at work."""
 
+import pytest
+
 from tests.bodies import condition, deployment, pod, replica_set, thing
 from tests.story import Story, assert_survives_disguise, merged, seconds, stamp
 
@@ -30,13 +32,25 @@ def pruned_mid_rollout():
     story.given(replica_set("shop/api"), old_pod())
     story.at(0).apply(thing("ConfigMap/shop/settings-h2"), deployment("shop/api", config="settings-h2", updated=0))
     story.at(1).delete("ConfigMap/shop/settings-h1")
-    return story.at(40).apply(old_pod(waiting=("CreateContainerConfigError", 'configmap "settings-h1" not found')))
+    return story.at(40).apply(
+        old_pod(crashed_at=39, waiting=("CreateContainerConfigError", 'configmap "settings-h1" not found'))
+    )
 
 
 def test_a_configmap_that_is_pruned_while_the_old_pods_still_need_it():
     root, *symptoms = pruned_mid_rollout().findings(until=100)
     assert (root.rule, root.outcome, seconds(root.since)) == ("removed-prerequisite", "waiting", 1)
     assert root.objects == ("ConfigMap/shop/settings-h1", "Deployment/shop/api")
+    assert all(each.caused_by == (root.id,) for each in symptoms)
+
+
+def test_a_snapshot_shows_that_the_old_pod_once_had_it():
+    root, *symptoms = pruned_mid_rollout().snapshot(at=400).findings()
+    assert (root.rule, root.certainty, root.subject) == (
+        "removed-prerequisite",
+        "inferred",
+        "ConfigMap/shop/settings-h1",
+    )
     assert all(each.caused_by == (root.id,) for each in symptoms)
 
 
@@ -58,12 +72,21 @@ def test_a_kubelet_that_warns_about_a_job_which_ran_well():
     assert story.report(until=3600).findings == ()
 
 
-def test_an_edit_by_hand_that_names_a_secret_which_never_was_is_a_stall_and_no_race():
-    managers = [{"manager": "helm", "time": stamp(-9000)}, {"manager": "kubectl-edit", "time": stamp(0)}]
-    edited = merged(deployment("shop/api", secret="typo", ready=0), {"metadata": {"managedFields": managers}})
+def edited_by_hand(editor):
+    def edited(**times):
+        managers = [{"manager": name, "time": stamp(at)} for name, at in times.items()]
+        return merged(deployment("shop/api", secret="typo", ready=0), {"metadata": {"managedFields": managers}})
+
     error = ("CreateContainerConfigError", 'secret "typo" not found')
-    story = Story(ACCOUNT, deployment("shop/api")).at(0).apply(edited, replica_set("shop/api"))
-    story.at(2).apply(pod("shop/api-5d7f-x", "ReplicaSet/shop/api-5d7f", secret="typo", waiting=error))
-    [finding] = story.findings(until=900)
-    assert (finding.rule, finding.race) == ("stalled-rollout", None)
-    assert any("kubectl-edit" in each.fact for each in finding.evidence)
+    story = Story(ACCOUNT, deployment("shop/api")).at(0).apply(edited(helm=-9000, **{editor: 0}))
+    story.at(2).apply(replica_set("shop/api"))
+    story.apply(pod("shop/api-5d7f-x", "ReplicaSet/shop/api-5d7f", secret="typo", waiting=error))
+    return story.at(200).apply(edited(helm=200, **{editor: 0}))  # the next apply leaves the addition alone
+
+
+@pytest.mark.parametrize("editor", ["kubectl-edit", "oc", "Mozilla"])
+def test_an_edit_by_hand_that_names_a_secret_which_never_was_is_a_stall_and_no_race(editor):
+    for story in (edited_by_hand(editor), edited_by_hand(editor).snapshot(900)):
+        [finding] = story.findings(until=900)
+        assert (finding.rule, finding.race) == ("stalled-rollout", None)
+        assert any(editor in each.fact for each in finding.evidence)

@@ -15,6 +15,7 @@ ABOUT = Explanation(
     remedy="""Break the ring once by hand, as the finding says: create the missing object, delete the old pod, or
     exempt the webhook's own pods. Then remove one of its edges for good, or the next rollout will stop there too.""",
     false_alarms="""A ring whose members are all working is not reported. What an old pod holds is inferred: a new
-    pod can be kept off a node by other pods, or be unready for a reason other than the lock.""",
+    pod can be kept off a node by other pods, or be unready for a reason other than the lock. A pod for which an
+    autoscaler is bringing a node is not deadlocked.""",
 )
 HELD = Threshold("held_after", timedelta(seconds=30), "a ring that has stood for this long is reported")

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from graph.claims import Claim, evidence, race, seen_if
+from graph.nodes import awaits_new_node
 from graph.rule import Depth, Rule
 from graph.rules.wait_cycle import ABOUT
 from graph.workloads import pods_of, workload_of
@@ -77,9 +78,10 @@ class OldPodCycle(Rule[Ref]):
                 self._surging.pop(key.namespace, None)
             return
         pods = pods_of(self.world, key)
+        overdue = body.condition("Progressing", "False")
         for ref, pod in sorted(pods.items(), key=lambda pair: pair[0]):
             since = pod.metadata.creation_timestamp
-            if since and not pod.ready and self.lasted(since, KEPT_OUT):
+            if since and not pod.ready and (overdue or self.lasted(since, KEPT_OUT)):
                 old = sorted(name for name, other in pods.items() if other.ready and _precedes(other, pod))
                 if old and (hold := self._hold(ref, pod, old)):
                     yield self._claim(key, ref, since, hold)
@@ -89,7 +91,7 @@ class OldPodCycle(Rule[Ref]):
         event, unscheduled = self._told.get(ref), pod.condition("PodScheduled", "False")
         if not pod.spec.node_name and pod.status.phase != "Running":
             message = (unscheduled.message if unscheduled else "") or (event.message if event else "")
-            if _TAKEN.search(message) and not _NODE_AWAY.search(message):
+            if _TAKEN.search(message) and not (_NODE_AWAY.search(message) or awaits_new_node(self.world, ref)):
                 what = "a place on a node" if "anti-affinity" in message else "a host port"
                 return _Hold(old[0], what, evidence(event.first if event else None, ref, message))
         elif pod.status.phase == "Pending":
@@ -100,7 +102,7 @@ class OldPodCycle(Rule[Ref]):
         elif all(each.state.running for each in pod.status.container_statuses):
             for holder in old:
                 for lock in self.world.owned_by(holder):
-                    if lock.kind == "ConfigMap":
+                    if lock.kind in ("ConfigMap", "Lease.coordination.k8s.io"):
                         sign = evidence(
                             None, lock, f"is owned by {holder}, as a leader's lock is until its pod is gone"
                         )

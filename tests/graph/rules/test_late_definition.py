@@ -45,6 +45,19 @@ def test_argo_cd_says_it_in_its_own_words():
     assert "Loom.mill.example.com" in finding.summary
 
 
+def test_a_newer_client_names_only_the_group():
+    message = "unable to retrieve the complete list of server APIs: mill.example.com/v1: the server could not find the requested resource"  # noqa: E501
+    story = (
+        Story().at(0).apply(helm_release("mill/looms", message)).at(40).apply(definition("Loom", "mill.example.com"))
+    )
+    [finding] = story.findings(until=60)
+    assert (finding.rule, seconds(finding.until)) == (RULE, 40)
+
+
+def test_a_definition_can_be_in_a_group_of_kubernetes_own():
+    assert chart_first(40).renamed({"mill.example.com": "policy.networking.k8s.io"}).findings(until=100, rule=RULE)
+
+
 def test_it_stops_without_the_complaint():
     assert chart_first(40).without("HelmRelease.helm.toolkit.fluxcd.io").findings(until=100) == []
 

@@ -84,3 +84,42 @@ def test_its_threshold_can_be_set():
 
 def test_it_survives_disguise():
     assert_survives_disguise(late_account(40), 100, {"shop": "depot", "runner": "clerk"})
+
+
+COMPLAINTS = {
+    "ServiceAccount": ({"account": "it"}, "FailedCreate", 'pods "api-" is forbidden: serviceaccount "it" not found'),
+    "PriorityClass": ({"priorityClassName": "it"}, "FailedCreate", "no PriorityClass with name it was found"),
+    "Secret": ({"secret": "it"}, "FailedMount", 'MountVolume.SetUp failed for volume "a" : secret "it" not found'),
+    "ConfigMap": (
+        {"config": "it"},
+        "FailedMount",
+        'MountVolume.SetUp failed for volume "a" : configmap "it" not found',
+    ),
+    "PersistentVolumeClaim": (
+        {"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "it"}}]},
+        "FailedScheduling",
+        '0/3 nodes are available: persistentvolumeclaim "it" not found.',
+    ),
+}
+
+
+@pytest.mark.parametrize("unseen", [(), ("Event",), ("Pod", "ReplicaSet")])
+@pytest.mark.parametrize("need", COMPLAINTS)
+@pytest.mark.parametrize("kind", ["Deployment", "DaemonSet", "StatefulSet", "Job"])
+def test_any_workload_and_any_need(kind, need, unseen):
+    spec, reason, message = COMPLAINTS[need]
+    cause = "PriorityClass/it" if need == "PriorityClass" else f"{need}/shop/it"
+    story = Story(thing("ServiceAccount/shop/default"))
+    story.at(0).apply(deployment("shop/api", kind=kind, ready=0, updated=int(reason != "FailedCreate"), **spec))
+    witness = "ReplicaSet/shop/api-5d7f" if kind == "Deployment" else f"{kind}/shop/api"
+    if kind == "Deployment":
+        story.apply(replica_set("shop/api"))
+    if reason != "FailedCreate":
+        name = witness.partition("/")[2] + ("-0" if kind == "StatefulSet" else "-x2x4z")
+        story.apply(pod(name, witness, waiting=("ContainerCreating", ""), **spec))
+        witness = f"Pod/{name}"
+    story = story.at(1).event(witness, reason, message).at(90).apply(thing(cause)).without(*unseen)
+    for until, outcome in ((60, "waiting"), (100, "healed")):
+        [finding] = story.findings(until)
+        assert (finding.rule, finding.objects) == ("late-prerequisite", (f"{kind}/shop/api", cause))
+        assert (finding.outcome, seconds(finding.since)) == (outcome, 0)

@@ -63,6 +63,13 @@ def test_a_replacement_that_has_the_role_heals_it():
     assert (finding.outcome, seconds(finding.until)) == ("healed", 50)
 
 
+def test_the_replacement_shows_it_where_the_webhook_is_not_seen():
+    replacement = its_pod("y")
+    replacement["spec"]["containers"][0]["env"] = [{"name": "AWS_ROLE_ARN", "value": "arn"}]
+    [finding] = without_role().at(50).delete(POD).at(55).apply(replacement).findings(until=60)
+    assert (finding.rule, finding.objects[1:], seconds(finding.until)) == (RULE, (ACCOUNT, POD), 50)
+
+
 def test_the_annotation_means_nothing_where_no_webhook_reads_it():
     assert without_role().findings(until=60) == []
 

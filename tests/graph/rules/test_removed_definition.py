@@ -28,6 +28,11 @@ def test_where_its_objects_are_not_watched_the_controllers_rights_tell():
     assert (finding.severity, finding.certainty) == ("warning", "inferred")
 
 
+def test_a_controller_that_is_named_after_the_group_needs_no_label():
+    story = pruned(thing(INSTANCE), deployment("pki/cert-manager")).at(2).delete("Deployment/pki/signer")
+    assert [each.objects[1] for each in story.findings(until=60)] == ["Deployment/pki/cert-manager"]
+
+
 def test_it_stops_without_either():
     assert pruned().findings(until=200) == []
 

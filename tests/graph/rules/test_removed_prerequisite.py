@@ -24,6 +24,12 @@ def pull_secret_deleted():
     return story.at(474).apply(settled_version(failing="Cluster operator machine-config is not available"))
 
 
+def replaced(story, at):
+    """Its pod is made anew, and cannot start."""
+    stuck = pod("shop/api-5d7f-x", "ReplicaSet/shop/api-5d7f", config="settings", waiting=("ContainerCreating", ""))
+    return complain(story.at(at).delete("Pod/shop/api-5d7f-x").apply(stuck), at + 1)
+
+
 def test_an_object_that_stays_away_is_a_warning_before_any_pod_fails():
     assert pruned().findings(until=100) == []
     [finding] = pruned().findings(until=130)
@@ -31,9 +37,26 @@ def test_an_object_that_stays_away_is_a_warning_before_any_pod_fails():
 
 
 def test_it_is_an_error_once_pods_fail_and_heals_when_restored():
-    [finding] = complain(pruned(), 40).at(70).apply(thing(CONFIG)).findings(until=100)
+    [finding] = replaced(pruned(), 40).at(70).apply(thing(CONFIG)).findings(until=100)
     assert (finding.severity, finding.outcome) == ("error", "healed")
     assert (seconds(finding.since), seconds(finding.until)) == (0, 70)
+
+
+def test_a_short_absence_that_kept_a_pod_from_starting_is_a_warning():
+    [finding] = replaced(pruned(), 2).at(20).apply(thing(CONFIG)).findings(until=100)
+    assert (finding.rule, finding.severity, finding.outcome) == ("removed-prerequisite", "warning", "healed")
+
+
+def test_a_running_pod_whose_volume_cannot_be_refreshed_has_not_failed():
+    [finding] = complain(pruned(), 40).findings(until=200)
+    assert (finding.severity, finding.summary.rpartition("; ")[2]) == ("warning", "the next pod will not start.")
+
+
+def test_a_pod_that_started_with_it_shows_that_it_was_deleted():
+    story = complain(pruned(), 40)
+    for partial in (story.without("ConfigMap"), story.snapshot(300)):
+        [finding] = partial.findings(until=300)
+        assert (finding.rule, finding.subject, finding.certainty) == ("removed-prerequisite", CONFIG, "inferred")
 
 
 def test_an_uninstall_is_quiet():
@@ -63,5 +86,5 @@ def test_without_the_right_to_list_secrets_it_is_inferred():
 
 
 def test_it_survives_disguise():
-    assert_survives_disguise(complain(pruned(), 40), 100, {"shop": "depot", "settings": "knobs"})
+    assert_survives_disguise(replaced(pruned(), 40), 100, {"shop": "depot", "settings": "knobs"})
     assert_survives_disguise(pull_secret_deleted(), 500, {"4.1.0": "4.30.2"})

@@ -68,6 +68,18 @@ def test_no_near_miss_is_claimed_across_a_gap():
     assert near_miss().gap(1, 5).findings(until=60) == []
 
 
+def test_pods_are_known_by_their_names_where_replica_sets_are_not_seen():
+    [finding] = breakage().without("ReplicaSet").findings(until=60)
+    assert (finding.outcome, POD in finding.objects) == ("will-not-heal", True)
+
+
+def test_without_pods_it_is_not_called_healed_until_the_next_rollout():
+    [finding] = breakage().without("Pod").findings(until=60)
+    assert (finding.outcome, finding.certainty) == ("waiting", "inferred")
+    story = breakage().at(100).apply(deployment("shop/till", owner=NEW, account="clerk", image="app:3"))
+    assert [each.outcome for each in story.without("Pod").findings(until=200)] == ["healed"]
+
+
 def test_it_stops_without_accounts():
     assert breakage().without("ServiceAccount").findings(until=60, rule="stale-prerequisite") == []
 

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.bodies import deployment, thing
 from tests.field_bodies import backend, grades, webhook
 from tests.story import Story, assert_survives_disguise, merged, seconds, stamp
@@ -56,6 +58,15 @@ def test_two_copies_of_one_operator_are_named():
     [finding] = taking_turns(old, new, ("StoreOperator",) * 2, given=copies).findings(until=300)
     assert (finding.rule, finding.certainty) == (RULE, "inferred")
     assert finding.objects == ("StatefulSet/shop/store", "Deployment/ops/operator", "Deployment/stray/operator")
+
+
+@pytest.mark.parametrize(("namespaces", "found"), [(["ops", "stray"], 1), (["ops"], 0)])
+def test_two_copies_can_fight_over_a_field_that_is_not_read(namespaces, found):
+    store = deployment("shop/store", kind="StatefulSet")
+    store["metadata"]["labels"] = {"app.kubernetes.io/managed-by": "store-operator"}
+    turns = (merged(store, {"spec": {"minReadySeconds": each}}) for each in (1, 2))
+    copies = [deployment(f"{each}/operator", image="example.com/store-operator:1") for each in namespaces]
+    assert len(taking_turns(*turns, ("manager",) * 2, given=copies).findings(until=300, rule=RULE)) == found
 
 
 def test_an_applier_that_resets_the_autoscalers_replicas_fights_it():

@@ -61,6 +61,12 @@ def test_a_new_pod_that_needs_what_the_old_one_holds_is_a_deadlock(story, held, 
     assert all(each.caused_by for each in symptoms)
 
 
+def test_a_lapsed_deadline_of_its_own_is_long_enough():
+    lapsed = condition("Progressing", False, "timed out progressing", "ProgressDeadlineExceeded")
+    story = rolling(unscheduled()).at(60).patch("Deployment/net/agent", status={"conditions": [lapsed]})
+    assert [each.rule for each in story.findings(until=70)] == ["wait-cycle"]
+
+
 def test_it_heals_when_the_old_pod_is_deleted():
     [cycle] = rolling(unscheduled()).at(400).delete(OLD).findings(500, "wait-cycle")
     assert (cycle.outcome, seconds(cycle.until)) == ("healed", 400)
