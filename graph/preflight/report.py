@@ -33,6 +33,7 @@ from models.report import (
     Source,
 )
 from models.settings import Settings
+from models.words import listing
 
 _CHECKS = (late_prerequisites, removed_prerequisites, immutable_changes, competing_writers, leftovers, unreadiness)
 _OF_ANY_MANIFESTS = ("late-prerequisite", "wait-cycle", "immutable-change", "competing-writers")
@@ -133,6 +134,10 @@ def _why_not_run(plan: Plan, rule: str) -> str:
 def _notices(plan: Plan, cluster: Cluster) -> Iterator[str]:
     if not (plan.world or plan.previous):
         yield "What the cluster has already is unknown. To check more, give --from-release, a must-gather or --live."
+    elif plan.release and not plan.world:
+        yield "Whether a cluster is ready, and what older releases left in it, takes a must-gather or --live."
+    elif plan.release and plan.world and (unseen := [k for k in READS.values() if not plan.world.coverage.has(k)]):
+        yield f"The evidence lacks {listing(unseen, 4)}, so the cluster's readiness is only partly checked."
     running = cluster.to_version
     if not (plan.release and running):
         return

@@ -13,6 +13,7 @@ from graph.workloads import edited_by_hand, pods_of, workload_of
 from models.changes import Change
 from models.facts import REQUESTS, How
 from models.kinds import WORKLOAD_KINDS
+from models.objects.pods import Pod
 from models.objects.workloads import Workload
 from models.refs import Ref
 from models.report import Evidence, Severity
@@ -26,9 +27,10 @@ ABOUT = Explanation(
     PersistentVolumeClaim or PriorityClass that does not exist yet. The API server refuses its pods, or they cannot
     start. It heals once the object appears and the controller retries; until then the object is called absent,
     not late.""",
-    evidence="""A refusal that names the object: a FailedCreate or FailedMount Event, a ReplicaFailure condition, a
-    pod's status, or an audit entry. Where Events are not among the evidence, an object that is seen to be absent
-    as its workload rolls is enough for an inferred finding. The age of a Secret alone is never evidence.""",
+    evidence="""A refusal that names the object: a FailedCreate or FailedMount Event, a ReplicaFailure condition, the
+    status of a pod or of the tool that applies, or an audit entry. Where Events are not among the evidence, an object
+    that is seen to be absent as its workload rolls is enough for an inferred finding. The age of a Secret alone is
+    never evidence.""",
     remedy="""Create the object. To stop it from happening again, apply it before the workload: an earlier file of
     the same release component, a lower Argo CD sync wave, or a Helm hook of lower weight.""",
     false_alarms="""Serving certificates, CA bundles and minted credentials are made on request, as are the Secrets
@@ -149,7 +151,9 @@ class LatePrerequisite(Rule[Pair]):
         body = self.world.get(workload, Workload)
         if at is None or body is None or not body.wanted or body.spec.suspend or body.spec.paused:
             return None
-        if body.rolled_out and not self.world.present(need):
+        pods = (self.world.get(ref, Pod) for ref in self.graph.dependents(need))
+        started = not refused_at_admission(need) and any(pod and pod.status.phase == "Running" for pod in pods)
+        if (body.rolled_out or started) and not self.world.present(need):
             self.withdraw()
             return None
         return at

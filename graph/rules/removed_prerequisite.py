@@ -29,7 +29,8 @@ ABOUT = Explanation(
     evidence="""The deletion, in a watch stream or an audit log, and the refusals that follow it. An audit log adds who
     deleted it. Where the deletion was not seen, it is inferred from a pod that started with the object and now lacks
     it.""",
-    remedy="""Restore the object. If a tool pruned it, have the tool keep it until the rollout has finished.""",
+    remedy="""Restore the object, and the custom resources of a CRD from a backup. If a tool pruned it, have the tool
+    keep it until nothing needs it.""",
     false_alarms="""An uninstall deletes objects in any order, and controllers delete some in order to make them anew.
     Neither is reported unless the workload outlasts the threshold, or its pods fail. A running pod whose volume
     cannot be refreshed has not failed.""",

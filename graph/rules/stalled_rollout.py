@@ -30,7 +30,8 @@ ABOUT = Explanation(
     CreateContainerConfigError. However many pods fail, the workload gets one finding. It makes no claim about order:
     where another rule knows the cause, this one is shown under it.""",
     evidence="""The status of the pods, and their Events. Without pods, the workload's own conditions: a lapsed
-    progress deadline, a ReplicaFailure, or a failed hook Job.""",
+    progress deadline, a ReplicaFailure, or a failed hook Job that has not been run again. For an operator, the time
+    since it began to update.""",
     remedy="""Mend the cause, if one is named. Otherwise read the pod's Events, and the log of the container's previous
     run.""",
     false_alarms="""A pod that takes over five minutes to start by design, or a standby that is unready by design. Pods
@@ -39,7 +40,7 @@ ABOUT = Explanation(
 )
 UNREADY = Threshold("unready_after", timedelta(minutes=5), "a pod that is unready for this long has stalled")
 BACK_OFF = Threshold("back_off", timedelta(seconds=80), "so has one whose crashes have grown its back-off to this")
-MAINTENANCE = Threshold("maintenance_after", timedelta(minutes=30), "as unready_after, while its node is being updated")
+MAINTENANCE = Threshold("maintenance_after", timedelta(minutes=30), "as unready_after, while its node comes or goes")
 
 # A pod in a crash loop is ready for a moment after each start.
 _RECOVERY = timedelta(minutes=1)

@@ -49,6 +49,7 @@ class Stop(NamedTuple):
     message: str
     remedy: str
     final: bool = False  # OLM will not try again
+    cause: Ref | None = None
     also: tuple[Ref, ...] = ()
 
 
@@ -121,6 +122,7 @@ class StuckSubscription(Rule[Ref]):
         parts = [*filter(None, [plan]), *csvs]
         yield Claim(
             subject=subject,
+            cause=stop.cause,
             since=stop.since,
             severity=severity,
             outcome=Outcome.WILL_NOT_HEAL if stop.final or unapproved else Outcome.WAITING,
@@ -180,16 +182,14 @@ class StuckSubscription(Rule[Ref]):
         if stored := _STORED_VERSION.search(message):
             definition = Ref("CustomResourceDefinition", "", stored[1])
             remedy = f"Migrate the objects of {definition}, and take the old version out of its status.storedVersions."
-            return stop._replace(also=(definition,), remedy=f"{remedy} Then {_SUBSCRIBE_AGAIN}")
+            what = f"the upgrade drops a version that {definition} still stores"
+            return stop._replace(what=what, cause=definition, remedy=f"{remedy} Then {_SUBSCRIBE_AGAIN}")
         return stop
 
     def _stored_versions(self, stop: Stop) -> list[Evidence]:
-        definitions = ((ref, self.world.get(ref, CustomResourceDefinition)) for ref in stop.also)
-        return [
-            evidence(None, ref, f"has stored the versions {listing(body.status.stored_versions, 6)}")
-            for ref, body in definitions
-            if body
-        ]
+        if not (stop.cause and (body := self.world.get(stop.cause, CustomResourceDefinition))):
+            return []
+        return [evidence(None, stop.cause, f"has stored the versions {listing(body.status.stored_versions, 6)}")]
 
     def _unresolved(self, ref: Ref, subscription: Subscription) -> Stop | None:
         if said := subscription.condition("BundleUnpackFailed", "True"):

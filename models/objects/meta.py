@@ -41,6 +41,7 @@ class Annotations(Part, frozen=True):
     release_version: str = field(default="", name="release.openshift.io/version")
     service_account: str = field(default="", name="kubernetes.io/service-account.name")
     helm_hook: str = field(default="", name="helm.sh/hook")
+    helm_release: str = field(default="", name="meta.helm.sh/release-name")
     argo_hook: str = field(default="", name="argocd.argoproj.io/hook")
     aws_role: str = field(default="", name="eks.amazonaws.com/role-arn")
     serving_cert: str = field(default="", name="service.beta.openshift.io/serving-cert-secret-name")

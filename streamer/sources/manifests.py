@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from models.errors import InputError
 from models.kinds import KINDS, kind_label, kind_spelled
@@ -19,6 +20,7 @@ from streamer.sources.lists import Items
 
 SUFFIXES = (".yaml", ".yml", ".json")
 _KIND = re.compile(r"[A-Za-z][A-Za-z0-9-]*")
+_TEMPLATE = re.compile(rb"^---\r?\n# Source: ([!-~]{1,253})\r?$", re.MULTILINE)
 
 
 def load_manifests(given: str, default_namespace: str = "default") -> tuple[Manifest, ...]:
@@ -29,10 +31,21 @@ def load_manifests(given: str, default_namespace: str = "default") -> tuple[Mani
         alone = path == PurePath(given).name
         where = label(given) if alone else label(given, path)
         name = label(STDIN) if given == STDIN and alone else path
-        found += manifests_in(data, name, where, default_namespace)
+        found += _named_by_template(list(manifests_in(data, name, where, default_namespace)), data, default_namespace)
     if not found:
         raise InputError(f"{label(given)} holds no Kubernetes manifests")
     return tuple(found)
+
+
+def _named_by_template(manifests: list[Manifest], data: bytes, default_namespace: str) -> list[Manifest]:
+    """Helm says in a comment which template each document came from. That is the file to mend."""
+    _, *parts = _TEMPLATE.split(data)
+    templates = {
+        each.ref: each.file
+        for name, part in zip(map(bytes.decode, parts[::2]), parts[1::2], strict=True)
+        for each in manifests_in(part, name, name, default_namespace)
+    }
+    return [replace(each, file=templates.get(each.ref, each.file)) for each in manifests]
 
 
 def manifests_in(data: bytes, file: str, where: str, default_namespace: str = "") -> Iterator[Manifest]:

@@ -31,6 +31,7 @@ IMPATIENT = Settings(
         "competing-writers": {"overlap": SOON},
         "node-not-ready": {"warn_after": SOON},
         "operator-unhealthy": {"warn_after": SOON},
+        "order-violation": {"warn_after": 2 * SOON},
         "removed-prerequisite": {"harm_after": SOON},
         "stalled-rollout": {"unready_after": 5 * SOON},
         "unattributed-failure": {"error_after": SOON},
@@ -125,6 +126,50 @@ def webhook(name, namespace, resource, **client_config):
         "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": [resource]}],
     }
     return named("ValidatingWebhookConfiguration", name, webhooks=[hook])
+
+
+def test_a_hook_runs_before_its_account_is_applied(admin, namespace, doctor):
+    template = deployment("migrate", namespace, "runner")["spec"]["template"]
+    template["spec"]["restartPolicy"] = "Never"
+    hook = {"annotations": {"helm.sh/hook": "pre-upgrade"}}
+    admin.apply(named("Job", "migrate", namespace, metadata=hook, spec={"template": template}))
+    fault = "late-prerequisite", f"Job/{namespace}/migrate", f"ServiceAccount/{namespace}/runner"
+    assert "is a hook" in doctor.finds(*fault, outcome="waiting", certainty="observed").remedy
+    admin.apply(named("ServiceAccount", "runner", namespace))
+    doctor.finds(*fault, outcome="healed")
+
+
+def test_a_release_takes_the_old_ready_of_its_dependency_for_leave_to_start(admin, namespace, doctor):
+    def web(image):
+        labels = {"helm.toolkit.fluxcd.io/name": "store", "helm.toolkit.fluxcd.io/namespace": namespace}
+        return deployment("web", namespace, image=image, metadata={"labels": labels})
+
+    def report(name, ready):
+        set_conditions(admin, "HelmRelease", name, condition("Ready", ready), namespace=namespace)
+
+    admin.apply(web("web:1"))
+    running(admin, namespace, "web")
+    for name, needs in (("schema", []), ("store", [{"name": "schema"}])):
+        admin.apply(named("HelmRelease", name, namespace, spec={"dependsOn": needs}))
+        report(name, "True")
+    report("schema", "Unknown")
+    report("store", "Unknown")
+    admin.apply(web("web:2"))
+    releases = (f"HelmRelease.helm.toolkit.fluxcd.io/{namespace}/{name}" for name in ("schema", "store"))
+    fault = "order-violation", *releases, f"Deployment/{namespace}/web"
+    doctor.finds(*fault, outcome="waiting")
+    report("schema", "True")
+    doctor.finds(*fault, outcome="healed")
+
+
+def test_an_edit_by_hand_is_no_race(admin, namespace, doctor, hold):
+    hold("CreateContainerConfigError", 'secret "typo" not found')
+    manifest = deployment("api", namespace)
+    admin.apply(manifest, "helm")
+    manifest["spec"]["template"]["spec"]["containers"][0]["envFrom"] = [{"secretRef": {"name": "typo"}}]
+    admin.apply(manifest, "kubectl-edit")
+    stall = doctor.finds("stalled-rollout", f"Deployment/{namespace}/api", caused_by=())
+    assert "kubectl-edit" in str(stall.evidence)
 
 
 def test_a_webhook_without_a_backend_refuses_pods(admin, namespace, doctor):

@@ -12,6 +12,7 @@ from models.changes import Change
 from models.facts import How
 from models.kinds import WORKLOAD_KINDS
 from models.objects.addons import FluxObject, HelmRelease
+from models.objects.meta import Metadata
 from models.refs import Ref
 from models.report import Severity
 
@@ -54,7 +55,7 @@ class DependencyViolation(Rule[tuple[Ref, Ref]]):
                 self._note_applied(change.ref, change)
             self._follow(change, body)
         elif self._updates and change.how is not How.DELETED and self.world.entries[change.ref].rolled == change.at:
-            for owner in _releases(change.ref, body.metadata.labels):
+            for owner in _releases(change.ref, body.metadata):
                 # If its release is idle, or is waiting as it should, someone else rolled the workload.
                 release = self.world.get(owner, FluxObject)
                 if release and not _settled(release) and not _waiting(release):
@@ -115,14 +116,16 @@ class DependencyViolation(Rule[tuple[Ref, Ref]]):
         )
 
 
-def _releases(workload: Ref, labels: dict[str, str]) -> Iterator[Ref]:
-    """What applied a workload, by Flux's labels or, from before it set those, by the one that charts set."""
+def _releases(workload: Ref, metadata: Metadata) -> Iterator[Ref]:
+    """What applied a workload, by Flux's labels or, from before it set those, by Helm's or the chart's own mark."""
+    labels = metadata.labels
+    chart = metadata.annotations.helm_release or labels.get("app.kubernetes.io/instance") or labels.get("release")
     for kind in _FLUX_KINDS:
         group = kind.partition(".")[2]
         if name := labels.get(f"{group}/name"):
             yield Ref(kind, labels.get(f"{group}/namespace", workload.namespace), name)
-        elif kind == _FLUX_KINDS[0] and (name := labels.get("app.kubernetes.io/instance")):
-            yield Ref(kind, workload.namespace, name)
+        elif kind == _FLUX_KINDS[0] and chart:
+            yield Ref(kind, workload.namespace, chart)
 
 
 def _settled(release: FluxObject) -> bool:

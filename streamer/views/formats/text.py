@@ -55,7 +55,8 @@ def _write_coverage(sheet: Sheet, report: Report, unfolded: bool) -> None:
 def _folded(report: Report) -> list[str]:
     coverage, notes = report.coverage, digest.notes(report)
     silenced = sum(each.silenced is not None for each in notes)
-    idle = listing((each.rule for each in coverage.rules_not_run), 4)
+    # Most rules never apply to manifests, and preflight's notices say what more input would add.
+    idle = "" if digest.is_forecast(report) else listing((each.rule for each in coverage.rules_not_run), 4)
     parts = [
         coverage.skipped and f"{counted(len(coverage.skipped), 'damaged part')} of the input skipped",
         idle and f"no evidence to run {idle}",

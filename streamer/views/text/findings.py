@@ -76,10 +76,11 @@ def _write_chain(sheet: Sheet, chain: Chain, in_full: bool, unfolded: bool) -> N
 
 
 def _write_heading(sheet: Sheet, finding: Finding, indent: str) -> None:
-    predicted = finding.certainty is Certainty.PREDICTED
+    # A predicted race passes by itself. What is wrong with the cluster already may not.
+    passes = finding.certainty is Certainty.PREDICTED and finding.race is not None
     when = sheet.clock(finding.since)
     grades = [
-        "will heal" if predicted and finding.outcome is Outcome.WAITING else OUTCOMES[finding.outcome],
+        "will heal" if passes and finding.outcome is Outcome.WAITING else OUTCOMES[finding.outcome],
         when and (f"at {when}" if finding.until else f"since {when}"),
         "" if finding.certainty is Certainty.OBSERVED else finding.certainty,
     ]

@@ -42,6 +42,14 @@ def test_an_object_that_the_cluster_lacks_is_created_afresh():
     assert summaries(release(binding("v2")), release(binding("v1")), cluster(complete=["ClusterRoleBinding"])) == []
 
 
+def test_names_order_and_bystanders_do_not_matter():
+    def renamed(role):
+        return binding(role) | {"metadata": {"name": "zq"}}
+
+    [found] = summaries(release("ConfigMap/a/b", renamed("two")), release(renamed("one"), "ConfigMap/a/c"))
+    assert found.startswith("ClusterRoleBinding/zq changes roleRef.name from one to two")
+
+
 def test_an_empty_scope_is_namespaced():
     def definition(**spec):
         return release(document("CustomResourceDefinition/zones.example.com", spec=spec))

@@ -1,6 +1,8 @@
+from models.facts import LogFound
+from models.refs import Ref
 from tests.bodies import cluster_operator, cluster_version, deployment, pod, replica_set, settled_version, thing
 from tests.field_bodies import binding, grades
-from tests.story import Story, assert_survives_disguise, seconds
+from tests.story import Story, assert_survives_disguise, moment, seconds
 
 RULE = "late-prerequisite"
 NAME = "openshift-looms/looms-operator"
@@ -50,6 +52,12 @@ def test_an_operator_of_olm_has_all_the_bindings_that_it_asked_for():
     story = crashing(UPDATING).at(30)
     story.apply(deployment(NAME, account="weaver", ready=0, owner="ClusterServiceVersion/openshift-looms/looms.v1"))
     assert story.findings(until=900, rule=RULE) == []
+
+
+def test_a_log_that_shows_the_denial_is_enough():
+    denial = r"pods is forbidden: User \"system:serviceaccount:openshift-looms:weaver\" cannot list resource"
+    log = LogFound(moment(20), Ref("Pod", *f"{NAME}-5d7f-x".split("/")), "app", "a/b.log", (denial,))
+    assert [each.outcome for each in crashing().hear(log).findings(until=100, rule=RULE)] == ["waiting"]
 
 
 def test_a_binding_that_does_not_help_withdraws_it():

@@ -77,6 +77,12 @@ def test_the_age_of_a_secret_alone_is_no_evidence():
     assert late_secret(60).without("Event").snapshot(100).findings() == []
 
 
+def test_without_events_a_pod_that_runs_shows_that_its_secret_is_only_out_of_sight():
+    story = Story(thing("ServiceAccount/shop/default")).at(0).apply(deployment("shop/api", secret="tls", ready=0))
+    story.at(1).apply(replica_set("shop/api"), pod("shop/api-5d7f-x", "ReplicaSet/shop/api-5d7f", secret="tls"))
+    assert story.without("Event").findings(until=60) == []
+
+
 def test_its_threshold_can_be_set():
     patient = Settings({"late-prerequisite": {"warn_after": timedelta(minutes=1)}})
     assert late_account(40).findings(until=100, settings=patient) == []

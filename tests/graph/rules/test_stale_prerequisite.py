@@ -90,6 +90,15 @@ def test_a_snapshot_shows_a_pod_that_is_older_than_its_account():
     assert "6 s older" in finding.summary
 
 
+def test_whoever_makes_the_account_anew_kills_the_token():
+    story = Story(thing(ACCOUNT), deployment("shop/till", account="clerk"), replica_set("shop/till"))
+    story.given(pod("shop/till-5d7f-x", SET, account="clerk", token="clerk-token"))
+    story.at(0).delete(ACCOUNT).at(1).apply(thing(ACCOUNT))
+    assert [(each.rule, each.outcome) for each in story.findings(until=60)] == [("stale-prerequisite", "will-not-heal")]
+    assert story.without("ServiceAccount").findings(until=60) == []
+    assert_survives_disguise(story, 60, {"clerk": "driver"})
+
+
 def test_a_projected_token_that_does_no_harm_is_quiet():
     story = Story(thing(ACCOUNT), deployment("shop/till", account="clerk"), replica_set("shop/till"))
     story.given(pod("shop/till-5d7f-x", SET, account="clerk", token="projected"))

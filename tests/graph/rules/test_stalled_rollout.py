@@ -79,6 +79,8 @@ def test_an_operator_that_holds_the_update(name, patience):
     story.at(5).apply(cluster_operator(name, progressing="Working towards 4.2.0"))
     assert story.findings(until=patience) == []
     assert [each.subject for each in story.findings(until=patience + 10)] == [f"ClusterOperator/{name}"]
+    assert story.without("ClusterVersion").findings(until=patience + 10) == []
+    assert_survives_disguise(story, patience + 10, {"sky": "sea", "4.2.0": "4.30.1"})
 
 
 def test_it_survives_disguise():

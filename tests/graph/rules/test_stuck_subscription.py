@@ -26,7 +26,7 @@ def test_a_plan_that_fails_on_a_stored_version_names_the_definition():
     [finding] = unmigrated().findings(until=70)
     assert grades(finding) == (RULE, "error", "will-not-heal", "observed")
     assert (finding.subject, seconds(finding.since)) == ("Subscription/mill/weaver", 60)
-    assert "CustomResourceDefinition/looms.mill.example.com" in finding.objects
+    assert finding.cause == "CustomResourceDefinition/looms.mill.example.com"
     assert "storedVersions" in finding.remedy
     assert any("v1alpha1 and v1" in each.fact for each in finding.evidence)
 

@@ -81,6 +81,11 @@ def test_a_pool_that_holds_back_a_later_configuration_blocks_no_update():
     assert story.at(0).apply(pool("worker", 0, paused=True)).findings(until=700) == []
 
 
+def test_it_stops_without_the_request_or_the_pool():
+    assert refused().without("ClusterVersion").findings(until=900) == []
+    assert paused_workers().without("MachineConfigPool").findings(until=900) == []
+
+
 def test_it_survives_disguise():
     assert_survives_disguise(refused(), 60, {"storage": "attic"})
     assert_survives_disguise(paused_workers(), 700, {"worker": "edge"})

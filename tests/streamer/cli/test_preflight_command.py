@@ -36,6 +36,22 @@ def test_a_deadlock_is_predicted_with_its_files_and_fails_the_gate(rolltrace, pr
     ]
 
 
+def test_a_clean_result_says_so_once_and_says_what_was_not_checked(rolltrace, target, tmp_path):
+    old = write_release(tmp_path / "old", DEADLOCK, "4.1.0")
+    verdict, *rest = rolltrace("preflight", "--release", target, "--from-release", old).out.splitlines()
+    assert verdict == "No faults predicted for the update from 4.1.0 to 4.2.0."
+    assert "Whether a cluster is ready" in rest[-1]
+
+
+def test_helms_output_is_quoted_by_template(preflight, tmp_path):
+    hook = workload("Job/dns/migrate", {"helm.sh/hook": "pre-install"}, serviceAccountName="runner")
+    templates = {"dns/templates/account.yaml": ACCOUNT, "dns/templates/hook.yaml": hook}
+    rendered = tmp_path / "rendered.yaml"
+    rendered.write_text("".join(f"---\n# Source: {name}\n{as_yaml(each)}" for name, each in templates.items()))
+    [finding] = preflight("--manifests", rendered)["findings"]
+    assert {each["fact"].split()[0] for each in finding["evidence"][:2]} == templates.keys()
+
+
 def test_what_the_previous_release_made_is_not_late(preflight, target, tmp_path):
     report = preflight("--release", target, "--from-release", write_release(tmp_path / "old", DEADLOCK, "4.1.0"))
     assert (report["findings"], report["cluster"]["from_version"], report["cluster"]["to_version"]) == (

@@ -49,8 +49,12 @@ def test_its_applied_revision_tells_where_no_workload_is_seen():
     assert "applied its new revision 45 s before" in found.summary
 
 
-def test_a_charts_own_label_tells_whose_the_workload_is():
-    story = bumped().renamed({'helm.toolkit.fluxcd.io/name"': 'app.kubernetes.io/instance"'})
+@pytest.mark.parametrize(
+    "mark",
+    ['"labels": {"app.kubernetes.io/instance"', '"labels": {"release"', '"annotations": {"meta.helm.sh/release-name"'],
+)
+def test_a_charts_own_mark_tells_whose_the_workload_is(mark):
+    story = bumped().renamed({'"labels": {"helm.toolkit.fluxcd.io/name"': mark})
     assert [each.objects[-1] for each in story.findings(200)] == ["Deployment/shop/web"]
 
 
