@@ -166,7 +166,14 @@ class LatePrerequisite(Rule[Pair]):
             return False
         if entry and entry.last_deleted and not (tie and tie.since and tie.since > entry.last_deleted):
             return False
-        return bool(entry) or refused_at_admission(need) or not (owner and edited_by_hand(owner.object, began))
+        return bool(entry) or refused_at_admission(need) or not self._is_added_by_hand(workload, need, began)
+
+    def _is_added_by_hand(self, ref: Ref, need: Ref, began: datetime) -> bool:
+        manifest = self.scene.release.manifest(ref) if self.scene.release else None
+        shipped, workload = manifest.object if manifest else None, self.world.get(ref, Workload)
+        if isinstance(shipped, Workload):
+            return need not in pod_needs(shipped.spec.template.spec, ref.namespace)
+        return workload is not None and bool(edited_by_hand(workload, began))
 
     def _given_up(self, workload: Ref, need: Ref, shortage: Shortage | None) -> datetime | None:
         """When the wait ended, although the need was not seen to appear. None while it lasts."""

@@ -6,13 +6,15 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from graph.claims import Claim, Course, evidence, race, seen_if
+from graph.messages import missing_object
 from graph.rule import Depth, Explanation, Rule
-from graph.shortages import Shortage
+from graph.shortages import Shortage, complaints
 from graph.supply import POD_NEED_KINDS, made_on_request
 from graph.workloads import workload_of
 from models.changes import Change
 from models.facts import How
 from models.kinds import WORKLOAD_KINDS
+from models.objects.pods import Pod
 from models.objects.workloads import Job, Workload
 from models.refs import Ref
 from models.report import Outcome, Severity
@@ -142,7 +144,11 @@ class RemovedFromPods(Rule[Ref]):
         """Of a kind that is not seen, all that tells is that the complaints have stopped."""
         if ref in self.world.entries or self.world.absent(ref):
             return False
-        return all(self.lasted(each.last, _RETRY) for each in self.scene.shortages.of(ref).values())
+        shortages = self.scene.shortages.of(ref).values()
+        pods = (pod for each in shortages if (pod := self.world.get(each.witness, Pod)))
+        if any(missing_object(message, ref.namespace) == ref for pod in pods for message, _ in complaints(pod)):
+            return False
+        return all(self.lasted(each.last, _RETRY) for each in shortages)
 
     def _will_make_pods(self, ref: Ref, need: Ref) -> bool:
         workload, tie = self.world.get(ref, Workload), self.graph.tie(need, ref)

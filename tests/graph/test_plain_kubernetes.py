@@ -3,6 +3,7 @@
 import pytest
 
 from tests.bodies import condition, deployment, pod, replica_set, thing
+from tests.manifests import order
 from tests.story import Story, assert_survives_disguise, merged, seconds, stamp
 
 ACCOUNT = thing("ServiceAccount/shop/default")
@@ -54,6 +55,11 @@ def test_a_snapshot_shows_that_the_old_pod_once_had_it():
     assert all(each.caused_by == (root.id,) for each in symptoms)
 
 
+def test_without_configmaps_it_lasts_for_as_long_as_the_pod_says_so():
+    [finding] = pruned_mid_rollout().without("ConfigMap").findings(until=7200, rule="removed-prerequisite")
+    assert finding.until is None
+
+
 def test_that_heals_when_the_rollout_completes():
     story = pruned_mid_rollout().at(120).delete("Pod/shop/api-5d7f-x")
     assert {each.outcome for each in story.apply(deployment("shop/api", config="settings-h2")).findings(200)} == {
@@ -90,3 +96,9 @@ def test_an_edit_by_hand_that_names_a_secret_which_never_was_is_a_stall_and_no_r
         [finding] = story.findings(until=900)
         assert (finding.rule, finding.race) == ("stalled-rollout", None)
         assert any(editor in each.fact for each in finding.evidence)
+
+
+@pytest.mark.parametrize(("secret", "root"), [(None, "stalled-rollout"), ("typo", "late-prerequisite")])
+def test_whoever_wrote_it_the_release_shows_whether_the_name_is_an_addition(secret, root):
+    release = order({"0000_50_shop_api.yaml": [deployment("shop/api", secret=secret)]})
+    assert edited_by_hand("a-script").findings(until=900, release=release)[0].rule == root

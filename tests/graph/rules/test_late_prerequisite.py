@@ -73,6 +73,26 @@ def test_a_late_secret_counts_unless_it_is_made_on_request():
     assert late_secret(60, thing("Service/shop/api", metadata={"annotations": annotations})).findings(until=100) == []
 
 
+@pytest.mark.parametrize(
+    ("metadata", "found"),
+    [
+        ({}, 0),
+        ({"managedFields": [{"manager": "cluster-version-operator"}]}, 1),
+        (
+            {
+                "ownerReferences": [
+                    {"apiVersion": "config.openshift.io/v1", "kind": "ClusterVersion", "name": "version"}
+                ]
+            },
+            1,
+        ),
+    ],
+)
+def test_in_openshifts_namespaces_only_what_the_release_ships_can_be_late(metadata, found):
+    story = late_secret(60).at(60).patch("Secret/shop/tls", metadata=metadata).renamed({'"shop"': '"openshift-shop"'})
+    assert len(story.findings(until=100)) == found
+
+
 def test_the_age_of_a_secret_alone_is_no_evidence():
     assert late_secret(60).without("Event").snapshot(100).findings() == []
 

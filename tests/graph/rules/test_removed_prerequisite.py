@@ -57,6 +57,7 @@ def test_a_pod_that_started_with_it_shows_that_it_was_deleted():
     for partial in (story.without("ConfigMap"), story.snapshot(300)):
         [finding] = partial.findings(until=300)
         assert (finding.rule, finding.subject, finding.certainty) == ("removed-prerequisite", CONFIG, "inferred")
+    assert [each.outcome for each in story.without("ConfigMap").findings(until=3600)] == ["healed"]
 
 
 def test_an_uninstall_is_quiet():
