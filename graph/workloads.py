@@ -39,12 +39,8 @@ def workload_of(world: World, ref: Ref) -> Ref | None:
 
 def pods_of(world: World, workload: Ref) -> dict[Ref, Pod]:
     """The pods of a workload that are neither finished nor on their way out. A pod stands for itself."""
-    owned = [workload] if workload.kind == "Pod" else world.owned_by(workload)
+    owned = [workload] if workload.kind == "Pod" else world.owned_by(workload) + world.unseen_sets(workload)
     refs = [pod for each in owned for pod in (world.owned_by(each) if each.kind == "ReplicaSet" else [each])]
-    if workload.kind == "Deployment" and "ReplicaSet" not in world.coverage.kinds:
-        refs = [
-            each.ref for each in world.of_kind("Pod", workload.namespace) if workload_of(world, each.ref) == workload
-        ]
     return {ref: pod for ref in refs if (pod := world.get(ref, Pod)) and pod.active}
 
 

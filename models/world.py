@@ -41,6 +41,7 @@ class World:
         self.entries: dict[Ref, Entry] = {}  # deleted objects too, for a while
         self._present: dict[str, dict[str, dict[Ref, Entry]]] = defaultdict(lambda: defaultdict(dict))
         self._owned: dict[Ref, dict[Ref, None]] = {}
+        self._sets: dict[Ref, dict[Ref, None]] = {}  # the ReplicaSets that own something, by what they are named after
         self._churned: deque[Entry] = deque()
 
     def get(self, ref: Ref, struct: type[T]) -> T | None:
@@ -72,6 +73,10 @@ class World:
 
     def owned_by(self, owner: Ref) -> list[Ref]:
         return list(self._owned.get(owner, ()))
+
+    def unseen_sets(self, deployment: Ref) -> list[Ref]:
+        """ReplicaSets that only their pods tell of, and that are named after this Deployment."""
+        return [ref for ref in self._sets.get(deployment, ()) if ref not in self.entries]
 
     def see(self, fact: Seen) -> Sequence[Change]:
         """Apply an object's state. Gives no change for old news, and two for a replacement that nobody saw."""
@@ -193,6 +198,8 @@ class World:
 
     def _own(self, ref: Ref, body: Object) -> None:
         for owner in owners(ref, body):
+            if owner.kind == "ReplicaSet" and owner not in self._owned:
+                self._sets.setdefault(_namesake(owner), {})[owner] = None
             self._owned.setdefault(owner, {})[ref] = None
 
     def _disown(self, ref: Ref, body: Object) -> None:
@@ -201,6 +208,14 @@ class World:
             owned.pop(ref, None)
             if not owned:
                 self._owned.pop(owner, None)
+                if owner in (sets := self._sets.get(_namesake(owner), {})):
+                    del sets[owner]
+                    if not sets:
+                        del self._sets[_namesake(owner)]
+
+
+def _namesake(replica_set: Ref) -> Ref:
+    return Ref("Deployment", replica_set.namespace, replica_set.name.rpartition("-")[0])
 
 
 def _note_roll(entry: Entry, change: Change, before: Workload, after: Workload) -> None:
