@@ -135,7 +135,7 @@ def _notices(plan: Plan, cluster: Cluster) -> Iterator[str]:
     if not (plan.world or plan.previous):
         yield "What the cluster has already is unknown. To check more, give --from-release, a must-gather or --live."
     elif plan.release and not plan.world:
-        yield "Whether a cluster is ready, and what older releases left in it, takes a must-gather or --live."
+        yield "No cluster was checked. To see whether one is ready for the update, add a must-gather or --live."
     elif plan.release and plan.world and (unseen := [k for k in READS.values() if not plan.world.coverage.has(k)]):
         yield f"The evidence lacks {listing(unseen, 4)}, so the cluster's readiness is only partly checked."
     running = cluster.to_version

@@ -40,7 +40,9 @@ def test_a_clean_result_says_so_once_and_says_what_was_not_checked(rolltrace, ta
     old = write_release(tmp_path / "old", DEADLOCK, "4.1.0")
     verdict, *rest = rolltrace("preflight", "--release", target, "--from-release", old).out.splitlines()
     assert verdict == "No faults predicted for the update from 4.1.0 to 4.2.0."
-    assert "Whether a cluster is ready" in rest[-1]
+    assert rest[-1].startswith("No cluster was checked.")
+    evidence = Story(settled_version()).write(tmp_path / "watch.jsonl")
+    assert "The evidence lacks ClusterOperator, Node and" in rolltrace("preflight", "--release", target, evidence).out
 
 
 def test_helms_output_is_quoted_by_template(preflight, tmp_path):
