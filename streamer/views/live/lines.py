@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Self, TextIO
 
@@ -15,12 +15,15 @@ from streamer.views.live import wording
 from streamer.views.live.display import Display, Status
 from streamer.views.terminal import plain
 
+_STEADY = timedelta(seconds=2)  # operators move in bursts, and the headline is worth a line once one is over
+
 
 class PlainLines(Display):
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
         self._waiting: list[News] = []
-        self._headline = ""
+        self._headline = self._told = ""
+        self._headline_since: datetime | None = None
 
     def tell(self, news: Sequence[News]) -> None:
         self._waiting += news
@@ -30,9 +33,15 @@ class PlainLines(Display):
         for step in news:
             if wording.worth_telling(step, report.span.since):
                 self._write(wording.time_of(step), wording.sentence(step))
-        if status.synced and report.span.until and (headline := wording.headline(report)) != self._headline:
-            self._headline = headline
-            self._write(report.span.until, headline)
+        if status.synced and report.span.until:
+            self._tell_headline(wording.headline(report), report.span.until)
+
+    def _tell_headline(self, headline: str, now: datetime) -> None:
+        if headline != self._headline or self._headline_since is None:
+            self._headline, self._headline_since = headline, now
+        if headline != self._told and (not self._told or now - self._headline_since >= _STEADY):
+            self._told = headline
+            self._write(now, headline)
 
     def _write(self, at: datetime, text: str) -> None:
         with _explained(None):

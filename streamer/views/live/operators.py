@@ -74,8 +74,9 @@ def _choose(report: Report, height: int) -> tuple[list[Operator], dict[Phase, li
 
     def claim(each: Operator) -> tuple[object, ...]:
         busy = each.object in awaited or each.phase in _BUSY
-        moved = each.transitions[-1].at.timestamp() if each.transitions else 0
-        return each.health not in _UNWELL, not busy, each.kind != "ClusterOperator", each.phase is Phase.WAITING, -moved
+        waiting = each.phase is Phase.WAITING  # of these, the next in the rollout's order matter most
+        moved = each.transitions[-1].at.timestamp() if each.transitions and not waiting else 0
+        return each.health not in _UNWELL, not busy, each.kind != "ClusterOperator", waiting, -moved
 
     ranked = sorted(report.operators, key=claim)
     rows = min(len(ranked), height)

@@ -1,3 +1,4 @@
+import re
 import signal
 
 import pytest
@@ -43,6 +44,16 @@ def test_playing_tells_the_steps_in_order_and_changes_no_verdict(pauses, capsys)
     ]
     assert told == sorted(told)
     assert "\x1b" not in out
+
+
+def test_a_burst_of_steps_gets_one_headline(pauses, capsys, monkeypatch):
+    monkeypatch.setattr(playback.Reports, "recent", lambda self: self._engine.report())
+    names = ["dns", "etcd", "ingress"]
+    burst = Story(cluster_version(), *map(cluster_operator, [*names, "network"]))
+    for second, name in enumerate(names, 10):
+        burst.at(second).apply(cluster_operator(name, "4.2.0"))
+    played(burst.at(30).apply(thing("ServiceAccount/shop/api")).facts(), 5)
+    assert re.findall(r"(\d) of 4 operators", capsys.readouterr().out) == ["0", "3"]
 
 
 def test_the_speed_sets_the_number_of_frames(pauses):
