@@ -10,6 +10,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -150,8 +151,11 @@ def _directory(given: str, meter: Meter) -> Iterator[Member]:
     def open_bytes(file: str) -> Callable[[int], bytes]:
         return opened.enter_context(io.FileIO(file)).read
 
+    files = list(islice(_files_under(given), limits.MEMBERS + 1))
+    if len(files) > limits.MEMBERS:
+        raise _too_many(given)
     with ExitStack() as opened:
-        for path, file in _files_under(given):
+        for path, file in files:
             meter.add_stored(file.stat().st_size)
             yield Member(path, partial(_opened, label(given, path), partial(open_bytes, file.path), meter), file.path)
             opened.close()
@@ -174,7 +178,8 @@ def _tar(given: str, content: Content, meter: Meter) -> Iterator[Member]:
 
     try:
         with tarfile.open(fileobj=content, mode="r|", bufsize=64 * 1024, tarinfo=_TarEntry) as archive:
-            while entry := archive.next():
+            for count, entry in enumerate(iter(archive.next, None), 1):
+                meter.check_members(count)
                 archive.members.clear()  # type: ignore[attr-defined]
                 path = entry.name.replace("\\", "/").removeprefix("./") + ("" if entry.isfile() else "/")
                 yield Member(path, partial(_opened, label(given, path), partial(open_bytes, entry), meter))

@@ -50,6 +50,12 @@ class Meter:
         self._stored += size
         self._advance(size)
 
+    def check_members(self, count: int) -> None:
+        """A tar archive has no index, so this is how a flood of empty files shows before all of it has been read."""
+        if count > max(limits.FREE_MEMBERS, self._stored // limits.MEMBER_BYTES):
+            limit = f"the limit is one per {limits.MEMBER_BYTES} bytes"
+            raise OverLimit(f"{self._name} holds too many files for its size; {limit}")
+
     def add_unpacked(self, size: int) -> None:
         self._unpacked += size
         if self._unpacked > max(limits.FREE_EXPANSION_BYTES, limits.EXPANSION * self._stored):

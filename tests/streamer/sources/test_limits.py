@@ -72,9 +72,10 @@ def test_a_decompression_bomb(save):
     ("limit", "data", "says"),
     [
         ("MEMBERS", tar({f"{n}.yaml": POD for n in range(11)}), "over 10 files"),
+        ("MEMBERS", {f"{n}.yaml": POD for n in range(11)}, "over 10 files"),
         ("FILE_BYTES", POD, "the file is over the limit"),
     ],
-    ids=["members", "file"],
+    ids=["archive", "folder", "file"],
 )
 def test_an_input_past_a_limit(save, monkeypatch, limit, data, says):
     monkeypatch.setattr(limits, limit, 10)
@@ -130,6 +131,10 @@ HOSTILE = {
     "a bomb in an archive": (
         lambda: zstandard.compress(header("a.bin", 4000 * limits.MIB)) + zstandard.compress(bytes(limits.MIB)) * 4000,
         "expands to over 500 times",
+    ),
+    "a flood of empty files": (
+        lambda: endless(b"", header("a.yaml", 0), 200),
+        "holds too many files for its size",
     ),
     "a huge name in an archive": (
         lambda: endless(header("a", 1200 * limits.MIB, tarfile.GNUTYPE_LONGNAME), b"a", 1200),
