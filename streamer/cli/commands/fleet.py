@@ -26,7 +26,7 @@ class Format(StrEnum):
 _BY_SUFFIX = {".json": Format.JSON, ".csv": Format.CSV}
 _INPUTS = "One run each: anything that replay reads, as a path, a URL such as s3://, or a quoted pattern of those."
 
-Inputs = Annotated[list[str], Argument(metavar="INPUT...", help=_INPUTS, show_default=False)]
+Inputs = Annotated[list[str], Argument(metavar="INPUT", help=_INPUTS, show_default=False)]
 Output = Annotated[
     Format | None,
     Option("-o", "--output", case_sensitive=False, help="The format. By default text, or what --out's name implies."),

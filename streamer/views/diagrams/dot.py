@@ -47,7 +47,7 @@ def _stack(lines: Iterable[str], align: str = "center", margin: int = 0) -> str:
 
 
 def _heading(picture: Picture) -> str:
-    parts = picture.title.split(" · ") if len(picture.title) > _HEADING_LETTERS else [picture.title]
+    parts = picture.title.split(": ", 1) if len(picture.title) > _HEADING_LETTERS else [picture.title]
     title = _lines(parts, 16, _INK, _HEADING_LETTERS, bold=True)
     notes = _lines([picture.summary, *picture.footnotes], 11, Tone.PLAIN.value.text, _HEADING_LETTERS + 20, most=5)
     return _stack([*title, *notes, " "], "left")

@@ -10,7 +10,7 @@ from streamer.views.diagrams.selection import symptoms_of
 from streamer.views.diagrams.stage_rows import stage_rows
 
 _MOST_FAULTS = 8
-_MOST_VICTIMS = 3  # arrows from one fault; the other victims are only marked
+_MOST_VICTIMS = 6  # arrows from one fault; the other victims are only marked
 
 
 def overview(report: Report, graph: Graph) -> Picture:

@@ -43,7 +43,11 @@ def find_finding(findings: Sequence[Finding], start_of_id: str) -> Finding:
 def around(graph: Graph, centre: str) -> Graph:
     """What the object needs, and what needs it, two steps each way. Its neighbours' other neighbours are left out."""
     own = [edge for edge in graph.edges if centre in (edge.first, edge.then)]
-    ends = {centre, str(CLUSTER_VERSION)}  # ClusterVersion owns the whole release, and needs every operator
+    # ClusterVersion owns the whole release and needs every operator, so all is two steps from it.
+    own = [edge for edge in own if edge.blocking or edge.first != str(CLUSTER_VERSION)]
+    if centre == str(CLUSTER_VERSION):
+        return _graph_of(own, [centre], graph)
+    ends = {centre, str(CLUSTER_VERSION)}
     before, after = {edge.first for edge in own} - ends, {edge.then for edge in own} - ends
     # Two steps back, only what blocks: a ClusterOperator lists dozens of objects that are merely related.
     further = [edge for edge in graph.edges if (edge.then in before and edge.blocking) or edge.first in after]

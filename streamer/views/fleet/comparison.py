@@ -16,7 +16,7 @@ def as_text(comparison: Comparison, unfolded: bool = False) -> str:
     most = None if unfolded else _MOST
     notable = [each for each in comparison.operators if _is_notable(each)]
     return page(
-        paragraph(_verdict(comparison, notable)),
+        [*paragraph(_verdict(comparison)), *paragraph(_largest(notable))],
         [
             *paragraph(_run(comparison.a), 5, "  A"),
             *paragraph(_run(comparison.b), 5, "  B"),
@@ -30,7 +30,7 @@ def as_text(comparison: Comparison, unfolded: bool = False) -> str:
     )
 
 
-def _verdict(comparison: Comparison, notable: Sequence[OperatorChange]) -> str:
+def _verdict(comparison: Comparison) -> str:
     a, b, new = comparison.a, comparison.b, comparison.new_findings
     said = f"B has {_news(new)}"
     if a.length and b.length and a.length.finished and b.length.finished:
@@ -39,9 +39,13 @@ def _verdict(comparison: Comparison, notable: Sequence[OperatorChange]) -> str:
         said += f", and took {how}"
     elif b.length and not b.length.finished:
         said += ", and did not finish" if not a.length or a.length.finished else ", and neither run finished"
-    if notable and (difference := notable[0].difference):
-        return f"{said}. The largest difference is {notable[0].operator}: {_signed(difference, notable[0])}."
     return f"{said}."
+
+
+def _largest(notable: Sequence[OperatorChange]) -> str:
+    if notable and (difference := notable[0].difference):
+        return f"The largest difference is {notable[0].operator}: {_signed(difference, notable[0])}."
+    return ""
 
 
 def _news(new: Sequence[Finding]) -> str:
@@ -95,7 +99,7 @@ def _durations(every: Sequence[OperatorChange], shown: Sequence[OperatorChange],
 
 def _showing(showing: Showing | None) -> str:
     if showing is None:
-        return "absent"
+        return "not seen"
     return spell_length(showing.length) if showing.length else showing.phase
 
 

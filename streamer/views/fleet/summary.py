@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from models.refs import CLUSTER_VERSION
 from models.words import counted, listing
 from streamer.fleet.digest import Failure
 from streamer.fleet.summary import Durations, Fleet, Group, Outlier
@@ -77,7 +78,9 @@ def _since(group: Group) -> str:
 
 def _listed(title: str, groups: Sequence[Group], most: int | None) -> list[str]:
     def row(group: Group) -> tuple[str, ...]:
-        subject = group.signature.subject + f", since {group.versions[0].version}" * group.is_regression
+        subject, cause = group.signature.subject, group.signature.cause
+        subject += f" on {cause}" if cause and subject == str(CLUSTER_VERSION) else ""
+        subject += f", since {group.versions[0].version}" if group.is_regression else ""
         return f"{group.runs:,} of {group.of:,}", _rate(group), group.severity, group.signature.rule, subject
 
     lines = table([row(each) for each in groups[:most]], right=(0, 1))

@@ -91,6 +91,8 @@ def test_a_neighbourhood_ends_at_the_cluster_version():
     operator, version = "ClusterOperator/dns", "ClusterVersion/version"
     graph = graph_of((operator, version), (version, operator), (version, "Job/a/b"), ("ClusterOperator/etcd", version))
     assert {box.title for box in neighbourhood(Report(), graph, operator).boxes} == {"dns", "version"}
+    graph = graph_of((operator, version), (DEPLOYMENT, operator))
+    assert {box.title for box in neighbourhood(Report(), graph, version).boxes} == {"dns", "version"}
 
 
 def test_a_deadlock_is_a_closed_loop_without_the_manifests_on_its_way():
