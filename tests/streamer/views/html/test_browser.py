@@ -263,7 +263,7 @@ def test_a_faulty_lane_that_is_out_of_sight_is_named_and_a_click_away(visit, tmp
     story = update([{f"op-{number}": 30 for number in range(60)}, {"last": 30}], late={"last": 40})
     page = visit(saved(result_of(story), tmp_path))
     expect(page.get_by_text("The stages are inferred from the times")).to_be_visible()
-    page.get_by_role("button", name="more below, among them last,").click()
+    page.get_by_role("button", name="more below, among them last-operator,").click()
     expect(row(page, "ClusterOperator/last")).to_be_in_viewport()
 
 
