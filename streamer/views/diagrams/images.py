@@ -2,13 +2,17 @@
 
 import os
 from functools import cache
+from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
-import pygraphviz
-
+from models.errors import InputError
 from streamer.views.diagrams.dot import to_dot
 from streamer.views.diagrams.picture import Arrow, Box, Picture, printable
 
+if TYPE_CHECKING:
+    import pygraphviz
+
+_SYSTEM_PACKAGES = "libglib2.0-0 libx11-6 libxext6 libxrender1 fonts-dejavu-core"
 _SVG = "http://www.w3.org/2000/svg"
 _DOTS_PER_INCH = 144
 
@@ -39,7 +43,11 @@ def to_svg(picture: Picture, prefix: str = "rolltrace", heading: bool = True) ->
     return ElementTree.tostring(root, encoding="unicode") + "\n"
 
 
-def _parsed(dot: str) -> pygraphviz.AGraph:
+def _parsed(dot: str) -> "pygraphviz.AGraph":
+    try:
+        import pygraphviz
+    except ImportError as error:  # the wheel leaves out a few libraries, which only a minimal system lacks
+        raise InputError(f"Graphviz cannot load ({error}); on Debian, apt-get install {_SYSTEM_PACKAGES}") from None
     _load_fonts()
     return pygraphviz.AGraph(string=dot)
 
@@ -47,6 +55,8 @@ def _parsed(dot: str) -> pygraphviz.AGraph:
 @cache
 def _load_fonts() -> None:
     """The wheel's fontconfig is older than most systems' font settings, and grumbles on stderr as it reads them."""
+    import pygraphviz
+
     stderr, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
     try:
         os.dup2(nowhere, 2)

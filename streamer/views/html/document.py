@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from graph.rules import explanations
 from models import words
+from models.errors import InputError
 from models.report import Graph, Report, Severity
 from streamer.views import digest
 from streamer.views.diagrams import cause_chain, overview, to_svg
@@ -29,6 +30,12 @@ def page(report: Report, graph: Graph, history: History, *, live: bool = False) 
     chains, picture = digest.chains(shown), overview(report, graph)
     forecast = digest.is_forecast(report) and not live
     drawn = picture.rows or (picture.boxes and not forecast)  # a forecast's cards have their own diagrams
+    try:
+        svg = to_svg(picture, prefix="all", heading=False) if drawn else ""
+        caption = " ".join(picture.footnotes) if drawn else ""
+        chain_diagrams = list(_chain_diagrams(report, graph, chains))
+    except InputError as error:  # the rest of the page needs no Graphviz
+        svg, caption, chain_diagrams = "", f"No diagrams: {error}", []
     faults = [each.severity for each in report.findings if each.severity is not Severity.INFO]
     return (
         _environment()
@@ -42,9 +49,9 @@ def page(report: Report, graph: Graph, history: History, *, live: bool = False) 
             notes=digest.notes(shown),
             limits=digest.limits(replace(report, coverage=replace(report.coverage, rules_not_run=()))),
             unlisted=len(report.findings) - len(shown.findings),
-            overview=Markup(to_svg(picture, prefix="all", heading=False) if drawn else ""),
-            caption=" ".join(picture.footnotes),
-            chain_diagrams=list(_chain_diagrams(report, graph, chains)),
+            overview=Markup(svg),
+            caption=caption,
+            chain_diagrams=chain_diagrams,
             data=Markup(page_data(shown, graph, history, live=live).embedded()),
             policy=assets.policy(live=live),
             styles=Markup(assets.styles()),

@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pygraphviz
 import pytest
@@ -74,6 +75,14 @@ def test_a_mistake_gets_one_line(rolltrace, stream, arguments, said):
     run = rolltrace("graph", stream, *arguments)
     assert (run.status, run.out, run.err.count("\n")) == (2, "", 1)
     assert said in run.err
+
+
+def test_without_graphvizs_libraries_only_the_pictures_are_lost(rolltrace, stream, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pygraphviz", None)
+    picture, page = rolltrace("graph", stream, "-o", "svg"), rolltrace("replay", stream, "-o", "html")
+    assert (picture.status, picture.err.count("\n"), "apt-get install" in picture.err) == (2, 1, True)
+    assert (page.status, "No diagrams: Graphviz cannot load" in page.out) == (0, True)
+    assert "40 s late" in rolltrace("graph", stream, "-o", "mermaid").out
 
 
 def test_nothing_to_draw_is_an_error(rolltrace):
