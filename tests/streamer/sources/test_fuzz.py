@@ -11,8 +11,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from models.errors import InputError
+from models.facts import Skipped
 from streamer.engine import Engine
-from tests.streamer.sources.evidence import SAMPLES, lines, read, stamp, tar
+from tests.streamer.sources.evidence import SAMPLES, at, lines, only, read, stamp, tar
 
 fuzz = settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", "250")), suppress_health_check=list(HealthCheck))
 
@@ -102,3 +103,9 @@ def test_any_value_in_any_field_beside_a_sound_stream(save, text, data, value, b
 def test_a_yaml_tag_that_does_not_fit_its_value(save, value):
     with pytest.raises(InputError, match="it is not valid YAML"):
         read(save(f"kind: Pod\nmetadata:\n  name: {value}\n"))
+
+
+@pytest.mark.parametrize("time", ["0001-01-01T00:00:00Z", "9999-12-31T23:59:59Z"])
+def test_an_exports_line_with_an_impossible_time(save, time):
+    facts = read(save(SAMPLES["export.jsonl"].replace(f'"observedAt": "{stamp(5)}"', f'"observedAt": "{time}"')))
+    assert [each.at for each in only(Skipped, facts)] == [at(0)]
