@@ -66,7 +66,7 @@ class Episode:
             objects=self.objects,
             since=_utc(self.since),
             until=_utc(self.until),
-            summary=claim.tell(Course(self.until is not None, self._lasted(scene.now))),
+            summary=claim.tell(Course(self.until is not None, self._lasted(self._last_seen(scene)))),
             evidence=tuple(facts),
             caused_by=tuple(link.finding for link in links),
             check=tuple(claim.check),
@@ -76,6 +76,11 @@ class Episode:
             links=links,
             silenced=self.silence(scene),
         )
+
+    def _last_seen(self, scene: Scene) -> datetime:
+        """In a gap, it may have healed unseen."""
+        kinds = {"", *(ref.kind for ref in (self.claim.subject, self.claim.cause) if ref)}
+        return min([scene.now, *(gap.since for kind, gap in scene.world.coverage.open_gaps.items() if kind in kinds)])
 
     def _lasted(self, now: datetime) -> str:
         if self.since is None:

@@ -57,6 +57,7 @@ class Rule(Generic[Key]):
     variant: ClassVar[str] = ""  # what this class adds to the explanation's mechanism
     depth: ClassVar[Depth]
     needs: ClassVar[tuple[tuple[str, ...], ...]]  # it runs if the evidence has one kind of each group
+    reads_writes: ClassVar[bool] = False  # an audit log's bare writes of those kinds will do
     kinds: ClassVar[frozenset[str]] = frozenset()  # for on_change; "*" is every kind but Event
     reasons: ClassVar[frozenset[str]] = frozenset()  # for on_event; "*" is every Warning
     thresholds: ClassVar[tuple[Threshold, ...]] = ()
@@ -109,4 +110,8 @@ class Rule(Generic[Key]):
 
     def lacking(self) -> tuple[str, ...]:
         """Kinds of which it needs one, if the evidence has none of them."""
-        return next((group for group in self.needs if not any(map(self.world.coverage.has, group))), ())
+        has = self.world.coverage.has if self.reads_writes else self.world.coverage.has_state
+        for group in self.needs:
+            if not any(map(has, group)):
+                return group
+        return ()

@@ -28,6 +28,7 @@ class Scene:
         self.release = release
         self.now = BEGINNING
         self.ending = False  # the evidence ends now
+        self.cvo_heard = False  # its log is among the evidence
         self.world = World()
         self.update = Update()
         self.graph = Dependencies()
@@ -41,7 +42,7 @@ class Scene:
     @property
     def commands(self) -> Commands:
         has = self.world.coverage.has
-        return Commands("oc" if has("ClusterVersion") or has("ClusterOperator") else "kubectl")
+        return Commands("oc" if self.cvo_heard or has("ClusterVersion") or has("ClusterOperator") else "kubectl")
 
     def version_condition(self, type: str, status: str | None = None) -> Condition | None:
         entry = self.world.present(CLUSTER_VERSION)

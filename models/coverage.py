@@ -63,10 +63,11 @@ class Coverage:
 
     def has(self, kind: str) -> bool:
         """Some source speaks of this kind, if only to say that there are none."""
-        if kind in self.unwatched and kind not in self.kinds:
-            return False
-        known = kind in self.kinds or kind in self.told or kind in self.written
-        return known or kind in self._complete
+        return self.has_state(kind) or (kind in self.written and kind not in self.unwatched)
+
+    def has_state(self, kind: str) -> bool:
+        """The same, not counting a source that tells only of writes."""
+        return kind in self.kinds or ((kind in self.told or kind in self._complete) and kind not in self.unwatched)
 
     def complete(self, kind: str, namespace: str) -> bool:
         """An object of this kind that we do not know of does not exist."""

@@ -147,6 +147,8 @@ class Engine:
                 self.world.coverage.written.add(facts.REQUESTS)
                 if isinstance(fact, facts.Refused):
                     self.scene.shortages.note_refusal(fact)
+                else:
+                    self.scene.cvo_heard = True
                 for rule in self._rules:
                     rule.on_request(fact)
 
@@ -220,4 +222,5 @@ class Engine:
     def _why_not(self, kinds: tuple[str, ...]) -> str:
         unwatched = self.world.coverage.unwatched
         why = next((f": {unwatched[kind]}" for kind in kinds if kind in unwatched), "")
-        return f"the evidence has no {listing(kinds, 6).replace(' and ', ' or ')}{why}"
+        state = " state of any" if any(map(self.world.coverage.has, kinds)) else ""
+        return f"the evidence has no{state} {listing(kinds, 6).replace(' and ', ' or ')}{why}"

@@ -56,6 +56,7 @@ class BackendNotServing(Rule[Ref]):
     about = ABOUT
     depth = Depth.BACKEND
     needs = ((*sorted(REGISTERING_KINDS), "Event", REQUESTS),)
+    reads_writes = True
     kinds = REGISTERING_KINDS | REPORTING_KINDS | {"Service", "EndpointSlice", "Pod"}
     reasons = frozenset({"*"})
     thresholds = (ERROR,)

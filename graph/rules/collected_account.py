@@ -22,6 +22,7 @@ class CollectedAccount(Rule[Ref]):
     a ServiceAccount just after a Deployment in its namespace has rolled, and it is then created again."""
     depth = Depth.ORDER
     needs = (("ServiceAccount",), ("ReplicaSet",))
+    reads_writes = True
     kinds = frozenset({"ServiceAccount", "ReplicaSet", "Pod"})
 
     def prepare(self) -> None:

@@ -67,6 +67,7 @@ class LateDefinition(Rule[Wanted]):
     OLM, Flux and Argo CD each say in their status that the server does not know the kind."""
     depth = Depth.PREREQUISITE
     needs = ((*sorted(REPORTING_KINDS), "Event"),)
+    reads_writes = True
     kinds = REPORTING_KINDS | {_DEFINITION}
     reasons = frozenset({"*"})
     thresholds = (ERROR,)

@@ -52,6 +52,7 @@ class LatePrerequisite(Rule[Pair]):
     about = ABOUT
     depth = Depth.PREREQUISITE
     needs = ((*sorted(WORKLOAD_KINDS), "Event", REQUESTS),)
+    reads_writes = True
     kinds = WORKLOAD_KINDS | POD_NEED_KINDS | {"Pod"}
     thresholds = (WARN, ERROR)
 

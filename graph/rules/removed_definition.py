@@ -39,6 +39,7 @@ class RemovedDefinition(Rule[Ref]):
     that is named after its API group."""
     depth = Depth.ORDER
     needs = ((_DEFINITION,), (*_CONTROLLER_KINDS, "ClusterServiceVersion"))
+    reads_writes = True
     kinds = frozenset({_DEFINITION, *needs[1], "Role", "ClusterRole"})
     thresholds = (HARM, WARN)
 

@@ -23,6 +23,7 @@ class RemovedFromPlatform(Rule[Ref]):
     come from a table. Without the right to list Secrets, the deletion is inferred from the operators' messages."""
     depth = Depth.ROOT
     needs = (("ClusterOperator",),)
+    reads_writes = True
     kinds = frozenset({"ClusterOperator", "ClusterVersion", *(ref.kind for ref in PLATFORM_OBJECTS)})
     thresholds = (removed_prerequisite.WARN,)
 

@@ -56,6 +56,7 @@ class RemovedFromPods(Rule[Ref]):
     about = ABOUT
     depth = Depth.ORDER
     needs = (tuple(sorted(POD_NEED_KINDS)), ("Pod", *sorted(WORKLOAD_KINDS)))
+    reads_writes = True
     kinds = POD_NEED_KINDS | WORKLOAD_KINDS | {"Pod"}
     thresholds = (HARM, WARN)
 

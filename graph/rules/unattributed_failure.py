@@ -61,6 +61,7 @@ class UnattributedFailure(Rule[Key]):
     about = ABOUT
     depth = Depth.CLUSTER
     needs = (("ClusterVersion", REQUESTS),)
+    reads_writes = True
     kinds = frozenset({"ClusterVersion", "*"})
     thresholds = (BLIP,)
 

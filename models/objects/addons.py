@@ -1,6 +1,7 @@
 """Kinds of common add-ons that declare a target or an order."""
 
-from models.objects.meta import Named, Part, Status, Tagged, Time
+from models.objects.meta import Dated, Named, Part, Status, Tagged
+from models.objects.times import Time
 
 
 class CertificateSpec(Part, frozen=True):
@@ -47,7 +48,7 @@ class Kustomization(FluxObject, frozen=True):
     pass
 
 
-class Operation(Part, frozen=True):
+class Operation(Dated, frozen=True):
     phase: str = ""
     message: str = ""
     started_at: Time | None = None

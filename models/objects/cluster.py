@@ -2,7 +2,8 @@
 
 from msgspec import field
 
-from models.objects.meta import Named, Part, Selector, Status, Tagged, Time
+from models.objects.meta import Dated, Named, Part, Selector, Status, Tagged
+from models.objects.times import Time
 
 
 class ServiceAccount(Tagged, frozen=True):
@@ -36,7 +37,7 @@ class ClusterRoleBinding(RoleBinding, frozen=True):
     pass
 
 
-class Taint(Part, frozen=True):
+class Taint(Dated, frozen=True):
     key: str = ""
     time_added: Time | None = None
 

@@ -2,7 +2,8 @@
 
 from datetime import datetime
 
-from models.objects.meta import Part, Tagged, Time
+from models.objects.meta import Dated, Part, Tagged
+from models.objects.times import Time
 
 
 class Involved(Part, frozen=True):
@@ -13,12 +14,12 @@ class Involved(Part, frozen=True):
     uid: str = ""
 
 
-class Series(Part, frozen=True):
+class Series(Dated, frozen=True):
     count: int = 0
     last_observed_time: Time | None = None
 
 
-class Event(Tagged, frozen=True):
+class Event(Tagged, Dated, frozen=True):
     type: str = ""
     reason: str = ""
     message: str = ""

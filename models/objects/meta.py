@@ -1,15 +1,19 @@
 """What every object has: metadata and conditions."""
 
-from datetime import datetime
-from typing import Annotated
+from msgspec import Struct, field
 
-from msgspec import Meta, Struct, field
-
-Time = Annotated[datetime, Meta(tz=True)]
+from models.objects.times import Time, is_odd, settle_times
 
 
 class Part(Struct, frozen=True, rename="camel", omit_defaults=True, gc=False):
     """A piece of an object. Parts form trees, so the garbage collector need not track them."""
+
+
+class Dated(Part, frozen=True):
+    """A part with times of its own."""
+
+    def __post_init__(self) -> None:
+        settle_times(self)
 
 
 class Named(Part, frozen=True):
@@ -87,6 +91,16 @@ class Object(Part, frozen=True):
     api_version: str = ""
     metadata: Metadata = field(default_factory=Metadata)
     status: Status = Status()
+
+    def settle_shared_times(self) -> None:
+        """Once decoded. Dated parts do it as they are made, but these are too many for a call each."""
+        metadata = self.metadata
+        if is_odd(metadata.creation_timestamp) or is_odd(metadata.deletion_timestamp):
+            for part in (metadata, *metadata.managed_fields):
+                settle_times(part)
+        for condition in self.status.conditions:
+            if is_odd(condition.last_transition_time):
+                settle_times(condition)
 
     def condition(self, type: str, status: str | None = None) -> Condition | None:
         """The condition of this type; if `status` is given, only while it has that status."""

@@ -2,7 +2,8 @@
 
 from msgspec import field
 
-from models.objects.meta import Named, Part, Status, Tagged, Time
+from models.objects.meta import Dated, Named, Part, Status, Tagged
+from models.objects.times import Time
 
 COPIED_FROM = "olm.copiedFrom"
 
@@ -13,7 +14,7 @@ class SubscriptionSpec(Part, frozen=True):
     source_namespace: str = ""
 
 
-class SubscriptionStatus(Status, frozen=True):
+class SubscriptionStatus(Status, Dated, frozen=True):
     state: str = ""
     current_csv: str = field(default="", name="currentCSV")
     installed_csv: str = field(default="", name="installedCSV")
@@ -67,7 +68,7 @@ class ServiceVersionSpec(Part, frozen=True):
     customresourcedefinitions: Definitions = Definitions()
 
 
-class ServiceVersionStatus(Status, frozen=True):
+class ServiceVersionStatus(Status, Dated, frozen=True):
     phase: str = ""
     reason: str = ""
     message: str = ""

@@ -2,7 +2,8 @@
 
 from msgspec import field
 
-from models.objects.meta import Named, Part, Selector, Status, Tagged, Time
+from models.objects.meta import Dated, Named, Part, Selector, Status, Tagged
+from models.objects.times import Time
 
 
 class Update(Part, frozen=True):
@@ -10,7 +11,7 @@ class Update(Part, frozen=True):
     image: str = ""
 
 
-class HistoryEntry(Update, frozen=True):
+class HistoryEntry(Update, Dated, frozen=True):
     state: str = ""
     started_time: Time | None = None
     completion_time: Time | None = None

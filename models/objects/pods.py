@@ -2,7 +2,8 @@
 
 from msgspec import field
 
-from models.objects.meta import Named, Part, Status, Tagged, Time
+from models.objects.meta import Dated, Named, Part, Status, Tagged
+from models.objects.times import Time
 
 
 class Source(Part, frozen=True):
@@ -87,7 +88,7 @@ class Waiting(Part, frozen=True):
     message: str = ""
 
 
-class Run(Part, frozen=True):
+class Run(Dated, frozen=True):
     """A container's run. Its termination message is the container's own output, so it is not read."""
 
     reason: str = ""

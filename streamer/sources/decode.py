@@ -2,7 +2,6 @@
 
 import operator
 import re
-from datetime import UTC, datetime
 from functools import lru_cache, reduce
 from typing import Any, TypeVar
 
@@ -67,8 +66,7 @@ def identify(decoded: Object) -> tuple[Ref, Object]:
     label, struct = _type_of(decoded.api_version, kind)
     if type(decoded) is not struct:
         raise NotAnObject("it is of another group")
-    if _is_local_time(metadata.creation_timestamp):
-        raise NotAnObject("its times are not in UTC")
+    decoded.settle_shared_times()
     return Ref(label, metadata.namespace, metadata.name), decoded
 
 
@@ -79,10 +77,7 @@ def convert(document: object) -> tuple[Ref, Object]:
     label, struct = _type_of(str(document.get("apiVersion") or ""), document["kind"])
     if label in KINDS and document["kind"] != KINDS[label].name:
         document = document | {"kind": KINDS[label].name}
-    decoded = lenient(document, struct)
-    if decoded and _is_local_time(decoded.metadata.creation_timestamp):
-        decoded = lenient(_tidied(document), struct)
-    if decoded is None:
+    if (decoded := lenient(document, struct)) is None:
         raise NotAnObject("too many of its fields are malformed")
     return identify(decoded)
 
@@ -112,10 +107,6 @@ def _type_of(api_version: str, kind: str) -> tuple[str, type[Object]]:
     if known and known.name.lower() == kind.lower() and kind_label(api_version, known.name) == known.label:
         return known.label, known.struct or Other
     return kind_label(api_version, kind), Other
-
-
-def _is_local_time(time: datetime | None) -> bool:
-    return time is not None and time.tzinfo is not UTC
 
 
 def _tidied(value: Any, key: object = "", depth: int = 0) -> Any:

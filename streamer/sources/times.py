@@ -5,18 +5,13 @@ from datetime import UTC, datetime
 
 from models.objects.events import Event
 from models.objects.meta import Object
+from models.objects.times import plausible
 
 # Stands in for the time of a mark that comes before any dated record.
 UNDATED = datetime.min.replace(tzinfo=UTC)
 UNCLEAR = "is missing or ambiguous; write it like 2025-01-31T09:30:00Z"
 
-_EARLIEST, _LATEST = datetime(1971, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
 _GO_SUFFIX = re.compile(r"(?<=[+-]\d{4}) [A-Z+-][\w+-]*( m=\S+)?$")
-
-
-def plausible(time: datetime | None) -> bool:
-    """Go writes a time that was never set as the year 1, or 1970."""
-    return time is not None and _EARLIEST < time < _LATEST
 
 
 def newest_time(decoded: Object) -> datetime | None:

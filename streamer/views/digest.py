@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from models.machines import Phase
-from models.report import Finding, Outcome, Report, Severity
+from models.report import Finding, Operator, Outcome, Report, Severity
 from models.words import counted, listing, spell_duration
 
 OUTCOMES = {Outcome.HEALED: "healed", Outcome.WAITING: "may still heal", Outcome.WILL_NOT_HEAL: "will not heal"}
@@ -63,6 +63,8 @@ def headline(report: Report) -> str:
     if cluster.state == "complete":
         took = cluster.started and cluster.completed and cluster.completed - cluster.started
         return f"{subject} completed" + (f" in {spell_duration(took)}" if took else "")
+    if cluster.state == "stalled" and cluster.completed and all(each.updated >= each.nodes for each in report.pools):
+        return f"{subject} completed, but the cluster has a fault"
     states = {"stalled": "is stalled", "progressing": "is in progress", "unknown": "is in an unknown state"}
     return f"{subject} {states[cluster.state]}"
 
@@ -91,10 +93,16 @@ def verdict(report: Report) -> list[str]:
     return [first] if second in first else [first, second]
 
 
+def counting(report: Report) -> list[Operator]:
+    """Those that progress is measured by: on OpenShift, the release's own."""
+    present = [each for each in report.operators if each.phase is not Phase.REMOVED]
+    return [each for each in present if each.kind == "ClusterOperator"] or present
+
+
 def progress(report: Report) -> list[str]:
     """How far it has come, in a few short phrases."""
     cluster = report.cluster
-    present = [each for each in report.operators if each.phase is not Phase.REMOVED]
+    present = counting(report)
     current = sum(each.phase is Phase.CURRENT for each in present)
     phrases = [f"{current:,} of {counted(len(present), 'operator')} current"] if present else []
     if cluster.started and report.span.until and not cluster.completed:
@@ -136,7 +144,7 @@ def limits(report: Report) -> list[str]:
     return [
         *coverage.notices,
         *(
-            f"Gap in {listing(gap.kinds) or 'every kind'} from {stamp(gap.since)}"
+            f"Gap in {_kinds(gap.kinds)} from {stamp(gap.since)}"
             f" to {stamp(gap.until) if gap.until else 'the end'}: {gap.reason}"
             for gap in coverage.gaps
         ),
@@ -144,6 +152,10 @@ def limits(report: Report) -> list[str]:
         *(f"{each.rule} did not run: {each.reason}" for each in coverage.rules_not_run),
         *(f"Skipped {each.where}: {each.reason}" for each in coverage.skipped),
     ]
+
+
+def _kinds(kinds: tuple[str, ...]) -> str:
+    return counted(len(kinds), "kind") if len(kinds) > 3 else listing(kinds) or "every kind"
 
 
 def _short(name: str) -> str:

@@ -42,6 +42,7 @@ class ReleaseCycle(Rule[Pair]):
     Namespace or its CustomResourceDefinition comes after it."""
     depth = Depth.ROOT
     needs = ((*sorted(WORKLOAD_KINDS), "ClusterVersion", "Event", REQUESTS),)
+    reads_writes = True
     kinds = WORKLOAD_KINDS | _NEEDED_KINDS | {"Pod", "ClusterVersion", "ClusterOperator"}
     thresholds = (HELD,)
 

@@ -6,7 +6,8 @@ from typing import Any
 import msgspec
 
 from models.facts import Counted, How, Nature
-from models.objects.meta import Other, Time
+from models.objects.meta import Other
+from models.objects.times import Time, plausible
 from streamer.sources.content import Content
 from streamer.sources.decode import AnyTagged, NotAnObject, convert, identify
 from streamer.sources.documents import json_values, load_json
@@ -16,7 +17,7 @@ from streamer.sources.observation import Record
 from streamer.sources.options import ReadOptions
 from streamer.sources.shape import SHORT_BYTES, check_json
 from streamer.sources.timeline import Timeline
-from streamer.sources.times import UNCLEAR, parse_time, plausible
+from streamer.sources.times import UNCLEAR, parse_time
 
 HOWS = {"ADDED": How.CREATED, "MODIFIED": How.CHANGED, "DELETED": How.DELETED}
 NO_CHANGE = ("BOOKMARK", "ERROR")

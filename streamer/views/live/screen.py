@@ -12,6 +12,7 @@ from rich.text import Text
 from models.machines import Phase
 from models.report import Finding, FindingStep, News, Outcome, Report, Severity
 from models.words import counted
+from streamer.views.digest import counting
 from streamer.views.live import wording
 from streamer.views.live.display import Display, Status
 from streamer.views.live.operators import age, operator_table, telling_step
@@ -87,7 +88,7 @@ def _header(report: Report, width: int) -> Text:
     line = Text(plain(title), "bold")
     line.truncate(longest, overflow="ellipsis")
     line = Text.assemble(line, standing)
-    if operators := wording.counting(report):
+    if operators := counting(report):
         done = sum(each.phase is Phase.CURRENT for each in operators)
         room = min(40, width - line.cell_len - len(figures) - 3)
         line.append_text(Text.assemble("  ", _meter(done, len(operators), room, style), figures))

@@ -3,8 +3,9 @@
 from datetime import datetime
 
 from models.machines import Phase
-from models.report import FindingStep, News, Operator, OperatorStep, Pool, Report, Severity
+from models.report import FindingStep, News, OperatorStep, Pool, Report, Severity
 from models.words import counted, listing
+from streamer.views.digest import counting
 
 
 def short_name(name: str) -> str:
@@ -27,12 +28,6 @@ def state(report: Report) -> str:
     if cluster.state == "complete" and cluster.mode in ("steady", "unknown"):
         return "steady"
     return "no operators" if cluster.state == "unknown" else cluster.state + (", Failing" if cluster.failing else "")
-
-
-def counting(report: Report) -> list[Operator]:
-    """Those that progress is measured by: on OpenShift, the release's own."""
-    present = [each for each in report.operators if each.phase is not Phase.REMOVED]
-    return [each for each in present if each.kind == "ClusterOperator"] or present
 
 
 def progress(report: Report) -> str:

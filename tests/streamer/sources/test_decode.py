@@ -31,3 +31,11 @@ def test_what_cannot_be_a_kind_is_refused():
 def test_local_times_become_utc():
     _, found = decoded(thing("Pod/shop/api-1"), metadata={"creationTimestamp": "2026-01-01T15:30:00+05:30"})
     assert found.metadata.creation_timestamp.isoformat() == "2026-01-01T10:00:00+00:00"
+
+
+@pytest.mark.parametrize("never", ["0001-01-01T00:00:00Z", "1970-01-01T00:00:00Z", "9999-12-31T23:59:59-23:00"])
+def test_a_time_that_was_never_set_is_none(never):
+    status = {"conditions": [{"lastTransitionTime": never}], "history": [{"startedTime": never}]}
+    _, found = decoded(thing("ClusterVersion/version"), metadata={"creationTimestamp": never}, status=status)
+    [condition], [entry] = found.status.conditions, found.status.history
+    assert (found.metadata.creation_timestamp, condition.last_transition_time, entry.started_time) == (None,) * 3

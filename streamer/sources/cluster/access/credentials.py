@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from models.errors import InputError
-from models.objects.meta import Time
+from models.objects.times import Time
 from streamer.sources.cluster.access.kubeconfig import Plugin, Server, Target, User
 
 _REREAD_FILE = 60  # seconds; the kubelet replaces a pod's token well before it expires
