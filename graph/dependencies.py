@@ -37,9 +37,8 @@ class Dependencies:
             if edge in new:
                 continue
             new[edge] = tie = old.pop(edge, None) or Tie(edge, None if known else at)
-            other = self.tie(edge.first, edge.then)
             # Two objects can be tied in two ways; the one that blocks matters more.
-            if other is None or other.until or (edge.blocking and other is not tie):
+            if edge.blocking or (other := self.tie(edge.first, edge.then)) is None or other.until:
                 self._graph.add_edge(edge.first, edge.then, tie=tie)
         for tie in old.values():
             tie.until = at

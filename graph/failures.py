@@ -66,14 +66,17 @@ class Failures(Generic[Blamed]):
         return list(self._by_blamed.get(blamed, {}).values())
 
     def note_change(self, change: Change) -> list[Blamed]:
+        said = () if change.how is How.DELETED else statements(change.object)
+        blames = [(message, since, each) for message, since in said for each in self._blamed_in(message)]
+        if not blames and change.ref not in self._standing:
+            return []
         before = self._standing.pop(change.ref, set())
         now: set[Blamed] = set()
-        for message, since in statements(change.object) if change.how is not How.DELETED else ():
-            for blamed in self._blamed_in(message):
-                if blamed not in now:
-                    now.add(blamed)
-                    began = change.at if change.witnessed or blamed in before else since or change.at
-                    self._note(blamed, change.ref, message, began, began).standing = True
+        for message, since, blamed in blames:
+            if blamed not in now:
+                now.add(blamed)
+                began = change.at if change.witnessed or blamed in before else since or change.at
+                self._note(blamed, change.ref, message, began, began).standing = True
         for blamed in before - now:
             failure = self._by_blamed[blamed][change.ref]
             failure.standing, failure.last = False, change.at

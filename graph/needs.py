@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from models.objects import addons, cluster, olm, openshift
-from models.objects.meta import Named, Object
+from models.objects.meta import Named, Object, Other
 from models.objects.pods import Pod, PodSpec, Projection, Source, Volume
-from models.objects.workloads import Workload
+from models.objects.workloads import ReplicaSet, Workload
 from models.refs import Ref
 from models.world import owners
 
@@ -106,6 +106,8 @@ def edges_of(ref: Ref, body: Object) -> Iterator[Edge]:
         case addons.FluxObject():
             for each in body.spec.depends_on:
                 yield Edge(Ref(ref.kind, each.namespace or ref.namespace, each.name), ref, "dependsOn")
+        case ReplicaSet() | Other():
+            pass
         case _:
             yield from (Edge(service, ref, "serves") for service in backends(body))
             if secret := target_secret(ref, body):
@@ -116,6 +118,6 @@ def same_edges(before: Object, after: Object) -> bool:
     """A cheap test for the commonest change by far: one of status alone."""
     if before.metadata.owner_references != after.metadata.owner_references:
         return False
-    if isinstance(before, Pod) and isinstance(after, Pod):
+    if type(before) is Pod and type(after) is Pod:
         return before.spec.node_name == after.spec.node_name
-    return before.metadata.generation == after.metadata.generation != 0
+    return type(after) is Other or before.metadata.generation == after.metadata.generation != 0

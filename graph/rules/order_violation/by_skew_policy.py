@@ -55,14 +55,15 @@ class SkewViolation(Rule[None]):
 
     def on_change(self, change: Change) -> None:
         ref, body = change.ref, change.object
-        found = None if change.how is How.DELETED else _running(change)
+        gone = change.how is How.DELETED
+        found = None if gone or ref.namespace not in ("", "kube-system") else _running(change)
         known = self._running.get(ref)
         if (found and found[:3]) != (known and known[:3]):
             self._running.pop(ref, None)
             self._running |= {ref: found} if found else {}
             self.touch(None)
         if isinstance(body, Pod):
-            stuck = change.how is not How.DELETED and any(_CUT_OFF in message for message, _ in complaints(body))
+            stuck = not (gone or body.ready) and any(_CUT_OFF in message for message, _ in complaints(body))
             if stuck:
                 self._cut_off[ref] = body.spec.node_name
             if stuck or self._cut_off.pop(ref, None) is not None:

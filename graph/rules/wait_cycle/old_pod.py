@@ -51,8 +51,8 @@ class OldPodCycle(Rule[Ref]):
         self._told: dict[Ref, Happening] = {}  # by pod
 
     def on_change(self, change: Change) -> None:
-        ref, body = change.ref, self.world.get(change.ref, Deployment)
-        if body and _keeps_old_pods(body):
+        ref, body = change.ref, change.object
+        if type(body) is Deployment and self.world.get(ref, Deployment) and _keeps_old_pods(body):
             self._surging.setdefault(ref.namespace, set()).add(ref)
             self.touch(ref)
         elif ref.namespace in self._surging:
@@ -77,8 +77,10 @@ class OldPodCycle(Rule[Ref]):
             if not self._surging.get(key.namespace):
                 self._surging.pop(key.namespace, None)
             return
+        overdue, rolled = body.condition("Progressing", "False"), self.world.entries[key].rolled
+        if rolled and not (overdue or self.lasted(rolled, KEPT_OUT)):
+            return
         pods = pods_of(self.world, key)
-        overdue = body.condition("Progressing", "False")
         for ref, pod in sorted(pods.items(), key=lambda pair: pair[0]):
             since = pod.metadata.creation_timestamp
             if since and not pod.ready and (overdue or self.lasted(since, KEPT_OUT)):
