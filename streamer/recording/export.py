@@ -35,7 +35,7 @@ def read_export(lines: Iterable[bytes], name: str) -> Iterator[Record]:
     for number, line in numbered:
         try:
             record = record_of(line)
-        except (ValueError, OverflowError, RecursionError):
+        except (ValueError, RecursionError):
             damaged.append(f"{name}, line {number}")
         else:
             yield record

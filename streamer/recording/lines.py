@@ -80,6 +80,8 @@ def line_of(record: Record) -> bytes:
 def record_of(text: bytes) -> Record:
     """Raises ValueError, whose message may quote the line."""
     line = _decode_line(text)
+    if not plausible(line.at):
+        raise ValueError("no cluster ran at that time")
     if line.at.tzinfo is not UTC:
         line.at = line.at.astimezone(UTC)
     if line.type in _HOWS and line.object is not msgspec.UNSET:

@@ -33,6 +33,13 @@ def test_a_time_with_an_offset_is_read_as_utc():
     assert read.at.isoformat() == "2031-03-04T10:00:00+00:00"
 
 
+@pytest.mark.parametrize("time", [b"0001-01-01T00:00:00+23:00", b"9999-12-31T23:59:59Z"])
+def test_a_time_at_the_calendars_edge_is_damage(time):
+    lines = [*export_lines(one_of_each()), b'{"observedAt":"%s","type":"Tick","fact":{}}' % time]
+
+    assert list(read_export(lines, "export"))[-1] == Skipped(at(19), "export, line 21", "it is damaged")
+
+
 def test_facts_without_an_object_are_redacted_too():
     pod = Ref("Pod", "shop", "api")
     records = [
