@@ -9,7 +9,7 @@ import msgspec
 from models import facts
 from models.errors import InputError
 from models.facts import Fact, How, LogFound, Notice, Seen, Skipped
-from models.objects.times import Time
+from models.objects.times import Time, plausible
 from streamer.redaction import redact, scrub
 from streamer.sources.decode import NotAnObject
 from streamer.sources.observation import Observation, Record
