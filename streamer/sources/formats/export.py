@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from models.facts import Nature, Skipped
+from models.objects.times import plausible
 from streamer.sources.content import Content
 from streamer.sources.formats.base import Format, Sample
 from streamer.sources.observation import Record
 from streamer.sources.options import ReadOptions
 from streamer.sources.pasted import is_framing
-from streamer.sources.times import UNCLEAR, UNDATED, plausible
+from streamer.sources.times import UNCLEAR, UNDATED
 
 
 def _recognises(sample: Sample) -> bool:
