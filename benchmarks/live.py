@@ -117,6 +117,7 @@ def _watch_with_kubectl(stage, scratch):
     """It watches one kind, so there is a kubectl for each kind that changes."""
     outputs = {kind: scratch / f"{kind}.json" for kind in _CHANGING}
     flags = ["--kubeconfig", stage.plane.kubeconfig, "--cache-dir", scratch, "--all-namespaces", "-w", "-o", "json"]
+    flags.append("--chunk-size=0")  # it prints a paged list as one value a page, which would spoil the count
 
     def printed():
         """Once they have come to rest."""

@@ -64,7 +64,7 @@ def redacted_values(body: bytes) -> dict[str, Any]:
 
 
 def scrub(value: Any) -> Any:
-    """Plain values, less the fields and the parts of text that may be secret."""
+    """Plain values, less the fields and the parts of text that may be secret. It may change its argument."""
     if type(value) is str:
         text = without_url_credentials(value)
         return _HOOK_COMMAND.sub(" failed", text) if "lifecycle hook" in text else text
@@ -87,7 +87,20 @@ def _allowed(document: Any) -> dict[str, Any]:
 
 
 def _scrub_fields(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: _SPECIAL.get(name, scrub)(value) for name, value in fields.items() if name not in _DROPPED}
+    """In place, and with no call for a plain word or number: this is half of what a live change costs."""
+    for name in _DROPPED.intersection(fields):
+        del fields[name]
+    for name, value in fields.items():
+        if name in _SPECIAL:
+            fields[name] = _SPECIAL[name](value)
+        elif type(value) is dict:
+            _scrub_fields(value)
+        elif type(value) is str:
+            if "@" in value or "=" in value or "lifecycle hook" in value:
+                fields[name] = scrub(value)
+        elif type(value) in (list, tuple):
+            fields[name] = [_scrub_fields(each) if type(each) is dict else scrub(each) for each in value]
+    return fields
 
 
 def _annotations(value: Any) -> Any:
