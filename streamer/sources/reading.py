@@ -12,7 +12,7 @@ from models.words import listing
 from streamer.sources import git_history, limits
 from streamer.sources.containers import STDIN, Member, Members, is_archive, is_broken, label, members
 from streamer.sources.content import Content
-from streamer.sources.formats import cvo, format_of
+from streamer.sources.formats import cvo, format_of, kubectl
 from streamer.sources.formats.base import Format
 from streamer.sources.identity import Identities
 from streamer.sources.limits import Damaged
@@ -83,7 +83,9 @@ class Reading:
         elif format:
             self._log(content, format)
         elif _HAS_OBJECTS.search(content.head):
-            if not (self._dump(content, Place()) or self.snapshot.remarks or self.snapshot.has_empty_list):
+            if kubectl.begins_with_pages(data := content.whole()):
+                self._stream(Content.of(iter([data]), content), kubectl.FORMAT, files)
+            elif not (self._dump(content, data, Place()) or self.snapshot.remarks or self.snapshot.has_empty_list):
                 raise unreadable(self.name, content.head)
         else:
             raise unreadable(self.name, content.head)
@@ -115,7 +117,7 @@ class Reading:
             else:
                 self._log(content, format)
         elif _DUMP_NAME.search(f"/{member.path}") and _HAS_OBJECTS.search(content.head):
-            self._dump(content, place)
+            self._dump(content, content.whole(), place)
 
     def _container_log(self, member: Member, namespace: str, pod: str, container: str) -> None:
         found = LogFound(UNDATED, Ref("Pod", namespace, pod), container, member.path)
@@ -129,8 +131,8 @@ class Reading:
                 lines = content.end().decode(errors="replace").rstrip().splitlines()
                 found.tail = tuple(line[:_TAIL_WIDTH] for line in lines[-_TAIL_LINES:])
 
-    def _dump(self, content: Content, place: Place) -> int:
-        found = self.snapshot.add_file(content.name, content.whole(), place)
+    def _dump(self, content: Content, data: bytes, place: Place) -> int:
+        found = self.snapshot.add_file(content.name, data, place)
         if content.damage:
             raise Damaged(content.damage)
         return found

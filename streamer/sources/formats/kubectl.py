@@ -3,6 +3,7 @@
 It holds no time of arrival, so each change is dated by the newest time in its object.
 """
 
+import re
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import chain
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 from models.facts import How, Nature, Notice, Opened, Seen, Skipped
 from models.objects.meta import Object
 from models.refs import Ref
+from streamer.sources import limits
 from streamer.sources.content import Content
 from streamer.sources.decode import NotAnObject, convert
 from streamer.sources.documents import json_values, load_json
@@ -22,6 +24,10 @@ from streamer.sources.observation import Record
 from streamer.sources.options import ReadOptions
 from streamer.sources.times import UNDATED, newest_time
 
+# Unless told `--chunk-size=0`, kubectl prints a first list of over 500 objects a page at a time.
+_PAGE_EVENT = re.compile(rb'^\{"type":"ADDED","object":\{"apiVersion":"[^"]+","items":\[', re.MULTILINE)
+_PAGE_END = re.compile(rb'\n        "continue": "[^"]+",[^{}]{1,200}\}\s+\}\s+\{')
+
 
 class _Printed(NamedTuple):
     how: How | None  # None without --output-watch-events
@@ -30,7 +36,14 @@ class _Printed(NamedTuple):
     document: Any  # kept only if bodies were asked for
 
 
+def begins_with_pages(data: bytes) -> bool:
+    """Without `--output-watch-events`, only the end of the first page tells it from a dump."""
+    return _PAGE_END.search(data, 0, limits.OBJECT_BYTES) is not None
+
+
 def _recognises(sample: Sample) -> bool:
+    if _PAGE_EVENT.search(sample.head):
+        return True
     if any("items" in each for each in sample.objects) or sample.first_key:
         return False
     events = sum(isinstance(each.get("object"), dict) and "type" in each for each in sample.objects)
@@ -90,8 +103,9 @@ def _printed(content: Content, options: ReadOptions) -> Iterator[_Printed | Skip
             name = ""
             if isinstance(document, dict) and "object" in document and "kind" not in document:
                 name, document = str(document.get("type")).strip().upper(), document["object"]
-            if name not in NO_CHANGE:
-                yield _Printed(HOWS.get(name), *convert(document), document if options.bodies else None)
+            page = document.get("items") if isinstance(document, dict) else None
+            for each in () if name in NO_CHANGE else page if isinstance(page, list) else [document]:
+                yield _Printed(HOWS.get(name), *convert(each), each if options.bodies else None)
         except (Damaged, NotAnObject) as error:
             yield from damage.line(number, text, error)
 

@@ -52,6 +52,19 @@ def test_kubectl_changes_are_dated_by_their_objects(save, name):
     assert changes(read(save(SAMPLES[name]))) == [(-60, "listed", DNS), (5, "changed", DNS), (9, "changed", DNS)]
 
 
+@pytest.mark.parametrize("events", [False, True])
+def test_kubectl_prints_a_long_first_list_in_pages(save, events):
+    pages = [
+        {"apiVersion": "v1", "items": [body(f"Secret/a/{name}")], "kind": "SecretList", "metadata": metadata}
+        for name, metadata in (("b", {"continue": "more", "resourceVersion": "9"}), ("c", {"resourceVersion": "9"}))
+    ]
+    later = body("Secret/a/b", revision=10)
+    told = [*({"type": "ADDED", "object": each} for each in pages), {"type": "MODIFIED", "object": later}]
+    text = "".join(json.dumps(each, separators=",:") + "\n" for each in told) if events else indented(*pages, later)
+    found = [each[1:] for each in changes(read(save(text)))]
+    assert found == [("listed", "Secret/a/b"), ("listed", "Secret/a/c"), ("changed", "Secret/a/b")]
+
+
 def test_a_kubectl_change_without_a_new_time_supports_no_claim_about_order(save):
     facts = read(save(indented(body("Secret/a/b"), body("Secret/a/b", revision=2))))
     assert only(Seen, facts)[1].precision == math.inf
