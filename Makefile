@@ -7,8 +7,9 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint c
 demo: .venv/has-rolltrace
 	@$(BIN)/rolltrace demo
 
+# Tests against a control plane mostly wait, so two files run at once.
 test: .venv/has-test
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 docs: .venv/has-rolltrace
 	$(BIN)/python scripts/write_docs.py
