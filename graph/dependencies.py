@@ -8,7 +8,6 @@ import networkx as nx
 
 from graph.needs import Edge, edges_of, same_edges
 from models.changes import Change
-from models.facts import How
 from models.refs import Ref
 
 
@@ -25,7 +24,7 @@ class Dependencies:
         self._declared: dict[Hashable, dict[Edge, Tie]] = {}
 
     def note(self, change: Change) -> None:
-        if change.how is How.DELETED:
+        if change.deleted:
             self.declare(change.ref, (), change.at)
         elif change.before is None or not same_edges(change.before, change.object):
             self.declare(change.ref, edges_of(change.ref, change.object), change.at, known=not change.witnessed)

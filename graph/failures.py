@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from graph.claims import evidence
 from models.changes import Change, Happening
-from models.facts import How, Refused
+from models.facts import Refused
 from models.kinds import KINDS, Keep
 from models.objects.addons import Application
 from models.objects.meta import Object
@@ -66,7 +66,7 @@ class Failures(Generic[Blamed]):
         return list(self._by_blamed.get(blamed, {}).values())
 
     def note_change(self, change: Change) -> list[Blamed]:
-        said = () if change.how is How.DELETED else statements(change.object)
+        said = () if change.deleted else statements(change.object)
         blames = [(message, since, each) for message, since in said for each in self._blamed_in(message)]
         if not blames and change.ref not in self._standing:
             return []

@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 from msgspec.structs import replace
 
 from models.changes import Change
-from models.facts import How
 from models.objects.cluster import Node
 from models.objects.openshift import MachineConfigPool
 from models.refs import Ref
@@ -60,7 +59,7 @@ class NodeUpdates:
         if not isinstance(node, Node):
             return
         software = (node.status.node_info.kubelet_version, node.metadata.annotations.current_config)
-        if change.how is not How.DELETED and is_updating(node):
+        if not change.deleted and is_updating(node):
             if change.ref not in self._open:
                 pool = pool_of(self._world, node)
                 cordoned = [each.time_added for each in node.spec.taints if each.key.endswith("/unschedulable")]

@@ -8,7 +8,7 @@ from graph.dependencies import Dependencies
 from graph.messages import missing_object
 from graph.workloads import workload_of
 from models.changes import Change, Happening
-from models.facts import How, Refused
+from models.facts import Refused
 from models.kinds import WORKLOAD_KINDS
 from models.objects.meta import Object
 from models.objects.pods import Pod
@@ -58,7 +58,7 @@ class Shortages:
         return self._by_need.get(need, {})
 
     def note_change(self, change: Change) -> None:
-        if change.how is not How.DELETED:
+        if not change.deleted:
             for message, since in complaints(change.object):
                 if need := missing_object(message, change.ref.namespace):
                     began = change.at if change.witnessed else since or change.object.metadata.creation_timestamp

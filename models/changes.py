@@ -4,7 +4,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from models.facts import How
+from models.facts import DELETED, LISTED, How
 from models.objects.meta import Object
 from models.refs import Ref
 
@@ -34,11 +34,13 @@ class Change(Struct, gc=False):
     object: Object  # the last known state, if it was deleted
     precision: float = 0.0
     actor: str = ""
+    # Derived, and stored because every rule asks.
+    deleted: bool = False
+    witnessed: bool = False  # it was seen as it happened, so `at` can support a claim about order
 
-    @property
-    def witnessed(self) -> bool:
-        """It was seen as it happened, so `at` can support a claim about order."""
-        return self.how is not How.LISTED and self.precision <= 1.0
+    def __post_init__(self) -> None:
+        self.deleted = self.how is DELETED
+        self.witnessed = self.how is not LISTED and self.precision <= 1.0
 
 
 class Happening(Struct, gc=False):

@@ -1,13 +1,13 @@
 """Events, folded by object and reason, so that a storm of them takes no more room than one."""
 
-from copy import copy
 from datetime import datetime, timedelta
 
+from msgspec.structs import replace
+
 from models.changes import Happening
-from models.facts import How, Seen
-from models.kinds import kind_label
+from models.facts import DELETED, LISTED, Seen
 from models.objects.events import Event
-from models.refs import Ref, owner_namespace
+from models.refs import Ref, related_ref
 
 _CLOCK_RESOLUTION = timedelta(seconds=2)
 
@@ -26,21 +26,20 @@ class EventLog:
 
     def note(self, seen: Seen, event: Event) -> Happening | None:
         """Fold an Event in. Gives that Event alone, with what it adds to the count, unless it says nothing new."""
-        if seen.how is How.DELETED:
+        if seen.how is DELETED:
             self._counts.pop(seen.ref, None)
             return None
         first, last = event.first or seen.at, event.last or seen.at
         known_count, known_last = self._counts.get(seen.ref, (0, last))
-        added = event.times - known_count
+        added = (times := event.times) - known_count
         if added <= 0 and last <= known_last:
             return None
-        self._counts[seen.ref] = (event.times, last)
+        self._counts[seen.ref] = (times, last)
         # An Event's own times are whole seconds; when it has just arrived, ours is the better one.
-        if seen.how is not How.LISTED and abs(seen.at - last) <= _CLOCK_RESOLUTION:
+        if seen.how is not LISTED and abs(seen.at - last) <= _CLOCK_RESOLUTION:
             first, last = seen.at if first == last else first, seen.at
         involved = event.about
-        kind = kind_label(involved.api_version, involved.kind)
-        about = Ref(kind, owner_namespace(kind, involved.namespace), involved.name)
+        about = related_ref(involved.api_version, involved.kind, involved.namespace, involved.name)
         news = Happening(about, event.reason, event.text, event.type == "Warning", first, last, max(added, 1))
         reasons = self._folded.setdefault(about, {})
         if folded := reasons.get(event.reason):
@@ -49,7 +48,7 @@ class EventLog:
             if last >= folded.last:
                 folded.last, folded.message = last, news.message
         else:
-            reasons[event.reason] = copy(news)
+            reasons[event.reason] = replace(news)
         return news
 
     def drop(self, ref: Ref) -> None:

@@ -18,6 +18,10 @@ class How(StrEnum):
     DELETED = "deleted"
 
 
+# For the code that runs on every record: in Python 3.11, reading a member off its enum costs as much as a call.
+LISTED, CREATED, CHANGED, DELETED = How
+
+
 class Nature(StrEnum):
     """What a source can show."""
 

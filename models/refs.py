@@ -1,9 +1,10 @@
 """How an object is named."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from models.errors import InputError
-from models.kinds import KINDS, kind_spelled
+from models.kinds import KINDS, kind_label, kind_spelled
 
 
 class Ref(NamedTuple):
@@ -39,3 +40,10 @@ def owner_namespace(kind: str, namespace: str) -> str:
     """An owner reference has no namespace: it is the owned object's, unless the owner's kind has none."""
     known = KINDS.get(kind)
     return namespace if known is None or known.namespaced else ""
+
+
+@lru_cache(maxsize=4096)
+def related_ref(api_version: str, kind: str, namespace: str, name: str) -> Ref:
+    """What an owner reference or an Event points to, from an object in that namespace."""
+    label = kind_label(api_version, kind)
+    return Ref(label, owner_namespace(label, namespace), name)

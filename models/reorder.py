@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from models.facts import Fact, How, Seen
+from models.facts import LISTED, Fact, Seen
 from models.kinds import KINDS
 from models.world import revision
 
@@ -30,7 +30,7 @@ class Reorder:
         horizon = fact.at - HOLD_BACK
         while held and held[0][1].at <= horizon:
             settled.append(held.popleft()[1])
-        if type(fact) is not Seen or fact.how is How.LISTED or fact.ref.kind not in _ONE_COUNTER:
+        if type(fact) is not Seen or fact.how is LISTED or fact.ref.kind not in _ONE_COUNTER:
             held.append((0, fact))
         elif (number := revision(fact.object)) >= self._highest or not number:
             self._highest = number or self._highest

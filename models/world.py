@@ -9,11 +9,10 @@ from typing import TypeVar
 from models.changes import Change, Entry
 from models.coverage import Coverage
 from models.event_log import EventLog
-from models.facts import How, Listed, Seen, Written
-from models.kinds import kind_label
+from models.facts import CHANGED, CREATED, DELETED, LISTED, Listed, Seen, Written
 from models.objects.meta import Object
 from models.objects.workloads import Workload
-from models.refs import Ref, owner_namespace
+from models.refs import Ref, related_ref
 from models.stubs import stub
 
 T = TypeVar("T", bound=Object)
@@ -24,8 +23,7 @@ _CHURNING_KINDS = frozenset({"Pod", "ReplicaSet", "EndpointSlice"})
 
 
 def owners(ref: Ref, of: Object) -> list[Ref]:
-    kinds = ((kind_label(owner.api_version, owner.kind), owner.name) for owner in of.metadata.owner_references)
-    return [Ref(kind, owner_namespace(kind, ref.namespace), name) for kind, name in kinds]
+    return [related_ref(each.api_version, each.kind, ref.namespace, each.name) for each in of.metadata.owner_references]
 
 
 def revision(of: Object) -> int:
@@ -87,16 +85,16 @@ class World:
             if entry and entry.object.metadata.uid == fact.object.metadata.uid != "":
                 return ()
             born = self._create(fact)
-            return (born, self._delete(self.entries[fact.ref], fact)) if fact.how is How.DELETED else (born,)
+            return (born, self._delete(self.entries[fact.ref], fact)) if fact.how is DELETED else (born,)
         old, new = entry.object.metadata, fact.object.metadata
         entry.seen = fact.at
         if old.uid != new.uid and old.uid and new.uid:
             if old.creation_timestamp and new.creation_timestamp and new.creation_timestamp < old.creation_timestamp:
                 return ()
             return (self._vanish(entry, fact.at), *self.see(fact))
-        if fact.how is How.DELETED:
+        if fact.how is DELETED:
             return (self._delete(entry, fact),)
-        if fact.how is not How.CHANGED and 0 < revision(fact.object) <= revision(entry.object):
+        if fact.how is not CHANGED and 0 < revision(fact.object) <= revision(entry.object):
             return ()
         return (self._update(entry, fact),)
 
@@ -108,11 +106,11 @@ class World:
         entry = self.present(fact.ref)
         if entry is None:
             entry = self._enter(fact.ref, stub(fact.ref), fact.at)
-        before = None if fact.how is How.CREATED else entry.object
+        before = None if fact.how is CREATED else entry.object
         entry.seen, entry.actor = fact.at, fact.actor
-        if fact.how is How.DELETED:
+        if fact.how is DELETED:
             return (self._delete(entry, fact),)
-        if fact.how is How.CREATED:
+        if fact.how is CREATED:
             entry.created, entry.witnessed = fact.at, True
         return (Change(fact.at, fact.ref, fact.how, before, entry.object, fact.precision, fact.actor),)
 
@@ -150,7 +148,7 @@ class World:
 
     def _create(self, fact: Seen) -> Change:
         entry = self._enter(fact.ref, fact.object, fact.at)
-        how = How.CREATED if fact.how is How.CREATED else How.LISTED
+        how = CREATED if fact.how is CREATED else LISTED
         change = Change(fact.at, fact.ref, how, None, fact.object, fact.precision, fact.actor)
         stated = fact.object.metadata.creation_timestamp
         entry.has_body, entry.witnessed, entry.actor = True, change.witnessed, fact.actor
@@ -164,9 +162,9 @@ class World:
         before, after = entry.object, fact.object
         if not entry.has_body:
             entry.has_body, entry.created = True, entry.created or after.metadata.creation_timestamp
-        elif fact.how is How.LISTED:
-            fact = Seen(fact.at, fact.ref, after, How.CHANGED, inf)  # it changed at some time that we missed
-        how = How.LISTED if fact.how is How.LISTED else How.CHANGED
+        elif fact.how is LISTED:
+            fact = Seen(fact.at, fact.ref, after, CHANGED, inf)  # it changed at some time that we missed
+        how = LISTED if fact.how is LISTED else CHANGED
         change = Change(fact.at, fact.ref, how, before, after, fact.precision, fact.actor)
         if before.metadata.owner_references != after.metadata.owner_references:
             self._disown(fact.ref, before)
@@ -177,7 +175,7 @@ class World:
         return change
 
     def _vanish(self, entry: Entry, at: datetime) -> Change:
-        return self._delete(entry, Written(at, entry.ref, How.DELETED, precision=inf))
+        return self._delete(entry, Written(at, entry.ref, DELETED, precision=inf))
 
     def _delete(self, entry: Entry, fact: Seen | Written) -> Change:
         entry.deleted = entry.last_deleted = fact.at
@@ -189,7 +187,7 @@ class World:
         self._disown(entry.ref, entry.object)
         if entry.ref.kind in _CHURNING_KINDS:
             self._churned.append(entry)
-        return Change(fact.at, entry.ref, How.DELETED, entry.object, entry.object, fact.precision, fact.actor)
+        return Change(fact.at, entry.ref, DELETED, entry.object, entry.object, fact.precision, fact.actor)
 
     def _drop(self, ref: Ref) -> Ref:
         del self.entries[ref]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta
+from itertools import chain, islice
 from typing import Any
 
 from msgspec.structs import replace
@@ -19,7 +20,7 @@ from graph.scene import Scene
 from graph.stages import stages, with_turns
 from models import facts
 from models.changes import Change
-from models.facts import Fact, How, Nature, Seen
+from models.facts import DELETED, LISTED, Fact, Nature, Seen
 from models.objects.events import Event
 from models.reorder import Reorder
 from models.report import Graph, News, Report, RuleNotRun, Span
@@ -30,6 +31,7 @@ from models.words import listing
 _SETTLE = timedelta(seconds=1)
 # While lists come in, judging waits for them, but no longer than this.
 _LONGEST_SETTLE = timedelta(seconds=30)
+_BATCH = 1000
 _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
@@ -56,6 +58,14 @@ class Engine:
         for settled in self._reorder.push(fact):
             self._apply(settled)
         return self._take_news() if self._news else []
+
+    def feed_all(self, arrived: Iterable[Fact]) -> None:
+        """For when only the report is wanted. A batch at a time keeps each stage in the processor's caches."""
+        unread = iter(arrived)
+        while batch := list(islice(unread, _BATCH)):
+            for settled in list(chain.from_iterable(map(self._reorder.push, batch))):
+                self._apply(settled)
+            self._news.clear()
 
     def finish(self, now: datetime | None = None) -> list[News]:
         """The evidence ends, at `now` if that is later than its last fact."""
@@ -122,15 +132,15 @@ class Engine:
             self._hear(fact)
 
     def _see(self, fact: Seen) -> None:
-        if fact.how is How.LISTED:
+        if fact.how is LISTED:
             self._settle_at = min(fact.at + _SETTLE, self._unsettled_since + _LONGEST_SETTLE)
-        if not isinstance(fact.object, Event):
+        if type(fact.object) is not Event:
             self._spread(self.world.see(fact))
             return
-        if fact.ref not in self.world.events and fact.how is not How.DELETED:
+        if fact.ref not in self.world.events and fact.how is not DELETED:
             self.world.coverage.count_object("Event")
         if event := self.world.events.note(fact, fact.object):
-            self.scene.shortages.note_event(event, witnessed=event.first == fact.at and fact.how is not How.LISTED)
+            self.scene.shortages.note_event(event, witnessed=event.first == fact.at and fact.how is not LISTED)
             for reason in (event.reason, "*") if event.warning else (event.reason,):
                 for rule in self._by_reason.get(reason, ()):
                     rule.on_event(event)

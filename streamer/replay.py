@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import chain, islice, takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from streamer.sources.cluster.connection import Connection
 
 Player = Callable[[Engine, Iterable[Fact]], object]
-_BATCH = 1000
 
 
 def new_engine(config: Path | None, release: Path | None) -> Engine:
@@ -33,14 +32,6 @@ def new_engine(config: Path | None, release: Path | None) -> Engine:
     from streamer.sources.release import load_release
 
     return Engine(settings, ReleaseOrder(load_release(release)))
-
-
-def _feed(engine: Engine, facts: Iterable[Fact]) -> None:
-    # Decoding a batch and then applying it keeps each job in the processor's caches, which saves a quarter of the time.
-    unread = iter(facts)
-    while batch := list(islice(unread, _BATCH)):
-        for fact in batch:
-            engine.feed(fact)
 
 
 @dataclass(frozen=True)
@@ -59,12 +50,12 @@ class Replay:
     logs: bool = False
     progress: Callable[[int, int | None], None] | None = None
 
-    def run(self, play: Player = _feed) -> Result:
+    def run(self, play: Player = Engine.feed_all) -> Result:
         engine = self.engine(play)
         report = in_namespaces(engine.report(), self.namespaces) if self.namespaces else engine.report()
         return Result(report, engine.graph, self._second_pass)
 
-    def engine(self, play: Player = _feed) -> Engine:
+    def engine(self, play: Player = Engine.feed_all) -> Engine:
         """An engine that has been through all of the evidence."""
         engine = new_engine(self.config, self.release)
         start, records = self._records(ReadOptions(self.year, self.logs, False, self.progress))

@@ -11,7 +11,6 @@ from graph.nodes import is_updating, pool_of
 from graph.rule import Depth, Explanation, Rule
 from graph.workloads import workload_of
 from models.changes import Change
-from models.facts import How
 from models.objects.cluster import Node, PodDisruptionBudget
 from models.objects.openshift import MachineConfigPool
 from models.objects.pods import Pod
@@ -69,9 +68,7 @@ class BlockedDrain(Rule[None]):
     def on_change(self, change: Change) -> None:
         body = change.object
         if isinstance(body, Node):
-            if change.how is not How.DELETED and (
-                is_updating(body) or _FAILED.search(body.metadata.annotations.config_reason)
-            ):
+            if not change.deleted and (is_updating(body) or _FAILED.search(body.metadata.annotations.config_reason)):
                 self._draining[change.ref] = None
             elif self._draining.pop(change.ref, False) is False:
                 return

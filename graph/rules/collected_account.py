@@ -86,7 +86,7 @@ def _replaces_pods(change: Change, victim: Ref) -> bool:
     """One of the ReplicaSet's pods is deleted, or its Deployment rolls again."""
     ref = change.ref
     if ref.kind == "Pod":
-        return change.how is How.DELETED and (ref.namespace, ref.name.rpartition("-")[0]) == victim[1:]
+        return change.deleted and (ref.namespace, ref.name.rpartition("-")[0]) == victim[1:]
     sibling = ref.kind == "ReplicaSet" and ref.name.rpartition("-")[0] == victim.name.rpartition("-")[0]
     return (
         sibling and ref.namespace == victim.namespace and change.how is (How.DELETED if ref == victim else How.CREATED)

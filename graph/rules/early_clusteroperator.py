@@ -47,7 +47,7 @@ class EarlyClusterOperator(Rule[Ref]):
         if not isinstance(change.object, ClusterOperator):
             for ref in self._silent:
                 self.touch(ref)
-        elif not has_reported(change.object) and change.how is not How.DELETED:
+        elif not has_reported(change.object) and not change.deleted:
             self._silent[change.ref] = None
             self._spoke.pop(change.ref, None)
             self.touch(change.ref)

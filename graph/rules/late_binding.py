@@ -10,7 +10,6 @@ from graph.rule import Depth, Rule
 from graph.rules.late_prerequisite import ABOUT, ERROR
 from graph.workloads import crashes, pods_of, workload_of
 from models.changes import Change
-from models.facts import How
 from models.objects.cluster import RoleBinding
 from models.objects.pods import Pod
 from models.objects.workloads import Template, Workload
@@ -50,7 +49,7 @@ class LateBinding(Rule[Ref]):
             accounts = accounts_bound(change.ref, body)
             self._once_bound.update(accounts)
             for workload, unbound in self._unbound.items():
-                if unbound.account in accounts and change.how is not How.DELETED and change.witnessed:
+                if unbound.account in accounts and not change.deleted and change.witnessed:
                     unbound.bound = unbound.bound or (change.ref, change.at)
                     self.touch(workload)
         elif isinstance(body, Pod) and (self._unbound or (not body.ready and crashes(body))):

@@ -12,7 +12,7 @@ from graph.platform import AGGREGATED_KINDS
 from graph.rule import Depth, Rule
 from graph.rules.late_prerequisite import ABOUT, ERROR
 from models.changes import Change, Happening
-from models.facts import Applied, How, Refused
+from models.facts import Applied, Refused
 from models.objects.cluster import APIService, CustomResourceDefinition
 from models.refs import Ref
 from models.report import Severity
@@ -79,7 +79,7 @@ class LateDefinition(Rule[Wanted]):
 
     def on_change(self, change: Change) -> None:
         if isinstance(change.object, CustomResourceDefinition):
-            if change.how is How.DELETED:
+            if change.deleted:
                 self._deleted[change.ref] = change.object
             self._touch_all([each for each in self._failures if _defines(change.object, each)])
         else:

@@ -11,7 +11,7 @@ from graph.shortages import Shortage, complaints
 from graph.supply import POD_NEED_KINDS, made_on_request, refused_at_admission
 from graph.workloads import edited_by_hand, pods_of, workload_of
 from models.changes import Change
-from models.facts import REQUESTS, How
+from models.facts import REQUESTS
 from models.kinds import WORKLOAD_KINDS
 from models.objects.pods import Pod
 from models.objects.workloads import Workload
@@ -71,7 +71,7 @@ class LatePrerequisite(Rule[Pair]):
         elif self._unmet and (workload := workload_of(self.world, ref)):
             for need in self._unmet.get(workload, ()):
                 self.touch((workload, need))
-        if isinstance(change.object, Workload) and change.how is not How.DELETED:
+        if isinstance(change.object, Workload) and not change.deleted:
             self._note_roll(change, change.object)
 
     def _note_roll(self, change: Change, workload: Workload) -> None:

@@ -8,7 +8,6 @@ from graph.pod_trouble import Kind, trouble_of, unready_since
 from graph.rule import Depth, Explanation, Rule
 from graph.workloads import workload_of
 from models.changes import Change
-from models.facts import How
 from models.objects.pods import Pod
 from models.refs import Ref
 from models.report import Outcome, Severity
@@ -43,7 +42,7 @@ class LeftoverRunLevel(Rule[str]):
     def on_change(self, change: Change) -> None:
         pod, namespace = change.object, change.ref.namespace or change.ref.name
         if isinstance(pod, Pod):
-            trouble = None if change.how is How.DELETED else trouble_of(pod)
+            trouble = None if change.deleted else trouble_of(pod)
             if trouble and trouble.kind is Kind.INCURABLE and "runAsNonRoot" in trouble.words:
                 since = change.at if change.witnessed else unready_since(pod) or change.at
                 self._refused.setdefault(namespace, {}).setdefault(change.ref, (since, trouble.words))

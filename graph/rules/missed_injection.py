@@ -10,7 +10,6 @@ from graph.rule import Depth, Rule
 from graph.rules.stale_prerequisite import ABOUT
 from graph.workloads import pods_of, workload_of
 from models.changes import Change
-from models.facts import How
 from models.objects.cluster import ServiceAccount
 from models.objects.pods import Pod
 from models.objects.workloads import Workload
@@ -74,7 +73,7 @@ class MissedInjection(Rule[Ref]):
             account = self.world.get(Ref("ServiceAccount", ref.namespace, body.spec.account), ServiceAccount)
             if self._suspects or _cannot_pull(body) or (account and account.metadata.annotations.aws_role):
                 self.touch(workload_of(self.world, ref) or ref)
-        elif change.how is How.DELETED:
+        elif change.deleted:
             self._gained.pop(ref, None)
         elif gained := [each for each, values in _settings(body).items() if values - _settings(change.before)[each]]:
             if change.witnessed:

@@ -10,7 +10,6 @@ from graph.operators.cluster_operators import ailments, said
 from graph.outages import outages
 from graph.rule import Depth, Explanation, Rule
 from models.changes import Change
-from models.facts import How
 from models.objects.meta import Condition
 from models.refs import CLUSTER_VERSION, Ref
 from models.report import Severity
@@ -50,7 +49,7 @@ class OperatorUnhealthy(Rule[Ref]):
         if change.ref.kind == "ClusterVersion":
             for ref in self._unwell_since:
                 self.touch(ref)
-        elif change.how is not How.DELETED and (bad := ailments(change.object)):
+        elif not change.deleted and (bad := ailments(change.object)):
             stated = min(each.last_transition_time or change.at for each in bad)
             self._unwell_since.setdefault(change.ref, change.at if change.witnessed and change.before else stated)
             self.touch(change.ref)

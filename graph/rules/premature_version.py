@@ -74,7 +74,7 @@ class PrematureVersion(Rule[Ref]):
     def _follow(self, change: Change, body: Workload) -> None:
         ref, before = change.ref, change.before
         renewed = isinstance(before, Workload) and (images(before), before.release) != (images(body), body.release)
-        done = change.how is How.DELETED or not _behind(body)
+        done = change.deleted or not _behind(body)
         if renewed:
             self._taking.add(ref)
         if done and ref in self._taking:

@@ -9,7 +9,6 @@ from graph.grants import accounts_controlling
 from graph.rule import Depth, Rule
 from graph.rules.removed_prerequisite import ABOUT, HARM, WARN
 from models.changes import Change
-from models.facts import How
 from models.objects.cluster import CustomResourceDefinition
 from models.objects.workloads import Workload
 from models.refs import Ref
@@ -51,7 +50,7 @@ class RemovedDefinition(Rule[Ref]):
         if not isinstance(body, CustomResourceDefinition):
             for ref in self._losses:
                 self.touch(ref)
-        elif change.how is How.DELETED:
+        elif change.deleted:
             self._losses[change.ref] = Loss(body, change.at, change.witnessed, change.actor)
             self.touch(change.ref)
         elif self._losses.pop(change.ref, None):

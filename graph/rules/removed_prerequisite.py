@@ -12,7 +12,6 @@ from graph.shortages import Shortage, complaints
 from graph.supply import POD_NEED_KINDS, made_on_request
 from graph.workloads import workload_of
 from models.changes import Change
-from models.facts import How
 from models.kinds import WORKLOAD_KINDS
 from models.objects.pods import Pod
 from models.objects.workloads import Job, Workload
@@ -75,13 +74,13 @@ class RemovedFromPods(Rule[Ref]):
     def on_change(self, change: Change) -> None:
         ref = change.ref
         if ref.kind not in POD_NEED_KINDS:
-            if self._removals and (ref.kind != "Pod" or change.how is How.DELETED):
+            if self._removals and (ref.kind != "Pod" or change.deleted):
                 for need in self._removals:
                     if need.namespace in (ref.namespace, ""):
                         self.touch(need)
         elif change.object.metadata.annotations.service_account:
             return  # a token goes with its ServiceAccount, and that is the fault
-        elif change.how is How.DELETED:
+        elif change.deleted:
             users = frozenset(filter(None, (workload_of(self.world, each) for each in self.graph.dependents(ref))))
             # An audit log does not say who needs an account, but will show the refusals.
             if users or (ref.kind == "ServiceAccount" and not self.world.entries[ref].has_body):

@@ -43,7 +43,7 @@ class StaleDefinition(Rule[Shortcut]):
     def on_change(self, change: Change) -> None:
         ref, before, body = change.ref, change.before, change.object
         if ref.kind == _DEFINITION:
-            if change.how is How.DELETED:
+            if change.deleted:
                 self._written.pop(ref, None)
             elif change.how is not How.LISTED and (
                 before is None or before.metadata.generation != body.metadata.generation

@@ -9,7 +9,6 @@ from graph.rule import Depth, Explanation, Rule
 from graph.tokens import RENEWAL, Holder, holders
 from graph.workloads import workload_of
 from models.changes import Change
-from models.facts import How
 from models.objects.meta import Object
 from models.objects.olm import ClusterServiceVersion
 from models.objects.workloads import Deployment
@@ -70,7 +69,7 @@ class StaleServiceAccount(Rule[Handover]):
         self._open: list[Handover] = []
 
     def on_change(self, change: Change) -> None:
-        if isinstance(change.object, Deployment) and change.witnessed and change.how is not How.DELETED:
+        if isinstance(change.object, Deployment) and change.witnessed and not change.deleted:
             self._note_deployment(change, change.object)
         for handover in self._open:
             if change.ref == handover.account:
@@ -95,7 +94,7 @@ class StaleServiceAccount(Rule[Handover]):
         by = f" by {change.actor}" if change.actor else ""
         if handover.ready:
             return
-        if change.how is How.DELETED:
+        if change.deleted:
             handover.lost = change.at
             self.scene.explained.add((change.ref, change.at))
             handover.seen.append(evidence(change.at, change.ref, f"deleted{by}, as its owner was gone"))

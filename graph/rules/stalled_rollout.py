@@ -12,7 +12,6 @@ from graph.pod_trouble import Kind, Trouble, trouble_of, unready_since
 from graph.rule import Depth, Explanation, Rule
 from graph.workloads import edited_by_hand, workload_of
 from models.changes import Change
-from models.facts import How
 from models.kinds import WORKLOAD_KINDS
 from models.objects.cluster import Node
 from models.objects.meta import Condition
@@ -81,7 +80,7 @@ class StalledWorkload(Rule[Ref]):
 
     def _note_pod(self, change: Change, pod: Pod) -> None:
         patient = self._patients.get(change.ref)
-        gone = change.how is How.DELETED or not pod.active
+        gone = change.deleted or not pod.active
         trouble = None if gone or not self.world.entries[change.ref].has_body else trouble_of(pod)
         if patient is None:
             if trouble is None:

@@ -9,7 +9,6 @@ from graph.claims import Claim, Course, evidence
 from graph.operators.packages import deployments_of, package_of, versions_of
 from graph.rule import Depth, Explanation, Rule
 from models.changes import Change
-from models.facts import How
 from models.objects.cluster import CustomResourceDefinition
 from models.objects.olm import ClusterServiceVersion, InstallPlan, Subscription
 from models.refs import Ref
@@ -70,13 +69,13 @@ class StuckSubscription(Rule[Ref]):
         if isinstance(body, ClusterServiceVersion):
             if body.copied:
                 return
-            if change.how is How.DELETED:
+            if change.deleted:
                 self._succeeded.discard(ref)
             elif body.status.phase == "Succeeded":
                 self._succeeded.add(ref)
             self.touch(package_of(self.world, ref))
         elif isinstance(body, InstallPlan):
-            if change.how is How.DELETED:
+            if change.deleted:
                 self._approvals.pop(ref, None)
             elif isinstance(change.before, InstallPlan) and body.spec.approved and not change.before.spec.approved:
                 self._approvals[ref] = change.at
@@ -84,7 +83,7 @@ class StuckSubscription(Rule[Ref]):
                 self.touch(package_of(self.world, Ref("ClusterServiceVersion", ref.namespace, name)))
         else:
             # OLM gives this condition no time.
-            if change.how is How.DELETED or not body.condition("ResolutionFailed", "True"):
+            if change.deleted or not body.condition("ResolutionFailed", "True"):
                 self._unresolved_since.pop(ref, None)
             elif change.witnessed:
                 self._unresolved_since.setdefault(ref, change.at)

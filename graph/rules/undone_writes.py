@@ -87,7 +87,7 @@ class UndoneWrites(Rule[Ref]):
 
     def on_change(self, change: Change) -> None:
         before, after = change.before, change.object
-        if change.how is How.DELETED and change.ref in self._streaks:
+        if change.deleted and change.ref in self._streaks:
             del self._streaks[change.ref]
             self.touch(change.ref)
         if change.how is not How.CHANGED or before is None or not change.witnessed:

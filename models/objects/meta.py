@@ -95,11 +95,12 @@ class Object(Part, frozen=True):
     def settle_shared_times(self) -> None:
         """Once decoded. Dated parts do it as they are made, but these are too many for a call each."""
         metadata = self.metadata
-        if is_odd(metadata.creation_timestamp) or is_odd(metadata.deletion_timestamp):
+        born, ending = metadata.creation_timestamp, metadata.deletion_timestamp
+        if (born and is_odd(born)) or (ending and is_odd(ending)):
             for part in (metadata, *metadata.managed_fields):
                 settle_times(part)
         for condition in self.status.conditions:
-            if is_odd(condition.last_transition_time):
+            if condition.last_transition_time and is_odd(condition.last_transition_time):
                 settle_times(condition)
 
     def condition(self, type: str, status: str | None = None) -> Condition | None:

@@ -16,14 +16,14 @@ def plausible(time: datetime | None) -> bool:
     return time is not None and _EARLIEST < time < _LATEST
 
 
-def is_odd(time: datetime | None) -> bool:
-    return time is not None and not (time.tzinfo is UTC and _EARLIEST < time < _LATEST)
+def is_odd(time: datetime) -> bool:
+    return not (time.tzinfo is UTC and _EARLIEST < time < _LATEST)
 
 
 def settle_times(part: Struct) -> None:
     """Put a struct's times in UTC, and unset the implausible ones, on which arithmetic would overflow."""
     for name in _time_fields(type(part)):
-        if is_odd(time := getattr(part, name)):
+        if (time := getattr(part, name)) and is_odd(time):
             structs.force_setattr(part, name, time.astimezone(UTC) if plausible(time) else None)
 
 

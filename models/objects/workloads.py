@@ -11,15 +11,16 @@ RELEASE_VARIABLES = ("RELEASE_VERSION", "OPERATOR_IMAGE_VERSION")
 
 
 class TemplateVariable(Variable, frozen=True):
-    value: str = ""
-
-    def __post_init__(self) -> None:
-        if self.value and self.name not in RELEASE_VARIABLES:
-            force_setattr(self, "value", "")
+    value: str = ""  # its container blanks it
 
 
 class TemplateContainer(Container, frozen=True):
     env: tuple[TemplateVariable, ...] = ()
+
+    def __post_init__(self) -> None:
+        for variable in self.env:
+            if variable.value and variable.name not in RELEASE_VARIABLES:
+                force_setattr(variable, "value", "")
 
 
 class TemplateSpec(PodSpec, frozen=True):

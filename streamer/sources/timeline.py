@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
-from models.facts import How, Notice, Seen
+from models.facts import CREATED, LISTED, How, Notice, Seen
 from models.objects.meta import Object
 from models.refs import Ref
 from streamer.sources.times import UNDATED
@@ -35,9 +35,9 @@ class Timeline:
             back = (self.now - at).total_seconds()
             self.furthest_back = max(self.furthest_back, back)
             precision += back
-        if how is How.CREATED and (created := decoded.metadata.creation_timestamp):
+        if how is CREATED and (created := decoded.metadata.creation_timestamp):
             if created <= self._start - _ROUNDING or (created < self._start and at - self._start < _ROUNDING):
-                how = How.LISTED
+                how = LISTED
             elif (lag := (at - created).total_seconds()) > _USUAL_LAG_S:
                 precision = max(precision, lag)
         return Seen(self.now, ref, decoded, how, precision)

@@ -9,7 +9,6 @@ from graph.claims import Claim, evidence, race
 from graph.rule import Depth, Rule
 from graph.rules.order_violation import ABOUT, LEAD
 from models.changes import Change
-from models.facts import How
 from models.kinds import WORKLOAD_KINDS
 from models.objects.addons import FluxObject, HelmRelease
 from models.objects.meta import Metadata
@@ -54,7 +53,7 @@ class DependencyViolation(Rule[tuple[Ref, Ref]]):
             if revised and change.witnessed:
                 self._note_applied(change.ref, change)
             self._follow(change, body)
-        elif self._updates and change.how is not How.DELETED and self.world.entries[change.ref].rolled == change.at:
+        elif self._updates and not change.deleted and self.world.entries[change.ref].rolled == change.at:
             for owner in _releases(change.ref, body.metadata):
                 # If its release is idle, or is waiting as it should, someone else rolled the workload.
                 release = self.world.get(owner, FluxObject)
@@ -62,7 +61,7 @@ class DependencyViolation(Rule[tuple[Ref, Ref]]):
                     self._note_applied(owner, change)
 
     def _follow(self, change: Change, body: FluxObject) -> None:
-        if change.how is How.DELETED or _settled(body):
+        if change.deleted or _settled(body):
             if update := self._updates.pop(change.ref, None):
                 update.until = change.at
                 for dependent in self.graph.out_of(change.ref):

@@ -11,7 +11,6 @@ from graph.rule import Depth, Rule
 from graph.rules.order_violation import ABOUT, LEAD
 from graph.workloads import edited_by_hand, rolled_at
 from models.changes import Change
-from models.facts import How
 from models.objects.openshift import ClusterOperator
 from models.objects.workloads import Workload
 from models.refs import Ref
@@ -40,7 +39,7 @@ class ReleaseViolation(Rule[None]):
 
     def on_change(self, change: Change) -> None:
         order = self.scene.release
-        if order is None or change.how is How.DELETED:
+        if order is None or change.deleted:
             return
         version = self._version(order, change)
         if version and order.is_for(version) and change.ref not in self._took.setdefault(version, {}):

@@ -11,7 +11,6 @@ from graph.rules.order_violation import ABOUT, LEAD
 from graph.shortages import complaints
 from graph.workloads import workload_of
 from models.changes import Change
-from models.facts import How
 from models.objects.cluster import Node
 from models.objects.openshift import ClusterOperator
 from models.objects.pods import Pod
@@ -55,7 +54,7 @@ class SkewViolation(Rule[None]):
 
     def on_change(self, change: Change) -> None:
         ref, body = change.ref, change.object
-        gone = change.how is How.DELETED
+        gone = change.deleted
         found = None if gone or ref.namespace not in ("", "kube-system") else _running(change)
         known = self._running.get(ref)
         if (found and found[:3]) != (known and known[:3]):

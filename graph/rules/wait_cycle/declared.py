@@ -9,7 +9,6 @@ from graph.claims import Claim, evidence, race
 from graph.rule import Depth, Rule
 from graph.rules.wait_cycle import ABOUT, HELD
 from models.changes import Change
-from models.facts import How
 from models.refs import Ref
 from models.report import Outcome, Severity
 from models.words import listing
@@ -33,7 +32,7 @@ class DeclaredCycle(Rule[None]):
         if ref.kind in ("Pod", "Node"):  # they come in great numbers, and nothing declares that it needs a pod
             return
         ready = change.object.condition("Ready")
-        if ready and ready.status != "True" and change.how is not How.DELETED:
+        if ready and ready.status != "True" and not change.deleted:
             self._unready.setdefault(ref, change.at if change.witnessed else ready.last_transition_time or change.at)
             self.touch(None)
         elif self._unready.pop(ref, None):

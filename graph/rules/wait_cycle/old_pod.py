@@ -25,6 +25,7 @@ _TAKEN = re.compile(r"anti-affinity|didn't have free ports")
 # A node that is only away for the moment will take the pod when it is back.
 _NODE_AWAY = re.compile(r"were unschedulable|node\.kubernetes\.io/(?:not-ready|unreachable|unschedulable)")
 _VOLUME_USERS = re.compile(r"Multi-Attach error .{0,400} used by pod\(s\) (.{1,2000})")
+_PERCENT = re.compile(r"([0-9]{1,3})%")
 _RECREATE = "Then let the rollout remove a pod first: maxUnavailable: 1, or the Recreate strategy."
 
 
@@ -143,7 +144,7 @@ def _keeps_old_pods(deployment: Deployment) -> bool:
     if status.replicas <= status.updated_replicas or strategy.type == "Recreate" or deployment.spec.paused:
         return False
     allowed = "25%" if strategy.rolling_update.max_unavailable is None else strategy.rolling_update.max_unavailable
-    percent = re.fullmatch(r"([0-9]{1,3})%", str(allowed))
+    percent = _PERCENT.fullmatch(str(allowed))
     return int(percent[1]) * deployment.wanted < 100 if percent else allowed == 0
 
 
