@@ -11,7 +11,7 @@ import threading
 import time
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import chain, islice
 
 import msgspec
 import psutil
@@ -38,32 +38,40 @@ class Stage:
         self._cluster = Cluster(rate=RATE, seed=options.seed, start=datetime.now(UTC))
         self._probes = [self._cluster.operator(f"probe-{number}") for number in range(_PROBES)]
         self.objects = [*self._cluster.objects, *self._probes]
-        self._write(("ADDED", each) for each in self.objects)
+        for batch in _batches(("ADDED", each) for each in self.objects):
+            plane.store(batch)
 
     def play(self):
-        """Gives the changes a second that were reached."""
-        changes, began = self._cluster.changes(), time.perf_counter()
-        for number in range(self.bursts):
+        """Gives the changes a second that were reached. They are made beforehand, to leave the cores to the rest."""
+        bursts = list(self._bursts())
+        began = time.perf_counter()
+        for number, (batches, degrades) in enumerate(bursts):
             time.sleep(max(0, began + number * _BURST / RATE - time.perf_counter()))
-            self._write(islice(changes, _BURST - 1))
+            if degrades:
+                self.probed_at[number] = time.perf_counter()
+            for batch in batches:
+                self.plane.store(batch)
+        return self.bursts * _BURST / (time.perf_counter() - began)
+
+    def _bursts(self):
+        changes = self._cluster.changes()
+        for number in range(self.bursts):
             turn, place = divmod(number, _PROBES)
             probe = self._probes[place]
             said = "" if turn % 2 else f"probe number {number}."
             probe["status"] = self._cluster.operator(probe["metadata"]["name"], said)["status"]
-            if said:
-                self.probed_at[number] = time.perf_counter()
-            self._write([("MODIFIED", probe)])
-        return self.bursts * _BURST / (time.perf_counter() - began)
+            yield list(_batches(chain(islice(changes, _BURST - 1), [("MODIFIED", probe)]))), bool(said)
 
-    def _write(self, changes):
-        batch = {}
-        for type, document in changes:
-            key = _key(document)
-            if key in batch or len(batch) == _BURST:  # a transaction may write a key only once
-                self.plane.store(batch)
-                batch = {}
-            batch[key] = None if type == "DELETED" else msgspec.json.encode(document)
-        self.plane.store(batch)
+
+def _batches(changes):
+    batch = {}
+    for type, document in changes:
+        key = _key(document)
+        if key in batch or len(batch) == _BURST:  # a transaction may write a key only once
+            yield batch
+            batch = {}
+        batch[key] = None if type == "DELETED" else msgspec.json.encode(document)
+    yield batch
 
 
 def live(options):

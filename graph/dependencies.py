@@ -65,9 +65,9 @@ class Dependencies:
     def drop(self, ref: Ref) -> None:
         """Remove an object that is gone, unless something still waits for it."""
         if ref in self._graph and not self.dependents(ref):
-            neighbours = {*self._graph.pred[ref], *self._graph.succ[ref]} - {ref}
+            neighbours = {*self._graph.predecessors(ref), *self._graph.successors(ref)} - {ref}
             self._graph.remove_node(ref)
-            self._graph.remove_nodes_from([each for each in neighbours if not self._graph.degree(each)])
+            self._graph.remove_nodes_from([each for each, degree in self._graph.degree(neighbours) if not degree])
 
     def forget(self, before: datetime) -> None:
         over = [tie.edge for tie in self.ties() if tie.until and tie.until < before]

@@ -16,6 +16,11 @@ class Run(NamedTuple):
     err: str
 
 
+@pytest.fixture(autouse=True)
+def _usual_width(monkeypatch):
+    monkeypatch.delenv("COLUMNS", raising=False)
+
+
 @pytest.fixture
 def rolltrace(monkeypatch, capfd):
     """Run the program in this process: `rolltrace("replay", path).out`."""
