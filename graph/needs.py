@@ -91,11 +91,11 @@ def edges_of(ref: Ref, body: Object) -> Iterator[Edge]:
         case Pod():
             # A static pod names no account, and needs none.
             if body.spec.service_account_name:
-                yield from (Edge(need, ref, why) for need, why in pod_needs(body.spec, ref.namespace).items())
+                yield from _need_edges(body.spec, ref)
             if body.spec.node_name:
                 yield Edge(Ref("Node", "", body.spec.node_name), ref, "runs on")
         case Workload():
-            yield from (Edge(need, ref, why) for need, why in pod_needs(body.spec.template.spec, ref.namespace).items())
+            yield from _need_edges(body.spec.template.spec, ref)
         case olm.ClusterServiceVersion() if not body.copied:
             definitions = body.spec.customresourcedefinitions
             for each in definitions.owned + definitions.required:
@@ -112,6 +112,10 @@ def edges_of(ref: Ref, body: Object) -> Iterator[Edge]:
             yield from (Edge(service, ref, "serves") for service in backends(body))
             if secret := target_secret(ref, body):
                 yield Edge(ref, secret, "requests")
+
+
+def _need_edges(spec: PodSpec, ref: Ref) -> list[Edge]:
+    return [Edge(need, ref, why) for need, why in pod_needs(spec, ref.namespace).items()]
 
 
 def same_edges(before: Object, after: Object) -> bool:

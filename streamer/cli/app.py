@@ -1,5 +1,6 @@
 """The `rolltrace` program."""
 
+import atexit
 import gc
 import os
 import pkgutil
@@ -55,6 +56,7 @@ def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     # What the engine keeps lives long and has few cycles, so frequent collections only cost time.
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)  # and so would the last one, on the way out
     try:
         build_app()()
     except InputError as error:

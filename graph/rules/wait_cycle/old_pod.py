@@ -48,13 +48,12 @@ class OldPodCycle(Rule[Ref]):
     thresholds = (KEPT_OUT,)
 
     def prepare(self) -> None:
-        self._surging: dict[str, set[Ref]] = {}  # by namespace
+        self._surging: dict[str, set[Ref]] = {}  # by namespace, those that have been at it for long
         self._told: dict[Ref, Happening] = {}  # by pod
 
     def on_change(self, change: Change) -> None:
         ref, body = change.ref, change.object
         if type(body) is Deployment and self.world.get(ref, Deployment) and _keeps_old_pods(body):
-            self._surging.setdefault(ref.namespace, set()).add(ref)
             self.touch(ref)
         elif ref.namespace in self._surging:
             self._touch_workload(ref)
@@ -81,6 +80,7 @@ class OldPodCycle(Rule[Ref]):
         overdue, rolled = body.condition("Progressing", "False"), self.world.entries[key].rolled
         if rolled and not (overdue or self.lasted(rolled, KEPT_OUT)):
             return
+        self._surging.setdefault(key.namespace, set()).add(key)
         pods = pods_of(self.world, key)
         for ref, pod in sorted(pods.items(), key=lambda pair: pair[0]):
             since = pod.metadata.creation_timestamp
