@@ -57,7 +57,7 @@ class Engine:
         """Take the next fact to arrive. Gives the news of the facts that have been held back long enough."""
         for settled in self._reorder.push(fact):
             self._apply(settled)
-        return self._take_news() if self._news else []
+        return self._take_news()
 
     def feed_all(self, arrived: Iterable[Fact]) -> None:
         """For when only the report is wanted. A batch at a time keeps each stage in the processor's caches."""

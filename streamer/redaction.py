@@ -19,7 +19,6 @@ _ANNOTATIONS = frozenset(field.encode_name for field in msgspec.structs.fields(A
     "helm.sh/hook-weight",
     "kubernetes.io/config.source",
     "kubernetes.io/service-account.uid",
-    "meta.helm.sh/release-name",
     "meta.helm.sh/release-namespace",
     "olm.operatorGroup",
     "olm.operatorNamespace",

@@ -18,6 +18,7 @@ from models.objects.olm import ClusterServiceVersion
 from models.refs import CLUSTER_VERSION, Ref, owner_namespace
 from models.report import Finding
 from models.words import excerpt
+from models.world import owners
 from streamer.redaction import redacted_values, scrub
 from streamer.sources.decode import NotAnObject
 from streamer.views.html.differences import Difference, Fields, differences, fields_of
@@ -192,9 +193,7 @@ class History:
 
     def _add_state(self, fact: Seen, body: bytes | None) -> None:
         life, metadata = self._life(fact.ref), fact.object.metadata
-        for owner in metadata.owner_references[:1]:
-            kind = kind_label(owner.api_version, owner.kind)
-            life.owner = Ref(kind, owner_namespace(kind, metadata.namespace), owner.name)
+        life.owner = next(iter(owners(fact.ref, fact.object)), life.owner)
         known = life.has_body and life.state is not None
         news = _news(life, fact) if known or fact.how is How.DELETED else _first_sight(life, fact)
         respecified = fact.ref.kind in WORKLOAD_KINDS and (not known or metadata.generation != life.generation)
