@@ -36,6 +36,8 @@ class Update:
 
     def during_install(self, at: datetime) -> bool:
         """The cluster exists a little before its history does, so an install has no start here."""
+        if self.during_update(at):  # times are whole seconds, so the install's last can be the update's first
+            return False
         return at <= self._installed if self._installed else self.is_install
 
     def during_update(self, at: datetime) -> bool:

@@ -4,7 +4,7 @@ import pytest
 
 from models.settings import Settings
 from tests.bodies import cluster_version, deployment, pod, replica_set, thing
-from tests.story import Story, assert_survives_disguise, seconds
+from tests.story import Story, assert_survives_disguise, seconds, stamp
 
 REFUSAL = 'Error creating: pods "api-5d7f-" is forbidden: error looking up service account shop/runner: serviceaccount "runner" not found'  # noqa: E501
 
@@ -50,6 +50,12 @@ def test_a_refusal_of_under_two_seconds_is_ordinary():
 
 def test_an_install_promises_no_order():
     assert late_account(40, cluster_version(source=None, started=-100)).findings(until=100) == []
+
+
+def test_the_second_in_which_an_install_ends_and_an_update_begins_is_the_updates():
+    version = cluster_version(started=0)
+    version["status"]["history"][1]["completionTime"] = stamp(0)
+    assert [each.rule for each in late_account(40, version).findings(until=100)] == ["late-prerequisite"]
 
 
 def test_it_stops_without_the_refusal_and_the_account():
