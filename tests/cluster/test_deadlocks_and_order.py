@@ -5,11 +5,10 @@ from datetime import timedelta
 import pytest
 
 from models.settings import Settings
-from streamer.engine import Engine
 from streamer.sources.cluster.connection import Connection
-from streamer.sources.decode import fact_of
 from tests.cluster.harness.admin import ApiError
 from tests.cluster.harness.control_plane import ControlPlane
+from tests.cluster.harness.doctor import Doctor
 from tests.cluster.harness.kubelet import Kubelet
 from tests.cluster.harness.objects import deployment, named
 from tests.cluster.harness.openshift import ClusterVersion, Operator
@@ -75,19 +74,7 @@ def found(plane):
     with Tail(Connection(kubeconfig=plane.kubeconfig)) as tail:
 
         def wait(rule, subject, outcome, release=None):
-            engine, fed = Engine(IMPATIENT, release), 0
-
-            def finding():
-                nonlocal fed
-                for record in tail.records[fed:]:
-                    engine.feed(fact_of(record))
-                    fed += 1
-                matching = (each for each in engine.report().findings if each.severity != "info")
-                return next(
-                    (it for it in matching if (it.rule, it.subject, it.outcome) == (rule, subject, outcome)), None
-                )
-
-            return tail.wait(finding, f"{rule} on {subject} to be {outcome}")
+            return Doctor(tail, IMPATIENT, release).finds(rule, subject=subject, outcome=outcome)
 
         yield wait
 

@@ -11,12 +11,11 @@ import pytest
 
 from models.kinds import KINDS
 from models.settings import Settings
-from streamer.engine import Engine
 from streamer.sources.cluster.connection import Connection
-from streamer.sources.decode import fact_of
 from tests.cluster.harness import crds
 from tests.cluster.harness.admin import ApiError
 from tests.cluster.harness.control_plane import ControlPlane
+from tests.cluster.harness.doctor import Doctor
 from tests.cluster.harness.kubelet import Kubelet, condition
 from tests.cluster.harness.objects import deployment, named
 from tests.cluster.harness.olm import Package
@@ -37,37 +36,6 @@ IMPATIENT = Settings(
         "unattributed-failure": {"error_after": SOON},
     }
 )
-
-
-class Doctor:
-    def __init__(self, tail):
-        self._tail, self._engine, self._read = tail, Engine(IMPATIENT), 0
-
-    def finds(self, rule, *objects, **fields):
-        """Wait for a warning or an error that names these objects and has these fields."""
-
-        def found():
-            return next(
-                (
-                    each
-                    for each in self._findings()
-                    if each.rule == rule and each.severity != "info" and set(objects) <= set(each.objects)
-                    if all(getattr(each, name) == value for name, value in fields.items())
-                ),
-                None,
-            )
-
-        try:
-            return self._tail.wait(found, f"{rule} of {objects} with {fields}")
-        except TimeoutError as error:
-            pytest.fail("\n".join([str(error), *(f"{each.rule}: {each.summary}" for each in self._findings())]))
-
-    def _findings(self):
-        records = self._tail.records[self._read :]
-        self._read += len(records)
-        for record in records:
-            self._engine.feed(fact_of(record))
-        return self._engine.report().findings
 
 
 @pytest.fixture(scope="module")
@@ -96,7 +64,7 @@ def version(admin):
 @pytest.fixture(scope="module")
 def doctor(plane):
     with Tail(Connection(kubeconfig=plane.kubeconfig)) as tail:
-        yield Doctor(tail)
+        yield Doctor(tail, IMPATIENT)
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ import sys
 import urllib.error
 import urllib.request
 
+from streamer.recording import read_recording
 from tests.cluster.harness.kubelet import condition, timestamp
 from tests.cluster.harness.objects import deployment, named
 from tests.cluster.harness.waiting import wait_for
@@ -66,6 +67,10 @@ class Watcher:
                 return answer.status, answer.read().decode()
         except urllib.error.HTTPError as refusal:
             return refusal.code, refusal.read().decode()
+
+
+def recorded(recording, name):
+    return any(f'"{name}"'.encode() in getattr(record, "body", b"") for record in read_recording(recording))
 
 
 def roll_without_account(admin, namespace, name="api"):

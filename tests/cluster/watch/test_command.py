@@ -1,20 +1,25 @@
 import json
 import signal
 import subprocess
-import time
 
 import pytest
 
-from streamer.recording import read_recording
 from tests.cluster.harness.waiting import wait_for
-from tests.cluster.watch.running import roll_without_account, set_operator, set_pool, set_version, supply_account
+from tests.cluster.watch.running import (
+    recorded,
+    roll_without_account,
+    set_operator,
+    set_pool,
+    set_version,
+    supply_account,
+)
 
 
 @pytest.mark.parametrize("by", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=lambda each: each.name)
 def test_a_signal_ends_it_with_a_report_of_all_that_had_arrived(watch, admin, recording, by):
     watcher = watch("-o", "json", "--record", recording)
     set_operator(admin, "dns", "4.1.0")
-    time.sleep(0.5)  # far less than the engine holds facts back for
+    watcher.wait_until(lambda: recorded(recording, "dns"), "it arrived")  # the engine still holds it back
     assert watcher.stop(by) == 0
     assert [each["name"] for each in json.loads(watcher.out)["operators"]] == ["dns"]
     assert [each.name for each in recording.parent.glob("upgrade*")] == [recording.name]
@@ -81,7 +86,7 @@ def test_a_reader_that_leaves_ends_it_quietly_and_the_recording_is_whole(watch, 
     watcher.wait()
     assert "Traceback" not in watcher.err
     assert "Broken" not in watcher.err
-    assert any(b'"dns"' in getattr(record, "body", b"") for record in read_recording(recording))
+    assert recorded(recording, "dns")
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from streamer.replay import Replay
 from tests import canaries
 from tests.cluster.harness import crds
 from tests.cluster.harness.objects import named
-from tests.cluster.watch.running import roll_without_account, set_version, supply_account
+from tests.cluster.watch.running import recorded, roll_without_account, set_version, supply_account
 
 
 def replayed(rolltrace, path):
@@ -108,17 +108,14 @@ def test_retention_drops_history_and_keeps_the_state(watch, admin, namespace, re
     for name in ("kept", "passing"):
         admin.apply(named("ConfigMap", name, namespace))
     admin.delete("ConfigMap", "passing", namespace)
-    time.sleep(0.5)
+    admin.apply(named("ConfigMap", "last", namespace))
+    first.wait_until(lambda: recorded(recording, "last"), "the deletion arrived")
     first.stop()
-
-    def remembered():
-        return any(b'"passing"' in getattr(record, "body", b"") for record in read_recording(recording))
-
-    assert remembered()
+    assert recorded(recording, "passing")
     second = watch("--record", recording, "--retain", "10s")
-    second.wait_until(lambda: not remembered(), "the history was dropped")
+    second.wait_until(lambda: not recorded(recording, "passing"), "the history was dropped")
     assert second.stop() == 0
-    assert config_maps(recording, namespace) == {"kept"}
+    assert config_maps(recording, namespace) == {"kept", "last"}
 
 
 def test_no_canary_is_in_anything_written_or_served(watch, rolltrace, cluster, admin, recording, tmp_path):
