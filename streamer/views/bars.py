@@ -17,7 +17,7 @@ CELLS: dict[Phase | Health, Cell] = {
     Phase.DECLARED: ("░", "magenta"),
     Phase.WAITING: ("·", "dim"),
     Phase.CURRENT: ("─", "green"),
-    Phase.REMOVED: (" ", ""),
+    Phase.REMOVED: (" ", "dim"),
 }
 _ARRIVAL = ("▌", "cyan")  # it went straight from waiting to current
 _BUSY = {Phase.UPDATING, Phase.DEPLOYING}

@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from models.machines import Phase
-from models.report import Finding, Operator, Outcome, Report, Severity
+from models.report import Certainty, Finding, Operator, Outcome, Report, Severity
 from models.words import counted, listing, spell_duration
 
-OUTCOMES = {Outcome.HEALED: "healed", Outcome.WAITING: "may still heal", Outcome.WILL_NOT_HEAL: "will not heal"}
+_OUTCOMES = {Outcome.HEALED: "healed", Outcome.WAITING: "may still heal", Outcome.WILL_NOT_HEAL: "will not heal"}
 
 
 class Symptom(NamedTuple):
@@ -40,6 +40,23 @@ def notes(report: Report) -> list[Finding]:
     return [each for each in report.findings if each.severity is Severity.INFO and each.id not in chained]
 
 
+def outlooks(report: Report) -> dict[str, str]:
+    """Each finding's outcome in words, by its id."""
+    words: dict[str, str] = {}
+    stuck: set[str] = set()
+    for each in report.findings:  # each comes after its first cause, under which it is shown
+        words[each.id] = _OUTCOMES[each.outcome]
+        if each.outcome is Outcome.WILL_NOT_HEAL:
+            stuck.add(each.id)
+        elif each.outcome is Outcome.WAITING and not stuck.isdisjoint(each.caused_by[:1]):
+            stuck.add(each.id)
+            words[each.id] = "waits on its cause"
+        # A predicted race passes by itself. What is wrong with the cluster already may not.
+        elif each.outcome is Outcome.WAITING and each.certainty is Certainty.PREDICTED and each.race:
+            words[each.id] = "will heal"
+    return words
+
+
 def is_forecast(report: Report) -> bool:
     """Preflight's report is of no period."""
     return report.span.until is None
@@ -57,6 +74,8 @@ def headline(report: Report) -> str:
     else:
         subject = "The cluster" + (f" at {cluster.to_version}" if cluster.to_version else "")
         states = {"stalled": "has a fault", "progressing": "is rolling out changes", "complete": "has settled"}
+        if cluster.state == "stalled" and (found := chains(report)) and not any(each.symptoms for each in found):
+            return f"{subject} has {tally(report)}"
         if cluster.state in states:
             return f"{subject} {states[cluster.state]}"
         return "The evidence shows " * bool(chains(report)) + tally(report)

@@ -51,13 +51,13 @@ def _case(rule: str, report: Report) -> Element:
 
 
 def _told(findings: list[Finding], report: Report) -> str:
-    by_id = {each.id: each for each in report.findings}
-    return "\n\n".join("\n".join(_lines(each, report, by_id)) for each in findings)
+    by_id, outlook = {each.id: each for each in report.findings}, digest.outlooks(report)
+    return "\n\n".join("\n".join(_lines(each, outlook[each.id], report, by_id)) for each in findings)
 
 
-def _lines(finding: Finding, report: Report, by_id: dict[str, Finding]) -> Iterator[str]:
+def _lines(finding: Finding, outlook: str, report: Report, by_id: dict[str, Finding]) -> Iterator[str]:
     yield f"{finding.severity}: {finding.summary}"
-    facts = (finding.id, digest.OUTCOMES[finding.outcome], finding.certainty, digest.period(finding, report))
+    facts = (finding.id, outlook, finding.certainty, digest.period(finding, report))
     yield "  " + "; ".join(filter(None, facts))
     if finding.silenced:
         yield f"  silenced: {finding.silenced}"

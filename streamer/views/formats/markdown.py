@@ -1,7 +1,7 @@
 """Markdown to paste into a bug report: the verdict and the cause chains, with the rest folded away."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from models.report import Finding, Report
 from models.words import counted, listing, spell_duration
@@ -24,10 +24,12 @@ def render(result: Result) -> str:
     report = result.report
     headline, *tally = digest.verdict(report)
     standing = "; ".join(digest.progress(report))
+    outlook = digest.outlooks(report)
+    chains = [_chain(chain, report, outlook) for chain in digest.chains(report)]
     blocks = [
         f"## {_text(headline)}",
         " ".join(filter(None, [*(f"**{each}.**" for each in tally), standing and f"{_text(standing)}."])),
-        *_within(_CHAINS_SHARE, [_chain(chain, report) for chain in digest.chains(report)], "{} more not shown."),
+        *_within(_CHAINS_SHARE, chains, "{} more not shown."),
         _diagram(result),
         _fold("Notes", [f"- {each.rule}: {_text(each.summary)}" for each in digest.notes(report)]),
         _fold("Operators", list(_operators(report)), ("Operator", "Version", "Phase", "Health", "Took")),
@@ -38,13 +40,13 @@ def render(result: Result) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _chain(chain: digest.Chain, report: Report) -> str:
+def _chain(chain: digest.Chain, report: Report, outlook: Mapping[str, str]) -> str:
     root = chain.root
     symptoms = [
-        f"{'  ' * (depth - 1)}- {each.severity}, {each.rule} ({digest.OUTCOMES[each.outcome]}): {_text(each.summary)}"
+        f"{'  ' * (depth - 1)}- {each.severity}, {each.rule} ({outlook[each.id]}): {_text(each.summary)}"
         for each, depth in chain.symptoms
     ]
-    facts = (digest.OUTCOMES[root.outcome].capitalize(), root.certainty, digest.period(root, report))
+    facts = (outlook[root.id].capitalize(), root.certainty, digest.period(root, report))
     blocks = [
         f"### {root.severity.capitalize()}: {root.rule}",
         _text(root.summary),

@@ -51,14 +51,14 @@ def page_data(report: Report, graph: Graph, history: History, *, live: bool) -> 
     tree = Tree(report, graph, history)
     lanes = list(tree.lanes.values())
     thin(lanes, {name for each in report.findings if each.severity is not Severity.INFO for name in objects_in(each)})
-    since, until = report.span.since, report.span.until
+    since, until, outlook = report.span.since, report.span.until, digest.outlooks(report)
     return PageData(
         live=live,
         home=_home(report, since, until) if since and until else (0, 0),
         evidence=(millis(since), millis(until)) if since and until else (0, 0),
         lanes=lanes,
         omitted=tree.omitted,
-        findings=[_entry(each, report) for each in report.findings],
+        findings=[_entry(each, outlook[each.id], report) for each in report.findings],
         gaps=[
             Gap(millis(gap.since), millis(gap.until) if gap.until else None, gap.kinds, gap.reason)
             for gap in report.coverage.gaps
@@ -66,10 +66,10 @@ def page_data(report: Report, graph: Graph, history: History, *, live: bool) -> 
     )
 
 
-def _entry(finding: Finding, report: Report) -> Entry:
+def _entry(finding: Finding, outlook: str, report: Report) -> Entry:
     about, period = explanations().get(finding.rule), digest.period(finding, report)
     title = about.title if about else finding.rule
-    return Entry(finding, title, digest.OUTCOMES[finding.outcome], period, objects_in(finding))
+    return Entry(finding, title, outlook, period, objects_in(finding))
 
 
 def _home(report: Report, since: datetime, until: datetime) -> tuple[int, int]:

@@ -46,6 +46,7 @@ def page(report: Report, graph: Graph, history: History, *, live: bool = False) 
             forecast=forecast,
             worst=max(faults, key=lambda each: each.rank, default="none"),
             chains=chains,
+            outlook=digest.outlooks(shown),
             notes=digest.notes(shown),
             limits=digest.limits(replace(report, coverage=replace(report.coverage, rules_not_run=()))),
             unlisted=len(report.findings) - len(shown.findings),

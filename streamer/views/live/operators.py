@@ -7,18 +7,19 @@ from rich.text import Text
 
 from models.machines import Health, Phase
 from models.report import Operator, Report, Transition
-from streamer.views.bars import bar
+from streamer.views.bars import CELLS, bar
 from streamer.views.live.wording import short_name
 from streamer.views.terminal import plain
 
-_PHASES = {  # the mark, and its style
-    Phase.CURRENT: ("✓", "green"),
-    Phase.REMOVED: ("-", "dim"),
-    Phase.DEPLOYING: ("›", "cyan"),
-    Phase.UPDATING: ("»", "cyan"),
-    Phase.DECLARED: ("?", "magenta"),
-    Phase.WAITING: ("·", "dim"),
+_MARKS = {
+    Phase.CURRENT: "✓",
+    Phase.REMOVED: "-",
+    Phase.DEPLOYING: "›",
+    Phase.UPDATING: "»",
+    Phase.DECLARED: "?",
+    Phase.WAITING: "·",
 }
+_PHASES = {phase: (mark, CELLS[phase][1]) for phase, mark in _MARKS.items()}  # each in the style of its bar
 _UNWELL = {Health.DEGRADED: "yellow", Health.UNAVAILABLE: "red"}
 _BUSY = (Phase.DEPLOYING, Phase.UPDATING, Phase.DECLARED)
 _DONE = (Phase.CURRENT, Phase.REMOVED)

@@ -1,10 +1,10 @@
 """Cause chains as text: the first in full, and the rest in as much detail as a screen has room for."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from models.report import Certainty, Evidence, Finding, Outcome, Report, Severity
 from models.words import counted, listing
-from streamer.views.digest import OUTCOMES, Chain, chains, notes
+from streamer.views.digest import Chain, chains, notes, outlooks
 from streamer.views.text.sheet import Sheet
 
 STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.INFO: "dim"}
@@ -15,7 +15,7 @@ _MOST_SYMPTOMS = 4
 
 
 def write_findings(sheet: Sheet, report: Report, unfolded: bool) -> None:
-    found, start = chains(report), len(sheet.lines)
+    found, outlook, start = chains(report), outlooks(report), len(sheet.lines)
     for number, chain in enumerate(found):
         used = 0 if unfolded else len(sheet.lines) - start
         sheet.line()
@@ -23,15 +23,15 @@ def write_findings(sheet: Sheet, report: Report, unfolded: bool) -> None:
             rules = listing(dict.fromkeys(each.root.rule for each in found[number:]))
             sheet.paragraph("", f"… and {counted(len(found) - number, 'more fault')} ({rules}); --all shows them.")
             break
-        _write_chain(sheet, chain, in_full=used <= _ROOM_IN_FULL, unfolded=unfolded)
+        _write_chain(sheet, chain, outlook, in_full=used <= _ROOM_IN_FULL, unfolded=unfolded)
     if unfolded:
         for note in notes(report):
             sheet.line()
-            write_finding(sheet, note, unfolded)
+            _write_finding(sheet, note, outlook[note.id], unfolded)
 
 
-def write_finding(sheet: Sheet, finding: Finding, unfolded: bool, indent: str = "") -> None:
-    _write_heading(sheet, finding, indent)
+def _write_finding(sheet: Sheet, finding: Finding, outlook: str, unfolded: bool, indent: str = "") -> None:
+    _write_heading(sheet, finding, outlook, indent)
     indent = " " * (len(indent) + 2)
     sheet.paragraph(indent, finding.summary, "bold" if finding.severity is not Severity.INFO else "")
     if finding.silenced:
@@ -57,17 +57,17 @@ def write_evidence(sheet: Sheet, facts: Sequence[Evidence], indent: str, unfolde
         sheet.paragraph((lead, "dim"), words, most=None if unfolded else 3)
 
 
-def _write_chain(sheet: Sheet, chain: Chain, in_full: bool, unfolded: bool) -> None:
+def _write_chain(sheet: Sheet, chain: Chain, outlook: Mapping[str, str], in_full: bool, unfolded: bool) -> None:
     if in_full:
-        write_finding(sheet, chain.root, unfolded)
+        _write_finding(sheet, chain.root, outlook[chain.root.id], unfolded)
     else:
-        _write_heading(sheet, chain.root, "")
+        _write_heading(sheet, chain.root, outlook[chain.root.id], "")
         sheet.paragraph("  ", chain.root.summary, most=3)
     shown = chain.symptoms if unfolded else chain.symptoms[: _MOST_SYMPTOMS if in_full else 0]
     for symptom, depth in shown:
         lead = f"{'  ' * min(depth, 6)}└ "
         if unfolded:
-            write_finding(sheet, symptom, unfolded, lead)
+            _write_finding(sheet, symptom, outlook[symptom.id], unfolded, lead)
         else:
             sheet.paragraph((lead, STYLES[symptom.severity]), f"{symptom.rule}: {symptom.summary}", most=2)
     if rest := chain.symptoms[len(shown) :]:
@@ -75,12 +75,10 @@ def _write_chain(sheet: Sheet, chain: Chain, in_full: bool, unfolded: bool) -> N
         sheet.paragraph("  └ ", f"{counted(len(rest), 'more symptom' if shown else 'symptom')}: {names}", "dim")
 
 
-def _write_heading(sheet: Sheet, finding: Finding, indent: str) -> None:
-    # A predicted race passes by itself. What is wrong with the cluster already may not.
-    passes = finding.certainty is Certainty.PREDICTED and finding.race is not None
+def _write_heading(sheet: Sheet, finding: Finding, outlook: str, indent: str) -> None:
     when = sheet.clock(finding.since)
     grades = [
-        "will heal" if passes and finding.outcome is Outcome.WAITING else OUTCOMES[finding.outcome],
+        outlook,
         when and (f"at {when}" if finding.until else f"since {when}"),
         "" if finding.certainty is Certainty.OBSERVED else finding.certainty,
     ]

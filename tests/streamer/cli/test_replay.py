@@ -135,5 +135,5 @@ def test_a_broken_cluster_takes_a_screenful():
             deployment(name, ready=0), replica_set(name), pod(f"{name}-5d7f-x", f"ReplicaSet/{name}-5d7f", False)
         )
     text = render(Result(story.report(until=400)))
-    assert text.startswith("The cluster has a fault. 200 faults.")
+    assert text.startswith("The cluster has 200 faults.\n")
     assert len(text.partition("Timeline")[0].splitlines()) < 45
