@@ -3,7 +3,6 @@
 Usage: python -m benchmarks.fleet [RECORDINGS]
 """
 
-import asyncio
 import json
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -13,9 +12,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 from benchmarks.measure import ROLLTRACE, run
-from streamer.recording.lines import redacted
-from streamer.recording.writer import open_recorder
-from streamer.sources.inputs import ReadOptions, read_inputs
+from benchmarks.recordings import record
 from tests.rollouts import update
 
 # Seconds that each operator usually takes, stage by stage.
@@ -41,15 +38,7 @@ def write_recording(folder, seed):
     faulty = patch >= FIRST_FAULTY and chance.random() < FAULT_RATE
     stream = folder / f"{seed}.jsonl"
     update(stages, f"4.2.{patch}", {"ingress": chance.randint(20, 90) * faulty}).write(stream)
-
-    async def record():
-        async with open_recorder(folder / f"{seed:04}.rolltrace", "benchmark") as recorder:
-            for each in read_inputs([str(stream)], ReadOptions(bodies=True)):
-                recorder.add(redacted(each))
-            await recorder.flush()
-            await recorder.seal()
-
-    asyncio.run(record())
+    record(stream, folder / f"{seed:04}.rolltrace")
     stream.unlink()
     return faulty
 

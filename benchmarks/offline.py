@@ -1,21 +1,17 @@
 """The benchmarks that need no API server."""
 
-import asyncio
 import gzip
 import shutil
 import sys
 from collections import defaultdict
-from itertools import islice
 
 import msgspec
 import yaml
 
 from benchmarks.measure import ROLLTRACE, Row, fastest, replay, run
+from benchmarks.recordings import record
 from benchmarks.workload import Cluster
 from models.kinds import KINDS
-from streamer.recording.lines import redacted
-from streamer.recording.writer import open_recorder
-from streamer.sources.inputs import ReadOptions, read_inputs
 
 MIB = 2**20
 _LOAD_YAML = """
@@ -46,17 +42,7 @@ def must_gather_speed(options):
 
 def recording_size(options):
     stream, recording = _stream(options, 100e6), options.scratch / "size.rolltrace"
-
-    async def record():
-        records = map(redacted, read_inputs([str(stream)], ReadOptions(bodies=True)))
-        async with open_recorder(recording, "benchmark") as recorder:
-            while batch := list(islice(records, 25)):  # half a second of a busy upgrade
-                for each in batch:
-                    recorder.add(each)
-                await recorder.flush()
-            await recorder.seal()
-
-    asyncio.run(record())
+    record(stream, recording, per_commit=25)  # half a second of a busy upgrade
     ours, theirs = recording.stat().st_size, stream.stat().st_size
     figures = f"{ours / 1e6:.1f} MB; JSON Lines {theirs / 1e6:.0f} MB"
     yield Row(f"recording, {_origin(options.stream)}", figures, f"1/{theirs / ours:.0f}", "1/8", theirs >= 8 * ours)

@@ -13,6 +13,7 @@ from models.release import Manifest
 from models.report import GraphEdge, GraphNode
 
 STAGE = "Stage"  # the kind of the nodes that stand for the start of a step
+RELEASE_ORDER = "release order"  # how the reason of each of its edges begins
 
 
 class Lane(NamedTuple):
@@ -120,7 +121,7 @@ class ApplyOrder:
         for number, step in enumerate(self.steps):
             for lane in step.lanes:
                 chain = [str(each.ref) for each in lane.manifests if self._manifests[each.ref] is each]
-                why = f"release order: {step.name}" + (f", {lane.component}" if lane.component else "")
+                why = f"{RELEASE_ORDER}: {step.name}" + (f", {lane.component}" if lane.component else "")
                 for first, then in pairwise([stages[number], *chain, *stages[number + 1 : number + 2]]):
                     yield GraphEdge(first=first, then=then, why=why)
 

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from models.objects.meta import Metadata
 from models.refs import Ref
 
 
@@ -27,3 +28,9 @@ AGGREGATED_KINDS = frozenset(
 def is_platform_namespace(namespace: str) -> bool:
     """OpenShift reserves these names for itself."""
     return namespace == "openshift" or namespace.startswith("openshift-")
+
+
+def is_shipped(metadata: Metadata) -> bool:
+    """The cluster-version operator wrote this object, or owns it."""
+    written = any(each.manager == "cluster-version-operator" for each in metadata.managed_fields)
+    return written or any(owner.kind == "ClusterVersion" for owner in metadata.owner_references)

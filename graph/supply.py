@@ -1,6 +1,6 @@
 """Whether an object that pods wait for is one that a controller makes on request. Such a wait is ordinary."""
 
-from graph.platform import is_platform_namespace
+from graph.platform import is_platform_namespace, is_shipped
 from graph.scene import Scene
 from models.objects.meta import Metadata
 from models.refs import Ref
@@ -25,17 +25,12 @@ def made_on_request(scene: Scene, need: Ref) -> bool:
         return True
     entry = scene.world.entries.get(need)
     metadata = entry.object.metadata if entry else None
-    if metadata and _is_shipped(metadata):
+    if metadata and is_shipped(metadata):
         return False
     # OpenShift's operators make their operands' Secrets and ConfigMaps as they go, and do not mark them.
     if is_platform_namespace(need.namespace):
         return not (scene.release and scene.release.manifest(need))
     return metadata is not None and _is_issued(metadata)
-
-
-def _is_shipped(metadata: Metadata) -> bool:
-    written = any(each.manager == "cluster-version-operator" for each in metadata.managed_fields)
-    return written or any(owner.kind == "ClusterVersion" for owner in metadata.owner_references)
 
 
 def _is_issued(metadata: Metadata) -> bool:

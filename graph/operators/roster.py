@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from graph.needs import Edge
-from graph.platform import PLATFORM_OBJECTS
+from graph.platform import PLATFORM_OBJECTS, is_shipped
 from models.kinds import kind_spelled
 from models.objects.meta import Object
 from models.objects.openshift import ClusterOperator, Related
@@ -122,10 +122,7 @@ def _ref(related: Related) -> Ref:
 
 
 def _shipped_in_release(deployment: Deployment) -> bool:
-    metadata = deployment.metadata
-    owned = any(owner.kind == "ClusterVersion" for owner in metadata.owner_references)
-    applied = any(each.manager == "cluster-version-operator" for each in metadata.managed_fields)
-    return owned or applied or bool(deployment.spec.template.spec.release)
+    return is_shipped(deployment.metadata) or bool(deployment.spec.template.spec.release)
 
 
 @lru_cache(maxsize=4096)

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-from models.facts import Nature, Skipped
-from models.objects.times import plausible
+from models.facts import Nature
 from streamer.sources.content import Content
 from streamer.sources.formats.base import Format, Sample
 from streamer.sources.observation import Record
 from streamer.sources.options import ReadOptions
 from streamer.sources.pasted import is_framing
-from streamer.sources.times import UNCLEAR, UNDATED
 
 
 def _recognises(sample: Sample) -> bool:
@@ -21,13 +19,7 @@ def _read(content: Content, options: ReadOptions) -> Iterator[Record]:
 
     title = content.head[: content.head.find(b'"rolltrace"')].count(b"\n")
     lines = (b"" if number < title or is_framing(line) else line for number, line in enumerate(content.lines()))
-    now = UNDATED
-    for record in read_export(lines, content.name):
-        if plausible(record.at):
-            now = record.at
-            yield record
-        else:
-            yield Skipped(now, f"a line of {content.name}", f"its observedAt {UNCLEAR}")
+    return read_export(lines, content.name)
 
 
 FORMAT = Format("export", Nature.STREAM, _recognises, _read)

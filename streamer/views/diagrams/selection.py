@@ -6,14 +6,12 @@ from itertools import pairwise
 
 import networkx as nx
 
-from graph.apply_order import STAGE
+from graph.apply_order import RELEASE_ORDER, STAGE
 from models.errors import InputError
 from models.refs import CLUSTER_VERSION, Ref
 from models.report import Certainty, Finding, Graph, GraphEdge, GraphNode
 from models.words import listing
 from streamer.views.diagrams.faults import faulty_edge
-
-_RELEASE_ORDER = "release order"
 
 
 def find_object(graph: Graph, ref: Ref) -> str:
@@ -57,7 +55,7 @@ def around(graph: Graph, centre: str) -> Graph:
 
 def _is_next_file(edge: GraphEdge) -> bool:
     """A neighbour's run level says something, but not the manifest that happens to stand beside its own."""
-    return edge.why.startswith(_RELEASE_ORDER) and not edge.first.startswith(f"{STAGE}/")
+    return edge.why.startswith(RELEASE_ORDER) and not edge.first.startswith(f"{STAGE}/")
 
 
 def symptoms_of(finding: Finding, findings: Sequence[Finding]) -> list[Finding]:

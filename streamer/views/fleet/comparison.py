@@ -49,15 +49,17 @@ def _largest(notable: Sequence[OperatorChange]) -> str:
 
 
 def _news(new: Sequence[Finding]) -> str:
-    roots = [each for each in new if not _is_symptom(each, new)]
+    symptoms = _symptom_ids(new)
+    roots = [each for each in new if each.id not in symptoms]
     if not roots:
         return "no new fault"
     said = f"{counted(len(roots), 'new fault')} ({listing(dict.fromkeys(each.rule for each in roots))})"
     return said + f" with {counted(len(new) - len(roots), 'symptom')}" * (len(new) > len(roots))
 
 
-def _is_symptom(finding: Finding, among: Sequence[Finding]) -> bool:
-    return any(each.id in finding.caused_by for each in among)
+def _symptom_ids(findings: Sequence[Finding]) -> set[str]:
+    ids = {each.id for each in findings}
+    return {each.id for each in findings if not ids.isdisjoint(each.caused_by)}
 
 
 def _run(run: Run) -> str:
@@ -69,9 +71,9 @@ def _run(run: Run) -> str:
 
 
 def _findings(title: str, findings: Sequence[Finding], most: int | None) -> list[str]:
-    lines = []
+    symptoms, lines = _symptom_ids(findings), []
     for finding in findings[:most]:
-        lead = "    ↳ " if _is_symptom(finding, findings) else "  - "
+        lead = "    ↳ " if finding.id in symptoms else "  - "
         lines += paragraph(f"{finding.severity}, {finding.rule}: {finding.summary}", len(lead), lead)
     return [title, *lines, *rest_of(findings, most)] if findings else []
 

@@ -55,14 +55,18 @@ def one_of_each():
     ]
 
 
+async def flush_each(recorder, records):
+    for each in records:
+        recorder.add(each)
+        await recorder.flush()
+
+
 def record(path, records, cluster="cluster-a", namespaces=(), forget=None):
     """Write a batch for each record."""
 
     async def write():
         async with open_recorder(path, cluster, namespaces) as recorder:
-            for each in records:
-                recorder.add(each)
-                await recorder.flush()
+            await flush_each(recorder, records)
             if forget:
                 await recorder.forget(forget)
 

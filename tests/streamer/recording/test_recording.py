@@ -12,7 +12,7 @@ from streamer.recording import read_recording, writer
 from streamer.recording.database import FULL_BATCH
 from streamer.recording.export import export_lines
 from streamer.recording.writer import open_recorder
-from tests.streamer.recording.samples import at, one_of_each, opened, record, seen
+from tests.streamer.recording.samples import at, flush_each, one_of_each, opened, record, seen
 
 
 @pytest.fixture
@@ -54,9 +54,7 @@ def test_a_trickle_of_changes_takes_an_eighth_of_its_export(path, monkeypatch):
 def test_it_can_be_read_while_it_is_written(path):
     async def write_and_read():
         async with open_recorder(path, "cluster-a") as recorder:
-            for each in one_of_each():
-                recorder.add(each)
-                await recorder.flush()
+            await flush_each(recorder, one_of_each())
             early_reader = read_recording(path)
             first = next(early_reader)
             recorder.add(seen(20, How.CREATED, "later"))
@@ -72,9 +70,7 @@ def test_it_can_be_read_while_it_is_written(path):
 def test_a_disk_that_fills_during_a_merge_costs_nothing_that_was_written(path):
     async def write():
         async with open_recorder(path, "cluster-a") as recorder:
-            for each in one_of_each():
-                recorder.add(each)
-                await recorder.flush()
+            await flush_each(recorder, one_of_each())
             await recorder._database.execute("PRAGMA max_page_count = 20")
             large = seen(20, How.CREATED, "large", noise=random.Random(0).randbytes(FULL_BATCH // 2).hex())
             for each, step in ((large, recorder.flush), (Tick(at(21)), recorder.seal)):
