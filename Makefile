@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test lint docs
+.PHONY: demo test test-quick lint docs
 
 demo: .venv/has-rolltrace
 	@$(BIN)/rolltrace demo
@@ -10,6 +10,10 @@ demo: .venv/has-rolltrace
 # Tests against a control plane mostly wait, so two files run at once.
 test: .venv/has-test
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+# The tests that need no control plane and no browser.
+test-quick: .venv/has-test
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/cluster -m "not browser" $(ARGS)
 
 docs: .venv/has-rolltrace
 	$(BIN)/python scripts/write_docs.py

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.measure import ROLLTRACE, run
 from benchmarks.recordings import record
-from tests.rollouts import update
+from tests.support.rollouts import update
 
 # Seconds that each operator usually takes, stage by stage.
 STAGES = [

@@ -79,7 +79,7 @@ class Writer:
 
 
 def state_of(engine):
-    entries = (entry for kind in COMPARED for entry in engine.world.of_kind(kind))
+    entries = (entry for kind in COMPARED for entry in engine.store.of_kind(kind))
     return {tuple(each.ref): (each.object.metadata.uid, each.object.metadata.resource_version) for each in entries}
 
 

@@ -7,8 +7,8 @@ from datetime import datetime
 import networkx as nx
 
 from graph.needs import Edge, edges_of, same_edges
-from models.changes import Change
 from models.refs import Ref
+from models.state.changes import Change
 
 
 @dataclass(slots=True)

@@ -8,7 +8,7 @@ from models.objects.meta import Named, Object, Other
 from models.objects.pods import Pod, PodSpec, Projection, Source, Volume
 from models.objects.workloads import ReplicaSet, Workload
 from models.refs import Ref
-from models.world import owners
+from models.state.store import owners
 
 SERVICE_NAME = "kubernetes.io/service-name"
 

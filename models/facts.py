@@ -3,7 +3,7 @@
 from datetime import datetime
 from enum import StrEnum
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from models.objects.meta import Condition, Object
 from models.refs import Ref
@@ -11,7 +11,7 @@ from models.refs import Ref
 REQUESTS = "record of requests"  # among the kinds that a rule needs: a source of Refused or Applied facts
 
 
-class How(StrEnum):
+class ChangeType(StrEnum):
     LISTED = "listed"  # a baseline: it was so by then, and nobody saw it become so
     CREATED = "created"
     CHANGED = "changed"
@@ -19,10 +19,10 @@ class How(StrEnum):
 
 
 # For the code that runs on every record: in Python 3.11, reading a member off its enum costs as much as a call.
-LISTED, CREATED, CHANGED, DELETED = How
+LISTED, CREATED, CHANGED, DELETED = ChangeType
 
 
-class Nature(StrEnum):
+class SourceType(StrEnum):
     """What a source can show."""
 
     STREAM = "stream"  # objects, as they changed
@@ -39,7 +39,7 @@ class Seen(Fact):
 
     ref: Ref
     object: Object
-    how: How
+    how: ChangeType
     precision: float = 0.0  # seconds by which `at` may be off; infinite if it supports no claim about order
     actor: str = ""
 
@@ -48,7 +48,7 @@ class Written(Fact):
     """A write of which we have no body. `ref.name` is empty where generateName hid it."""
 
     ref: Ref
-    how: How
+    how: ChangeType
     actor: str = ""
     precision: float = 0.0
 
@@ -94,21 +94,21 @@ class LogFound(Fact):
     tail: tuple[str, ...] = ()
 
 
-class Mark(Fact, tag=True):
+class CoverageEvent(Fact):
     """A fact about the evidence itself. A recording keeps these as they are."""
 
 
-class Opened(Mark):
+class Opened(CoverageEvent):
     """A source begins."""
 
     name: str
     format: str
-    nature: Nature
+    source_type: SourceType = field(name="nature")  # recordings hold it under that name
     # True where each kind is announced by Listed. Otherwise a stream covers every kind that appears in it.
     announces_kinds: bool = False
 
 
-class Listed(Mark):
+class Listed(CoverageEvent):
     """The list of a kind is complete: what it lacks is absent. An empty namespace means all."""
 
     kind: str
@@ -116,14 +116,14 @@ class Listed(Mark):
     began: datetime | None = None  # if set, known objects that were not seen since then are gone
 
 
-class Unwatched(Mark):
+class Unwatched(CoverageEvent):
     """A kind cannot be watched, until its next Listed."""
 
     kind: str
     reason: str
 
 
-class GapOpened(Mark):
+class GapOpened(CoverageEvent):
     """Changes of a kind (empty: of every kind) have been missed or delayed since `since`."""
 
     kind: str
@@ -131,28 +131,28 @@ class GapOpened(Mark):
     reason: str
 
 
-class GapClosed(Mark):
+class GapClosed(CoverageEvent):
     kind: str
 
 
-class Tick(Mark):
+class Tick(CoverageEvent):
     """Time passed. Ticks make deadlines fire in a quiet stream, and never change a verdict."""
 
 
-class Skipped(Mark):
+class Skipped(CoverageEvent):
     """Damaged input that was left out."""
 
     where: str
     reason: str
 
 
-class Notice(Mark):
+class Notice(CoverageEvent):
     """Something that the reader of the report should know about the evidence, such as a guessed year."""
 
     text: str
 
 
-class Counted(Mark):
+class Counted(CoverageEvent):
     """Records that were read and gave no fact, such as routine audit entries."""
 
     records: int

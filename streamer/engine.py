@@ -7,24 +7,24 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from graph import standing
-from graph.critical_path import critical_path
-from graph.docket import Docket
-from graph.export import whole_graph
-from graph.ledger import Ledger
-from graph.operators import tracker
-from graph.release_order import ReleaseOrder
-from graph.rule import Rule
+from graph.cluster_state import ClusterState
+from graph.engine.findings import FindingStore
+from graph.engine.rule import Rule
+from graph.engine.scheduler import RuleScheduler
+from graph.release.cvo_order import ReleaseOrder
+from graph.reporting.whole_graph import whole_graph
+from graph.rollout import progress
+from graph.rollout.critical_path import critical_path
+from graph.rollout.operators import tracker
+from graph.rollout.stages import stages, with_turns
 from graph.rules import rule_classes
-from graph.scene import Scene
-from graph.stages import stages, with_turns
 from models import facts
-from models.changes import Change
-from models.facts import DELETED, LISTED, Fact, Nature, Seen
+from models.facts import DELETED, LISTED, Fact, Seen, SourceType
 from models.objects.events import Event
-from models.reorder import Reorder
 from models.report import Graph, News, Report, RuleNotRun, Span
 from models.settings import Settings
+from models.state.changes import Change
+from models.state.reorder import Reorder
 from models.words import listing
 
 # Rules judge this long after a change, so that the writes that belong together are judged together.
@@ -37,19 +37,19 @@ _NEVER = datetime.max.replace(tzinfo=UTC)
 
 class Engine:
     def __init__(self, settings: Settings | None = None, release: ReleaseOrder | None = None) -> None:
-        self.scene = Scene(settings or Settings(), release)
-        self.world = self.scene.world
+        self.state = ClusterState(settings or Settings(), release)
+        self.store = self.state.store
         self._reorder = Reorder()
-        self._ledger = Ledger(self.scene)
-        self._docket = Docket(self.scene, self._ledger)
-        self._rules = [rule(self.scene, self._docket) for rule in rule_classes()]
+        self._findings = FindingStore(self.state)
+        self._scheduler = RuleScheduler(self.state, self._findings)
+        self._rules = [rule(self.state, self._scheduler) for rule in rule_classes()]
         self._by_kind: dict[str, list[Callable[[Change], None]]] = {}
         self._by_reason: dict[str, list[Rule[Any]]] = {}
         for rule in self._rules:
             for reason in rule.reasons:
                 self._by_reason.setdefault(reason, []).append(rule)
         self._began: datetime | None = None
-        self._opened: dict[Nature, datetime] = {}
+        self._opened: dict[SourceType, datetime] = {}
         self._unsettled_since = self._settle_at = self._wake_at = _NEVER
         self._news: list[News] = []
 
@@ -72,113 +72,113 @@ class Engine:
         for fact in self._reorder.drain():
             self._apply(fact)
         if self._began:
-            self._advance(max(now or self.scene.now, self.scene.now))
+            self._advance(max(now or self.state.now, self.state.now))
             self._settle()
-            self.scene.ending = True
+            self.state.ending = True
             for rule in self._rules:
                 rule.on_end()
-            self._news += self._docket.judge_at_end()
+            self._news += self._scheduler.evaluate_at_end()
         return self._take_news()
 
     def report(self) -> Report:
-        scene = self.scene
-        findings = self._ledger.findings()
-        operators = with_turns(scene.operators.summary(), scene.release)
+        state = self.state
+        findings = self._findings.findings()
+        operators = with_turns(state.operators.summary(), state.release)
         # The logs inside a must-gather do not make it a stream.
-        changes_began = None if Nature.SNAPSHOT in self._opened else self._opened.get(Nature.CHANGES)
-        cluster = standing.cluster(scene, self._opened.get(Nature.STREAM, changes_began), operators, findings)
-        coverage = self.world.coverage.summary(self._rules_not_run())
-        if scene.release and scene.update.target and not scene.release.is_for(scene.update.target):
-            notice = f"The release given is {scene.release.version}, but the cluster's target is {scene.update.target}."
+        changes_began = None if SourceType.SNAPSHOT in self._opened else self._opened.get(SourceType.CHANGES)
+        cluster = progress.cluster(state, self._opened.get(SourceType.STREAM, changes_began), operators, findings)
+        coverage = self.store.coverage.summary(self._rules_not_run())
+        if state.release and state.update.target and not state.release.is_for(state.update.target):
+            notice = f"The release given is {state.release.version}, but the cluster's target is {state.update.target}."
             coverage = replace(coverage, notices=(*coverage.notices, notice))
-        node_updates, staged = scene.node_updates.summary(), stages(operators, scene.release)
+        node_updates, staged = state.node_updates.summary(), stages(operators, state.release)
         return Report(
             cluster=cluster,
-            pools=standing.pools(scene),
-            span=Span(self._began, self._began and scene.now),
+            pools=progress.pools(state),
+            span=Span(self._began, self._began and state.now),
             coverage=coverage,
             operators=operators,
             findings=findings,
             node_updates=node_updates,
             stages=staged,
-            critical_path=critical_path(cluster, operators, node_updates, staged, scene.now),
+            critical_path=critical_path(cluster, operators, node_updates, staged, state.now),
         )
 
     def graph(self) -> Graph:
-        return whole_graph(self.scene, self._ledger.findings())
+        return whole_graph(self.state, self._findings.findings())
 
     def forget(self, before: datetime) -> None:
         """Drop the history from before then, so that a watcher can run for months."""
         self._began = self._began and max(self._began, before)
-        self.scene.forget(before)
-        self._ledger.forget(before)
+        self.state.forget(before)
+        self._findings.forget(before)
         for rule in self._rules:
             rule.forget(before)
 
     def _apply(self, fact: Fact) -> None:
         if fact.at >= self._wake_at:
             self._advance(fact.at)
-        elif fact.at > self.scene.now:
-            self.scene.now = fact.at
-        if type(fact) is not Seen and isinstance(fact, facts.Mark):
+        elif fact.at > self.state.now:
+            self.state.now = fact.at
+        if type(fact) is not Seen and isinstance(fact, facts.CoverageEvent):
             self._note_mark(fact)
             return
-        self.world.coverage.observations += 1
+        self.store.coverage.observations += 1
         if self._settle_at is _NEVER:
             self._unsettle()
         if isinstance(fact, Seen):
             self._see(fact)
         else:
-            self._hear(fact)
+            self._apply_without_body(fact)
 
     def _see(self, fact: Seen) -> None:
         if fact.how is LISTED:
             self._settle_at = min(fact.at + _SETTLE, self._unsettled_since + _LONGEST_SETTLE)
         if type(fact.object) is not Event:
-            self._spread(self.world.see(fact))
+            self._dispatch(self.store.see(fact))
             return
-        if fact.ref not in self.world.events and fact.how is not DELETED:
-            self.world.coverage.count_object("Event")
-        if event := self.world.events.note(fact, fact.object):
-            self.scene.shortages.note_event(event, witnessed=event.first == fact.at and fact.how is not LISTED)
+        if fact.ref not in self.store.events and fact.how is not DELETED:
+            self.store.coverage.count_object("Event")
+        if event := self.store.events.note(fact, fact.object):
+            self.state.shortages.note_event(event, witnessed=event.first == fact.at and fact.how is not LISTED)
             for reason in (event.reason, "*") if event.warning else (event.reason,):
                 for rule in self._by_reason.get(reason, ()):
                     rule.on_event(event)
 
-    def _hear(self, fact: Fact) -> None:
+    def _apply_without_body(self, fact: Fact) -> None:
         match fact:
             case facts.Written():
-                self._spread(self.world.hear(fact))
+                self._dispatch(self.store.apply_write(fact))
             case facts.ConditionChanged() | facts.VersionReported():
-                self._spread(self.scene.hear(fact))
+                self._dispatch(self.state.apply_status(fact))
             case facts.LogFound():
-                self.scene.logs.setdefault(fact.ref, []).append(fact)
+                self.state.logs.setdefault(fact.ref, []).append(fact)
             case facts.Refused() | facts.Applied():
-                self.world.coverage.written.add(facts.REQUESTS)
+                self.store.coverage.written.add(facts.REQUESTS)
                 if isinstance(fact, facts.Refused):
-                    self.scene.shortages.note_refusal(fact)
+                    self.state.shortages.note_refusal(fact)
                 else:
-                    self.scene.cvo_heard = True
+                    self.state.has_cvo_log = True
                 for rule in self._rules:
                     rule.on_request(fact)
 
-    def _note_mark(self, mark: facts.Mark) -> None:
-        self.world.coverage.note(mark)
+    def _note_mark(self, mark: facts.CoverageEvent) -> None:
+        self.store.coverage.note(mark)
         if isinstance(mark, facts.Opened):
-            self._opened.setdefault(mark.nature, mark.at)
+            self._opened.setdefault(mark.source_type, mark.at)
         if isinstance(mark, facts.Listed | facts.GapClosed | facts.Unwatched):
             if self._settle_at is _NEVER:
                 self._unsettle()
-            self._docket.regain_sight()
+            self._scheduler.resume_after_gap()
         if isinstance(mark, facts.Listed):
-            self._spread(self.world.sweep(mark))
+            self._dispatch(self.store.sweep(mark))
 
-    def _spread(self, changes: Iterable[Change]) -> None:
+    def _dispatch(self, changes: Iterable[Change]) -> None:
         for change in changes:
             kind = change.ref.kind
-            self.scene.note(change)
+            self.state.note(change)
             if kind in tracker.KINDS:
-                self._news += self.scene.operators.note(change)
+                self._news += self.state.operators.note(change)
             if (hooks := self._by_kind.get(kind)) is None:
                 rules = (each for each in self._rules if not each.kinds.isdisjoint((kind, "*")))
                 hooks = self._by_kind[kind] = [each.on_change for each in rules]
@@ -186,31 +186,31 @@ class Engine:
                 hook(change)
 
     def _unsettle(self) -> None:
-        self._began = self._began or self.scene.now
-        self._unsettled_since = self.scene.now
-        self._settle_at = self.scene.now + _SETTLE
+        self._began = self._began or self.state.now
+        self._unsettled_since = self.state.now
+        self._settle_at = self.state.now + _SETTLE
         self._wake_at = min(self._wake_at, self._settle_at)
 
     def _advance(self, now: datetime) -> None:
         """Each deadline fires at its own time, so that the result does not depend on when ticks came."""
-        while (wake_at := min(self._settle_at, self._docket.next_deadline or _NEVER)) <= now:
-            self.scene.now = max(self.scene.now, wake_at)
+        while (wake_at := min(self._settle_at, self._scheduler.next_deadline or _NEVER)) <= now:
+            self.state.now = max(self.state.now, wake_at)
             if wake_at == self._settle_at:
                 self._settle()
-            self._news += self._docket.judge_due()
-        self.scene.now, self._wake_at = max(self.scene.now, now), wake_at
+            self._news += self._scheduler.evaluate_due()
+        self.state.now, self._wake_at = max(self.state.now, now), wake_at
 
     def _settle(self) -> None:
-        scene = self.scene
+        state = self.state
         self._settle_at = _NEVER
-        scene.fit_release()
-        self._news += scene.operators.catch_up(scene.now)
-        for shortage in scene.shortages.settle():
+        state.fit_release()
+        self._news += state.operators.catch_up(state.now)
+        for shortage in state.shortages.settle():
             for rule in self._rules:
                 rule.on_shortage(shortage)
-        self._news += self._docket.judge_touched()
-        for ref in self.world.expire(scene.now):
-            self.scene.graph.drop(ref)
+        self._news += self._scheduler.evaluate_queued()
+        for ref in self.store.expire(state.now):
+            self.state.graph.drop(ref)
 
     def _take_news(self) -> list[News]:
         news, self._news = self._news, []
@@ -225,12 +225,12 @@ class Engine:
         reasons = {name: self._why_not(kinds) for name, kinds in idle.items()}
         # That one form of a rule runs must not hide that the cluster refused what another needs.
         for name, kinds in lacking:
-            if not self.world.coverage.unwatched.keys().isdisjoint(kinds):
+            if not self.store.coverage.unwatched.keys().isdisjoint(kinds):
                 reasons.setdefault(name, f"for some of its forms, {self._why_not(kinds)}")
         return [RuleNotRun(name, reason) for name, reason in sorted(reasons.items())]
 
     def _why_not(self, kinds: tuple[str, ...]) -> str:
-        unwatched = self.world.coverage.unwatched
+        unwatched = self.store.coverage.unwatched
         why = next((f": {unwatched[kind]}" for kind in kinds if kind in unwatched), "")
-        state = " state of any" if any(map(self.world.coverage.has, kinds)) else ""
+        state = " state of any" if any(map(self.store.coverage.has, kinds)) else ""
         return f"the evidence has no{state} {listing(kinds, 6).replace(' and ', ' or ')}{why}"

@@ -5,21 +5,21 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from graph.apply_order import ApplyOrder
-from graph.preflight.plan import Plan
-from graph.preflight.report import preflight_graph, preflight_report
-from graph.release_filters import Selection, feature_sets, profiles, selection_for
-from graph.release_order import ReleaseOrder
+from graph.release.apply_order import ApplyOrder
+from graph.release.cvo_filters import Selection, feature_sets, profiles, selection_for
+from graph.release.cvo_order import ReleaseOrder
+from graph.release.preflight.plan import Plan
+from graph.release.preflight.report import preflight_graph, preflight_report
 from models.errors import InputError
 from models.objects.openshift import ClusterVersion
 from models.refs import CLUSTER_VERSION
 from models.release import Release
 from models.report import Report
 from models.settings import Settings
+from models.state.store import ObjectStore
 from models.words import listing
-from models.world import World
 from streamer.engine import Engine
-from streamer.sources.fixed_fields import observed_fixed_fields
+from streamer.sources.manifests.fixed_fields import observed_fixed_fields
 from streamer.views.result import Result
 
 
@@ -27,7 +27,7 @@ def release_orders(
     target: Release, previous: Release | None, cluster: Engine | None, profile: str | None, feature_set: str | None
 ) -> tuple[ApplyOrder, ApplyOrder | None]:
     """Both releases as this cluster takes them, unless the user has chosen a profile or a feature set."""
-    selection = _selection(target, cluster.world) if cluster else Selection()
+    selection = _selection(target, cluster.store) if cluster else Selection()
     if profile:
         selection = replace(selection, profile=_chosen("profile", profile, profiles(target)))
     if feature_set:
@@ -40,7 +40,7 @@ def release_orders(
 
 
 def check(target: ApplyOrder, previous: ApplyOrder | None, cluster: Engine | None, settings: Settings) -> Result:
-    plan = Plan(target, previous, cluster.world if cluster else None)
+    plan = Plan(target, previous, cluster.store if cluster else None)
     plan.observed_fixed = {
         each.ref: observed_fixed_fields(each.ref.kind, body)
         for each in target.manifests
@@ -50,9 +50,9 @@ def check(target: ApplyOrder, previous: ApplyOrder | None, cluster: Engine | Non
     return Result(report, partial(preflight_graph, plan, report.findings))
 
 
-def _selection(release: Release, world: World) -> Selection:
-    version = world.get(CLUSTER_VERSION, ClusterVersion)
-    operators = [entry.ref for entry in world.of_kind("ClusterOperator")]
+def _selection(release: Release, store: ObjectStore) -> Selection:
+    version = store.get(CLUSTER_VERSION, ClusterVersion)
+    operators = [entry.ref for entry in store.of_kind("ClusterOperator")]
     return selection_for(release, version, operators) if version else Selection()
 
 

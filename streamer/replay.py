@@ -7,8 +7,8 @@ from itertools import chain, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from graph.narrowing import in_namespaces
-from graph.release_order import ReleaseOrder
+from graph.release.cvo_order import ReleaseOrder
+from graph.reporting.namespaces import in_namespaces
 from models.errors import InputError
 from models.facts import Fact
 from streamer.config import load_settings
@@ -29,7 +29,7 @@ def new_engine(config: Path | None, release: Path | None) -> Engine:
     settings = load_settings(config)
     if release is None:
         return Engine(settings)
-    from streamer.sources.release import load_release
+    from streamer.sources.manifests.release import load_release
 
     return Engine(settings, ReleaseOrder(load_release(release)))
 
@@ -68,8 +68,8 @@ class Replay:
         play(engine, map(fact_of, takewhile(reached.within, records) if until else records))
         engine.finish(until if reached.beyond else now)
         if since:
-            if since > engine.scene.now:
-                raise InputError(f"the evidence ends at {engine.scene.now:%Y-%m-%d %H:%M:%S} UTC, before {self.since}")
+            if since > engine.state.now:
+                raise InputError(f"the evidence ends at {engine.state.now:%Y-%m-%d %H:%M:%S} UTC, before {self.since}")
             engine.forget(since)
         return engine
 

@@ -10,6 +10,12 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if not {"browser", "mermaid"}.isdisjoint(item.fixturenames):
+            item.add_marker("browser")
+
+
 class Run(NamedTuple):
     status: int
     out: str

@@ -5,7 +5,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from graph.rule import Explanation, Rule
+from graph.engine.rule import Explanation, Rule
 from models.settings import Threshold
 
 

@@ -5,19 +5,19 @@ from datetime import datetime, timedelta
 from models.objects.openshift import ClusterVersion
 from models.refs import CLUSTER_VERSION
 from models.report import Report
-from models.world import World
+from models.state.store import ObjectStore
 
 # Controllers take a moment to react to what was applied just before, and one rollout often starts the next.
 _CALM = timedelta(seconds=5)
 
 
 class Completion:
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, store: ObjectStore) -> None:
+        self._store = store
         self._since: datetime | None = None
 
     def reached(self, report: Report) -> bool:
-        now, blind = report.span.until, bool(self._world.coverage.open_gaps)
+        now, blind = report.span.until, bool(self._store.coverage.open_gaps)
         if now is None or blind or report.cluster.state != "complete" or self._update_requested():
             self._since = None
             return False
@@ -26,7 +26,7 @@ class Completion:
 
     def _update_requested(self) -> bool:
         """Until the release is downloaded and verified, which takes minutes, the status still reads complete."""
-        version = self._world.get(CLUSTER_VERSION, ClusterVersion)
+        version = self._store.get(CLUSTER_VERSION, ClusterVersion)
         if version is None or (wanted := version.spec.desired_update) is None:
             return False
         accepted = version.status.desired

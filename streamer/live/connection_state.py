@@ -4,7 +4,7 @@ from datetime import datetime
 
 import structlog
 
-from models.facts import GapClosed, GapOpened, Mark, Notice, Skipped, Unwatched
+from models.facts import CoverageEvent, GapClosed, GapOpened, Notice, Skipped, Unwatched
 from models.words import counted, spell_duration
 from streamer.sources.cluster.watches import Health
 from streamer.views.live.display import Status
@@ -20,7 +20,7 @@ class ConnectionState:
         self._gaps: dict[str, GapOpened] = {}
         self._since: datetime | None = None
 
-    def note(self, mark: Mark) -> None:
+    def note(self, mark: CoverageEvent) -> None:
         match mark:
             case GapOpened():
                 if not self._gaps:

@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 
 import structlog
 
-from models.facts import GapClosed, Mark, Notice, Tick
-from models.reorder import HOLD_BACK
+from models.facts import CoverageEvent, GapClosed, Notice, Tick
+from models.state.reorder import HOLD_BACK
 from streamer.live.completion import Completion
 from streamer.live.connection_state import ConnectionState
 from streamer.live.intake import Intake
@@ -36,7 +36,7 @@ class Follower:
         self._displays: Sequence[Display] = ()
         source = [f"recording to {recorder.path.name}"] if recorder else []
         self._connection = ConnectionState(" · ".join([*source, cluster.server]))
-        self._completion = Completion(intake.engine.world)
+        self._completion = Completion(intake.engine.store)
         self._now = self._began = cluster.now()
         self._listed_at: datetime | None = None
         self._stop_at: datetime | None = None
@@ -93,7 +93,7 @@ class Follower:
         for record in map(redacted, records):
             if self._recorder:
                 self._recorder.add(record)
-            if isinstance(record, Mark):
+            if isinstance(record, CoverageEvent):
                 self._connection.note(record)
             news += self._intake.take(record)
             self._now = record.at
@@ -120,7 +120,7 @@ class Follower:
                 self.stop()
 
     def _status(self) -> Status:
-        unwatched = len(self._engine.world.coverage.unwatched)
+        unwatched = len(self._engine.store.coverage.unwatched)
         return self._connection.status(self.cluster.health, self.cluster.now(), unwatched, self.synced)
 
     async def _keep_recording(self) -> None:

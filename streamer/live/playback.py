@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from threading import Event
 
-from models.facts import Fact, Mark, Tick
+from models.facts import CoverageEvent, Fact, Tick
 from streamer.engine import Engine
 from streamer.live.reports import Reports
 from streamer.views.live.choice import display_for_people
@@ -36,7 +36,7 @@ class _Player:
     def take(self, fact: Fact) -> None:
         if self._position:
             self._wait(self._position, fact.at)
-        elif not isinstance(fact, Mark):
+        elif not isinstance(fact, CoverageEvent):
             self._position = fact.at
         self._display.tell(self._engine.feed(fact))
 

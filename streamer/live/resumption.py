@@ -4,12 +4,12 @@ import asyncio
 from datetime import datetime
 from pathlib import Path
 
-from models.facts import GapClosed, GapOpened, Mark, Unwatched
+from models.facts import CoverageEvent, GapClosed, GapOpened, Unwatched
 from streamer.live.intake import Intake
 from streamer.recording import read_recording
 
 
-async def resume(intake: Intake, recording: Path) -> list[Mark]:
+async def resume(intake: Intake, recording: Path) -> list[CoverageEvent]:
     """Bring the engine to where a replay would be, so that findings keep their ids.
 
     Returns the marks that open the gap since then: none for a new recording.

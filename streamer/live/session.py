@@ -64,7 +64,7 @@ async def _watch(engine: Engine, plan: Plan, displays: Sequence[Display], ending
         try:
             await follower.run([stack.enter_context(each) for each in displays])
         except InputError as error:
-            if not engine.world.coverage.observations:
+            if not engine.store.coverage.observations:
                 raise
             ending.error = error
         follower.finish()

@@ -8,7 +8,7 @@ import msgspec
 
 from models import facts
 from models.errors import InputError
-from models.facts import Fact, How, LogFound, Notice, Seen, Skipped
+from models.facts import ChangeType, Fact, LogFound, Notice, Seen, Skipped
 from models.objects.times import Time, plausible
 from streamer.redaction import redact, scrub
 from streamer.sources.decode import NotAnObject
@@ -16,7 +16,12 @@ from streamer.sources.observation import Observation, Record
 
 VERSION = 1
 
-_TYPES = {How.LISTED: "LISTED", How.CREATED: "ADDED", How.CHANGED: "MODIFIED", How.DELETED: "DELETED"}
+_TYPES = {
+    ChangeType.LISTED: "LISTED",
+    ChangeType.CREATED: "ADDED",
+    ChangeType.CHANGED: "MODIFIED",
+    ChangeType.DELETED: "DELETED",
+}
 _HOWS = {name: how for how, name in _TYPES.items()}
 # These names and the facts' fields are the format. A type, or a field with a default, may be added; none may change.
 _FACTS: dict[str, type[Fact]] = {

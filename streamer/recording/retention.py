@@ -6,7 +6,7 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from models.facts import GapClosed, GapOpened, How, Listed, Mark, Notice, Opened, Seen, Unwatched
+from models.facts import ChangeType, CoverageEvent, GapClosed, GapOpened, Listed, Notice, Opened, Seen, Unwatched
 from models.refs import Ref
 from streamer.recording.database import FULL_BATCH, Batch, compress, decompress
 from streamer.recording.lines import line_of, record_of
@@ -54,7 +54,7 @@ def _folded(batches: Sequence[Batch], end: datetime) -> Iterator[Record]:
     yield Notice(end, f"What happened before {end:%Y-%m-%d %H:%M:%S} UTC is no longer in the recording (--retain).")
     for position, record in enumerate(_records(batches)):
         if position in latest and isinstance(record, Observation):
-            yield Observation(end, How.LISTED, record.body)
+            yield Observation(end, ChangeType.LISTED, record.body)
     for mark in state.coverage.values():
         yield replace(mark, at=end)
     for gap in state.gaps.values():
@@ -65,12 +65,12 @@ class _State:
     def __init__(self) -> None:
         self.opened: Opened | None = None
         self.objects: dict[Ref, tuple[int, datetime]] = {}  # where and when each was last seen
-        self.coverage: dict[tuple[str, str | None], Mark] = {}
+        self.coverage: dict[tuple[str, str | None], CoverageEvent] = {}
         self.gaps: dict[str, GapOpened] = {}
 
     def apply(self, position: int, record: Record) -> None:
         match fact := fact_of(record):
-            case Seen(how=How.DELETED):
+            case Seen(how=ChangeType.DELETED):
                 self.objects.pop(fact.ref, None)
             case Seen():
                 self.objects[fact.ref] = position, fact.at

@@ -11,9 +11,9 @@ from models.facts import Fact, Seen, Skipped
 from models.kinds import KINDS, kind_label, kind_spelled
 from models.objects.meta import Object, Other
 from models.refs import Ref
-from streamer.sources import limits
+from streamer.sources.files import limits
+from streamer.sources.files.times import parse_time
 from streamer.sources.observation import Observation, Record
-from streamer.sources.times import parse_time
 
 T = TypeVar("T")
 

@@ -5,19 +5,19 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from models.facts import Nature, Opened, Skipped
+from models.facts import Opened, Skipped, SourceType
 from models.words import listing
-from streamer.sources.containers import stored_size
-from streamer.sources.identity import Identities
-from streamer.sources.limits import OverLimit
+from streamer.sources.files.archives import stored_size
+from streamer.sources.files.limits import OverLimit
+from streamer.sources.files.options import ReadOptions
+from streamer.sources.files.reading import Reading
+from streamer.sources.files.snapshots.snapshot import Snapshot
+from streamer.sources.files.source import NothingUsable, Source, nothing_in, sorted_source
+from streamer.sources.files.times import UNDATED
+from streamer.sources.files.years import Yearless, with_year
 from streamer.sources.merging import merged
+from streamer.sources.merging.identity import Identities
 from streamer.sources.observation import Record
-from streamer.sources.options import ReadOptions
-from streamer.sources.reading import Reading
-from streamer.sources.snapshots.snapshot import Snapshot
-from streamer.sources.source import NothingUsable, Source, nothing_in, sorted_source
-from streamer.sources.times import UNDATED
-from streamer.sources.years import Yearless, with_year
 
 __all__ = ["ReadOptions", "read_inputs"]
 
@@ -83,7 +83,7 @@ def _snapshots(readings: list[Reading]) -> Iterator[Source]:
         if not (at := snapshot.moment()):
             why = "it has manifests, not objects from a cluster; a release goes after --release"
             raise nothing_in(name, why, snapshot.remarks)
-        yield Source(snapshot.names, Opened(at, name, snapshot.format, Nature.SNAPSHOT), snapshot.records(at))
+        yield Source(snapshot.names, Opened(at, name, snapshot.format, SourceType.SNAPSHOT), snapshot.records(at))
 
 
 def _starts_of_logs(readings: list[Reading]) -> Iterator[datetime]:
@@ -100,7 +100,7 @@ def _logs(
         for file in files:
             records = [each for record in file for each in _dated(record, options, evidence)]
             try:
-                sources.append(sorted_source(reading.name, format.name, format.nature, records))
+                sources.append(sorted_source(reading.name, format.name, format.source_type, records))
             except NothingUsable as problem:
                 empty.append(problem)
     if sources or reading.streams or reading.snapshot.objects:

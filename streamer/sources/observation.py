@@ -4,14 +4,14 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from models.facts import Fact, How
+from models.facts import ChangeType, Fact
 
 
 class Observation(Struct, gc=False):
     """One object's JSON, with `apiVersion` and `kind`. It is not redacted yet, so it is never logged."""
 
     at: datetime
-    how: How
+    how: ChangeType
     body: bytes
     precision: float = 0.0  # as in Seen
     actor: str = ""

@@ -14,7 +14,7 @@ from tests.cluster.harness.objects import deployment, named
 from tests.cluster.harness.openshift import ClusterVersion, Operator
 from tests.cluster.harness.tail import Tail
 from tests.cluster.harness.waiting import wait_for
-from tests.manifests import order, workload
+from tests.support.manifests import order, workload
 
 SOON = timedelta(seconds=2)
 IMPATIENT = Settings(

@@ -11,7 +11,7 @@ from itertools import pairwise
 import pytest
 from msgspec.structs import replace
 
-from models.facts import GapOpened, How, Listed, Unwatched
+from models.facts import ChangeType, GapOpened, Listed, Unwatched
 from models.kinds import KINDS
 from models.refs import Ref
 from streamer.engine import Engine
@@ -99,9 +99,9 @@ class Shop:
 
         def agreeing():
             engine = engine_after(tail.records)
-            entries = [entry for kind in kinds for entry in engine.world.of_kind(kind)]
+            entries = [entry for kind in kinds for entry in engine.store.of_kind(kind)]
             held = {entry.ref: entry.object.metadata.resource_version for entry in entries}
-            return held == listed and not engine.world.coverage.open_gaps and engine
+            return held == listed and not engine.store.coverage.open_gaps and engine
 
         report = tail.wait(agreeing, "the state to equal a fresh list").report()
         changes = Counter((fact.ref, fact.object.metadata.resource_version) for fact in watched(tail))
@@ -126,7 +126,9 @@ def engine_after(records):
 
 
 def watched(tail):
-    return [fact_of(each) for each in tail.records if isinstance(each, Observation) and each.how is not How.LISTED]
+    return [
+        fact_of(each) for each in tail.records if isinstance(each, Observation) and each.how is not ChangeType.LISTED
+    ]
 
 
 def lists_of(tail, kind):
@@ -183,7 +185,7 @@ def test_compaction_forces_a_relist_that_finds_the_deletion(uncached_plane):
         proxy.mend()
         shop.assert_recovered(tail)
     assert lists_of(tail, "ServiceAccount") == 2
-    assert not any(fact.how is How.DELETED for fact in watched(tail))
+    assert not any(fact.how is ChangeType.DELETED for fact in watched(tail))
 
 
 def test_a_paged_list_whose_token_expires(uncached_plane):
@@ -309,7 +311,7 @@ def test_a_definition_that_appears_changes_and_goes(plane, shop):
     definition = crds.definition_of(known)
 
     def plans():
-        return sorted(entry.ref.name for entry in engine_after(tail.records).world.of_kind("InstallPlan"))
+        return sorted(entry.ref.name for entry in engine_after(tail.records).store.of_kind("InstallPlan"))
 
     with shop.tail(plane.kubeconfig, grace=2) as tail:
         assert lists_of(tail, "InstallPlan") == 0

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import pytest
 
-from graph.preflight.immutable import immutable_changes
-from graph.preflight.plan import Plan
-from graph.preflight.tool_orders import tool_order
-from streamer.sources.fixed_fields import FIXED_FIELDS
+from graph.release.preflight.immutable import immutable_changes
+from graph.release.preflight.plan import Plan
+from graph.release.tool_orders import tool_order
+from streamer.sources.manifests.fixed_fields import FIXED_FIELDS
 from tests.cluster.harness.admin import ApiError
 from tests.cluster.harness.waiting import wait_for
-from tests.manifests import as_yaml, document, manifests, workload, write_release
+from tests.support.manifests import as_yaml, document, manifests, workload, write_release
 
 RBAC = "rbac.authorization.k8s.io"
 CLAIM = {"accessModes": ["ReadWriteOnce"], "storageClassName": "a", "resources": {"requests": {"storage": "1Gi"}}}

@@ -6,7 +6,7 @@ import pytest
 
 from models.errors import InputError
 from streamer.config import load_settings
-from tests.graph.rules.test_leftover import labelled
+from tests.graph.rules.openshift.leftover.test_label import labelled
 
 DOCUMENTED = re.findall(r"```toml\n(.*?)```", (Path(__file__).parents[2] / "docs/configuration.md").read_text(), re.S)[
     0

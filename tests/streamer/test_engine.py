@@ -5,14 +5,14 @@ from hypothesis import strategies as st
 from models.facts import Tick
 from models.report import FindingStep
 from streamer.engine import Engine
-from tests.graph.rules.test_early_clusteroperator import newcomer
-from tests.graph.rules.test_late_prerequisite import late_account, late_secret
-from tests.graph.rules.test_leftover import labelled
-from tests.graph.rules.test_node_not_ready import dead_node
-from tests.graph.rules.test_removed_prerequisite import complain, pruned, pull_secret_deleted
-from tests.graph.rules.test_stale_prerequisite import breakage, near_miss
-from tests.graph.rules.test_unattributed_failure import failing
-from tests.story import assert_survives_disguise, moment, seconds
+from tests.graph.rules.nodes.test_node_not_ready import dead_node
+from tests.graph.rules.openshift.leftover.test_label import labelled
+from tests.graph.rules.openshift.test_early_clusteroperator import newcomer
+from tests.graph.rules.openshift.test_unattributed_failure import failing
+from tests.graph.rules.ordering.late_prerequisite.test_reference import late_account, late_secret
+from tests.graph.rules.ordering.removed_prerequisite.test_reference import complain, pruned, pull_secret_deleted
+from tests.graph.rules.ordering.stale_prerequisite.test_service_account import breakage, near_miss
+from tests.support.story import assert_survives_disguise, moment, seconds
 
 STORIES = [
     late_account(40),

@@ -4,7 +4,7 @@ import pytest
 
 from streamer.redaction import redact, redacted_values
 from streamer.sources.decode import NotAnObject, decode
-from tests.canaries import CANARY, PLANTED, UNSTORABLE, pod_spec
+from tests.support.canaries import CANARY, PLANTED, UNSTORABLE, pod_spec
 
 
 def body(document):

@@ -87,8 +87,8 @@ def command(
         found = selection.find_finding(report.findings, finding)
         part = selection.chain_of(graph, selection.family_of(found, report.findings))
         picture = diagrams.cause_chain(report, graph, found.id)
-    elif engine.scene.release and not inputs:
-        part, picture = graph, diagrams.release_order(engine.scene.release)
+    elif engine.state.release and not inputs:
+        part, picture = graph, diagrams.release_order(engine.state.release)
     else:
         part, picture = graph, diagrams.overview(report, graph)
 

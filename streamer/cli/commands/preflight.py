@@ -57,11 +57,11 @@ def command(
 
     Example: rolltrace preflight --release 4.16.3/ --from-release 4.15.20/ --fail-on warning
     """
-    from graph.preflight.tool_orders import tool_order
+    from graph.release.tool_orders import tool_order
     from streamer.config import load_settings
     from streamer.preflight import check, release_orders
-    from streamer.sources.manifests import load_manifests
-    from streamer.sources.release import load_release
+    from streamer.sources.manifests.plain import load_manifests
+    from streamer.sources.manifests.release import load_release
 
     if (release is None) == (manifests is None):
         raise InputError("give either --release, for an OpenShift release, or --manifests, for plain manifests")

@@ -11,14 +11,14 @@ from typing import Protocol
 import msgspec
 from msgspec import Raw, Struct
 
-from models.facts import How, Listed
+from models.facts import ChangeType, Listed
 from streamer.sources.cluster.access.failures import Cut, Failure, Garbled, pause_after, refusal
 from streamer.sources.cluster.collection import Collection, Lines, version_of
 from streamer.sources.cluster.connection import Limits
 from streamer.sources.cluster.feed import Feed, moment
 from streamer.sources.observation import Observation
 
-_HOW = {"ADDED": How.CREATED, "MODIFIED": How.CHANGED, "DELETED": How.DELETED}
+_HOW = {"ADDED": ChangeType.CREATED, "MODIFIED": ChangeType.CHANGED, "DELETED": ChangeType.DELETED}
 _QUIET = 1.0  # seconds; nothing marks the end of a resumed watch's backlog, but it comes without a break
 _STEADY = 5.0  # seconds that a watch must last for earlier failures to be forgotten
 _FORBIDDEN_PAUSE = 60.0
@@ -114,7 +114,7 @@ class Reflector:
             async for bodies, version in self.collection.pages(self._page):  # noqa: B007
                 at = self._feed.stamp()
                 for body in bodies:
-                    self._feed.put(Observation(at, How.LISTED, body, inf if self.covered else 0.0))
+                    self._feed.put(Observation(at, ChangeType.LISTED, body, inf if self.covered else 0.0))
                 await self._feed.room()
         except Failure as failure:
             if failure.status == 410:  # the pages outlasted etcd's history, and would again

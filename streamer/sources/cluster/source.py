@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import TypeVar
 
 from models.errors import InputError
-from models.facts import How, Listed, Nature, Opened, Unwatched
+from models.facts import ChangeType, Listed, Opened, SourceType, Unwatched
 from models.objects.meta import Object
 from models.objects.openshift import ClusterVersion
 from streamer.sources.cluster.access.client import Client
@@ -50,11 +50,11 @@ class Cluster:
 
     def batches(self) -> AsyncGenerator[list[Record], None]:
         """Records in order of arrival, without end. A batch is never empty, and a quiet cluster gives ticks."""
-        self._feed.put(Opened(self._feed.stamp(), self.server, "live", Nature.STREAM, announces_kinds=True))
+        self._feed.put(Opened(self._feed.stamp(), self.server, "live", SourceType.STREAM, announces_kinds=True))
         return self._watches.batches(self._served)
 
     async def snapshot(self) -> list[Record]:
-        opened = Opened(self.now(), self.server, "live", Nature.SNAPSHOT, announces_kinds=True)
+        opened = Opened(self.now(), self.server, "live", SourceType.SNAPSHOT, announces_kinds=True)
         turns = asyncio.Semaphore(LISTS_AT_ONCE)
         everything = [c for each in self._served.values() for c in collections(self._client, each, self._namespaces)]
         lists = await asyncio.gather(*(self._list(collection, turns) for collection in everything))
@@ -80,7 +80,7 @@ class Cluster:
             return [Unwatched(self.now(), collection.label, reason)]
         at = self.now()
         return [
-            *(Observation(at, How.LISTED, body) for body in found),
+            *(Observation(at, ChangeType.LISTED, body) for body in found),
             Listed(at, collection.label, collection.namespace),
         ]
 

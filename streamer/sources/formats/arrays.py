@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from streamer.sources.content import Content
+from streamer.sources.files.content import Content
+from streamer.sources.files.limits import Damaged
+from streamer.sources.files.lists import Items
+from streamer.sources.files.options import ReadOptions
 from streamer.sources.formats.base import Format, encode
-from streamer.sources.limits import Damaged
-from streamer.sources.lists import Items
 from streamer.sources.observation import Record
-from streamer.sources.options import ReadOptions
 
 _ARRAY = re.compile(rb"\s*\[\s*\{")
 

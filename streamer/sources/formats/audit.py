@@ -8,33 +8,35 @@ from typing import Any
 
 import msgspec
 
-from graph.messages import missing_object
-from models.facts import Counted, How, Nature, Refused, Written
+from graph.queries.messages import missing_object
+from models.facts import ChangeType, Counted, Refused, SourceType, Written
 from models.kinds import KINDS
 from models.objects.meta import Named, Part
 from models.refs import Ref
-from streamer.sources.content import Content
 from streamer.sources.decode import lenient
-from streamer.sources.documents import json_values, load_json
+from streamer.sources.files.content import Content
+from streamer.sources.files.documents import json_values, load_json
+from streamer.sources.files.limits import Damaged
+from streamer.sources.files.options import ReadOptions
+from streamer.sources.files.pasted import TITLE_BYTES
+from streamer.sources.files.size_checks import SHORT_BYTES, check_json
+from streamer.sources.files.times import UNCLEAR, UNDATED, parse_time
 from streamer.sources.formats.base import Damage, Format, Sample, without_prefix
 from streamer.sources.formats.refusals import refusal_message
-from streamer.sources.limits import Damaged
 from streamer.sources.observation import Record
-from streamer.sources.options import ReadOptions
-from streamer.sources.pasted import TITLE_BYTES
-from streamer.sources.shape import SHORT_BYTES, check_json
-from streamer.sources.times import UNCLEAR, UNDATED, parse_time
 
 _KINDS = {(kind.group, kind.plural): kind for kind in KINDS.values()}
 _WRITES = {
-    "create": How.CREATED,
-    "update": How.CHANGED,
-    "patch": How.CHANGED,
-    "delete": How.DELETED,
-    "deletecollection": How.DELETED,
+    "create": ChangeType.CREATED,
+    "update": ChangeType.CHANGED,
+    "patch": ChangeType.CHANGED,
+    "delete": ChangeType.DELETED,
+    "deletecollection": ChangeType.DELETED,
 }
 # Other subresources, such as exec and token, leave the object as it was.
-_SUBRESOURCES = dict.fromkeys(("status", "scale", "binding", "finalize"), How.CHANGED) | {"eviction": How.DELETED}
+_SUBRESOURCES = dict.fromkeys(("status", "scale", "binding", "finalize"), ChangeType.CHANGED) | {
+    "eviction": ChangeType.DELETED
+}
 _CHATTER = frozenset({"events", "leases", "endpoints", "subjectaccessreviews", "tokenreviews"})
 _ROUTINE_FAILURES = frozenset({404, 409, 410, 429, 504})
 _AUTHENTICATION = timedelta(milliseconds=50)  # older API servers start the clock of a 401 only once it has failed
@@ -186,7 +188,7 @@ def _fact(entry: _Entry, lookups: _Lookups) -> Written | Refused | None:
         return None
     ref = entry.ref
     if code < 300:
-        how = How.CREATED if code == 201 and not target.subresource else how  # an apply can create
+        how = ChangeType.CREATED if code == 201 and not target.subresource else how  # an apply can create
         known = ref.kind in KINDS
         return AuditedWrite(entry.ended, ref, how, entry.actor, replaces=target.resource_version) if known else None
     verb = "evict" if target.subresource == "eviction" else verb
@@ -207,4 +209,4 @@ def _needs_explaining(refusal: Refused) -> bool:
     )
 
 
-FORMAT = Format("audit log", Nature.CHANGES, _recognises, _read)
+FORMAT = Format("audit log", SourceType.CHANGES, _recognises, _read)

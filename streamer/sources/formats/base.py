@@ -10,16 +10,16 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from models.facts import Nature, Seen, Skipped
-from streamer.sources import limits
-from streamer.sources.content import Content
-from streamer.sources.documents import json_values, load_json
-from streamer.sources.limits import CUT_OFF, Damaged
+from models.facts import Seen, Skipped, SourceType
+from streamer.sources.files import limits
+from streamer.sources.files.content import Content
+from streamer.sources.files.documents import json_values, load_json
+from streamer.sources.files.limits import CUT_OFF, Damaged
+from streamer.sources.files.options import ReadOptions
+from streamer.sources.files.pasted import is_framing
+from streamer.sources.files.size_checks import check_json
+from streamer.sources.files.times import UNDATED
 from streamer.sources.observation import Observation, Record
-from streamer.sources.options import ReadOptions
-from streamer.sources.pasted import is_framing
-from streamer.sources.shape import check_json
-from streamer.sources.times import UNDATED
 
 DUMPED_LOG = b"\n==== START logs for "  # `kubectl cluster-info dump` prints each container's log between its lists
 
@@ -60,7 +60,7 @@ class Format(NamedTuple):
     """A file of changes over time. Dumps and trees of objects are snapshots, which have layouts instead."""
 
     name: str
-    nature: Nature
+    source_type: SourceType
     recognises: Callable[[Sample], bool]
     # A stream's records come in order, and may begin with an Opened of its own. Others are sorted afterwards.
     read: Callable[[Content, ReadOptions], Iterable[Record]]

@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
-from models.facts import Applied, Counted, Nature, Refused, Skipped
+from models.facts import Applied, Counted, Refused, Skipped, SourceType
 from models.kinds import kind_spelled
 from models.refs import Ref
-from streamer.sources.content import Content
+from streamer.sources.files.content import Content
+from streamer.sources.files.options import ReadOptions
+from streamer.sources.files.pasted import NO_BREAK_SPACE
+from streamer.sources.files.times import UNDATED
+from streamer.sources.files.years import Calendar, Stamp, Yearless
 from streamer.sources.formats.base import Format, Sample
 from streamer.sources.formats.refusals import refusal_message
 from streamer.sources.observation import Record
-from streamer.sources.options import ReadOptions
-from streamer.sources.pasted import NO_BREAK_SPACE
-from streamer.sources.times import UNDATED
-from streamer.sources.years import Calendar, Stamp, Yearless
 
 _ACTOR = "cluster-version-operator"
 _OWN_LINE = re.compile(
@@ -95,4 +95,4 @@ def _unquoted(error: str) -> str:
     return _QUOTED_END.sub("", error).replace('\\"', '"') if '\\"' in error or 'logger="' in error else error
 
 
-FORMAT = Format("CVO log", Nature.CHANGES, _recognises, _read)
+FORMAT = Format("CVO log", SourceType.CHANGES, _recognises, _read)

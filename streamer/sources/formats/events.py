@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from models.facts import How, Nature, Seen
-from streamer.sources.content import Content
+from models.facts import ChangeType, Seen, SourceType
 from streamer.sources.decode import NotAnObject, convert
-from streamer.sources.documents import json_values, load_json
+from streamer.sources.files.content import Content
+from streamer.sources.files.documents import json_values, load_json
+from streamer.sources.files.limits import Damaged
+from streamer.sources.files.options import ReadOptions
+from streamer.sources.files.times import UNCLEAR, newest_time
 from streamer.sources.formats.base import Damage, Format, Sample, as_asked, without_prefix
-from streamer.sources.limits import Damaged
 from streamer.sources.observation import Record
-from streamer.sources.options import ReadOptions
-from streamer.sources.times import UNCLEAR, newest_time
 
 
 def _is_event(document: object) -> bool:
@@ -34,11 +34,11 @@ def _read(content: Content, options: ReadOptions) -> Iterator[Record]:
                 ref, event = convert(document)
                 if not (at := newest_time(event)):
                     raise Damaged(f"its time {UNCLEAR}")
-                yield as_asked(Seen(at, ref, event, How.CREATED, 1.0), document, options)
+                yield as_asked(Seen(at, ref, event, ChangeType.CREATED, 1.0), document, options)
             elif "metadata" in document:
                 raise Damaged("it is not an Event")
         except (Damaged, NotAnObject) as error:
             yield from damage.line(number, text, error)
 
 
-FORMAT = Format("Event log", Nature.CHANGES, _recognises, _read)
+FORMAT = Format("Event log", SourceType.CHANGES, _recognises, _read)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from models.facts import Nature
-from streamer.sources.content import Content
+from models.facts import SourceType
+from streamer.sources.files.content import Content
+from streamer.sources.files.options import ReadOptions
+from streamer.sources.files.pasted import is_framing
 from streamer.sources.formats.base import Format, Sample
 from streamer.sources.observation import Record
-from streamer.sources.options import ReadOptions
-from streamer.sources.pasted import is_framing
 
 
 def _recognises(sample: Sample) -> bool:
@@ -22,4 +22,4 @@ def _read(content: Content, options: ReadOptions) -> Iterator[Record]:
     return read_export(lines, content.name)
 
 
-FORMAT = Format("export", Nature.STREAM, _recognises, _read)
+FORMAT = Format("export", SourceType.STREAM, _recognises, _read)

@@ -7,16 +7,16 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from models.facts import Nature, Skipped
-from streamer.sources.content import Content
+from models.facts import Skipped, SourceType
+from streamer.sources.files.content import Content
+from streamer.sources.files.limits import Damaged
+from streamer.sources.files.lists import Items
+from streamer.sources.files.options import ReadOptions
+from streamer.sources.files.pasted import TITLE_BYTES
+from streamer.sources.files.times import UNCLEAR, UNDATED, parse_time
 from streamer.sources.formats.base import Format, Sample
 from streamer.sources.formats.monitor import Interval, facts_of, split_locator, split_message
-from streamer.sources.limits import Damaged
-from streamer.sources.lists import Items
 from streamer.sources.observation import Record
-from streamer.sources.options import ReadOptions
-from streamer.sources.pasted import TITLE_BYTES
-from streamer.sources.times import UNCLEAR, UNDATED, parse_time
 
 _START = re.compile(rb'(?:\{\s*"items"\s*:\s*|^)\[\s*\{\s*"(?:level|source|locator|from|display|message|to)"', re.M)
 
@@ -61,4 +61,4 @@ def _strings(value: object) -> dict[str, str]:
     )
 
 
-FORMAT = Format("CI intervals", Nature.CHANGES, _recognises, _read)
+FORMAT = Format("CI intervals", SourceType.CHANGES, _recognises, _read)

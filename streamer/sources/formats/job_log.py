@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from datetime import timedelta
 from functools import partial
 
-from models.facts import Nature, Skipped
-from streamer.sources.content import Content
+from models.facts import Skipped, SourceType
+from streamer.sources.files.content import Content
+from streamer.sources.files.options import ReadOptions
+from streamer.sources.files.pasted import NO_BREAK_SPACE, TITLE_BYTES
+from streamer.sources.files.times import UNDATED
+from streamer.sources.files.years import Calendar, Stamp, Yearless
 from streamer.sources.formats.base import Format, Sample
 from streamer.sources.formats.monitor import Interval, facts_of, split_locator, split_message
 from streamer.sources.observation import Record
-from streamer.sources.options import ReadOptions
-from streamer.sources.pasted import NO_BREAK_SPACE, TITLE_BYTES
-from streamer.sources.times import UNDATED
-from streamer.sources.years import Calendar, Stamp, Yearless
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _LINE = re.compile(
@@ -73,4 +73,4 @@ def _facts(
     yield from facts_of(intervals, options)
 
 
-FORMAT = Format("CI job log", Nature.CHANGES, _recognises, _read)
+FORMAT = Format("CI job log", SourceType.CHANGES, _recognises, _read)

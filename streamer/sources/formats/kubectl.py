@@ -10,19 +10,19 @@ from itertools import chain
 from math import inf
 from typing import Any, NamedTuple
 
-from models.facts import How, Nature, Notice, Opened, Seen, Skipped
+from models.facts import ChangeType, Notice, Opened, Seen, Skipped, SourceType
 from models.objects.meta import Object
 from models.refs import Ref
-from streamer.sources import limits
-from streamer.sources.content import Content
 from streamer.sources.decode import NotAnObject, convert
-from streamer.sources.documents import json_values, load_json
+from streamer.sources.files import limits
+from streamer.sources.files.content import Content
+from streamer.sources.files.documents import json_values, load_json
+from streamer.sources.files.limits import Damaged
+from streamer.sources.files.options import ReadOptions
+from streamer.sources.files.times import UNDATED, newest_time
 from streamer.sources.formats.base import Damage, Format, Sample, as_asked
 from streamer.sources.formats.watch import HOWS, NO_CHANGE
-from streamer.sources.limits import Damaged
 from streamer.sources.observation import Record
-from streamer.sources.options import ReadOptions
-from streamer.sources.times import UNDATED, newest_time
 
 # Unless told `--chunk-size=0`, kubectl prints a first list of over 500 objects a page at a time.
 _PAGE_EVENT = re.compile(rb'^\{"type":"ADDED","object":\{"apiVersion":"[^"]+","items":\[', re.MULTILINE)
@@ -30,7 +30,7 @@ _PAGE_END = re.compile(rb'\n        "continue": "[^"]+",[^{}]{1,200}\}\s+\}\s+\{
 
 
 class _Printed(NamedTuple):
-    how: How | None  # None without --output-watch-events
+    how: ChangeType | None  # None without --output-watch-events
     ref: Ref
     object: Object
     document: Any  # kept only if bodies were asked for
@@ -59,7 +59,7 @@ def _read(content: Content, options: ReadOptions) -> Iterator[Record]:
     for each in printed:
         if isinstance(each, Skipped):
             skipped.append(each)
-        elif each.ref in listed or each.how in (How.CHANGED, How.DELETED):
+        elif each.ref in listed or each.how in (ChangeType.CHANGED, ChangeType.DELETED):
             first_change = each
             break
         else:
@@ -69,9 +69,9 @@ def _read(content: Content, options: ReadOptions) -> Iterator[Record]:
         yield from skipped
         return
     # It may have been given a name or a selector, so what it lacks is not known to be absent.
-    yield Opened(start, content.name, FORMAT.name, Nature.STREAM if first_change else Nature.SNAPSHOT, True)
+    yield Opened(start, content.name, FORMAT.name, SourceType.STREAM if first_change else SourceType.SNAPSHOT, True)
     for each in listed.values():
-        yield as_asked(Seen(start, each.ref, each.object, How.LISTED), each.document, options)
+        yield as_asked(Seen(start, each.ref, each.object, ChangeType.LISTED), each.document, options)
     yield from (Skipped(start, each.where, each.reason) for each in skipped)
     if first_change:
         yield Notice(start, f"{content.name} has no times of arrival, so its changes are dated by their objects' times")
@@ -87,10 +87,10 @@ def _changes(
             yield Skipped(now, each.where, each.reason)
             continue
         stated = newest_time(each.object) or UNDATED
-        how = each.how or (How.CHANGED if each.ref in times else How.CREATED)
+        how = each.how or (ChangeType.CHANGED if each.ref in times else ChangeType.CREATED)
         is_dated = stated >= now and stated > times.get(each.ref, UNDATED)
         now, times[each.ref] = max(now, stated), stated
-        if how is How.DELETED:
+        if how is ChangeType.DELETED:
             del times[each.ref]
         yield as_asked(Seen(now, each.ref, each.object, how, 1.0 if is_dated else inf), each.document, options)
 
@@ -110,4 +110,4 @@ def _printed(content: Content, options: ReadOptions) -> Iterator[_Printed | Skip
             yield from damage.line(number, text, error)
 
 
-FORMAT = Format("kubectl watch", Nature.STREAM, _recognises, _read)
+FORMAT = Format("kubectl watch", SourceType.STREAM, _recognises, _read)

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from models.facts import ConditionChanged, Counted, How, Seen, VersionReported, Written
+from models.facts import ChangeType, ConditionChanged, Counted, Seen, VersionReported, Written
 from models.kinds import kind_spelled
 from models.objects.meta import Condition
 from models.refs import CLUSTER_VERSION, Ref
 from streamer.sources.decode import convert
+from streamer.sources.files.options import ReadOptions
+from streamer.sources.files.times import UNDATED
 from streamer.sources.formats.base import as_asked
 from streamer.sources.observation import Record
-from streamer.sources.options import ReadOptions
-from streamer.sources.times import UNDATED
 
 _ANNOTATION = re.compile(r"(\w+)/(\S*)(?: +|$)")
 # A reason can hold spaces, which shows only when the status follows it.
@@ -24,7 +24,7 @@ _REASON = re.compile(r"([A-Z][A-Za-z_]*[a-z][A-Za-z_]*): ")
 _VERSION = re.compile(r"(\S+) (\S*) -> (\S*)")
 _TIMES = re.compile(r" ?\((\d{1,9}) times\)$")
 _OPPOSITE = {"True": "False", "False": "True"}
-_WRITES = {"created": How.CREATED, "deleted": How.DELETED}
+_WRITES = {"created": ChangeType.CREATED, "deleted": ChangeType.DELETED}
 
 
 class Interval(NamedTuple):
@@ -154,4 +154,4 @@ def _event(interval: Interval, options: ReadOptions) -> Iterator[Record]:
         "firstTimestamp": interval.start,
         "lastTimestamp": interval.start,
     }
-    yield as_asked(Seen(interval.start, *convert(document), How.CREATED, 1.0), document, options)
+    yield as_asked(Seen(interval.start, *convert(document), ChangeType.CREATED, 1.0), document, options)

@@ -5,28 +5,28 @@ from typing import Any
 
 import msgspec
 
-from models.facts import Counted, How, Nature
+from models.facts import ChangeType, Counted, SourceType
 from models.objects.meta import Other
 from models.objects.times import Time, plausible
-from streamer.sources.content import Content
 from streamer.sources.decode import AnyTagged, NotAnObject, convert, identify
-from streamer.sources.documents import json_values, load_json
+from streamer.sources.files.content import Content
+from streamer.sources.files.documents import json_values, load_json
+from streamer.sources.files.limits import Damaged
+from streamer.sources.files.options import ReadOptions
+from streamer.sources.files.size_checks import SHORT_BYTES, check_json
+from streamer.sources.files.times import UNCLEAR, parse_time
 from streamer.sources.formats.base import Damage, Format, Sample, as_asked
-from streamer.sources.limits import Damaged
+from streamer.sources.formats.stream_clock import Timeline
 from streamer.sources.observation import Record
-from streamer.sources.options import ReadOptions
-from streamer.sources.shape import SHORT_BYTES, check_json
-from streamer.sources.timeline import Timeline
-from streamer.sources.times import UNCLEAR, parse_time
 
-HOWS = {"ADDED": How.CREATED, "MODIFIED": How.CHANGED, "DELETED": How.DELETED}
+HOWS = {"ADDED": ChangeType.CREATED, "MODIFIED": ChangeType.CHANGED, "DELETED": ChangeType.DELETED}
 NO_CHANGE = ("BOOKMARK", "ERROR")
 
 
 class Dialect:
     """What a watcher calls the time and the type of a line, and each type."""
 
-    def __init__(self, time_key: str, type_key: str, hows: dict[str, How]) -> None:
+    def __init__(self, time_key: str, type_key: str, hows: dict[str, ChangeType]) -> None:
         self._time_key, self._type_key, self._hows = time_key, type_key, hows
         self._hows_in_capitals = {name.upper(): how for name, how in hows.items()}
         self._tagged, self._other, self._raw = map(self._decoder, (AnyTagged, Other, msgspec.Raw))
@@ -77,8 +77,10 @@ class Dialect:
 
 _WATCH = Dialect("observedAt", "type", HOWS)
 _RESOURCEWATCH = Dialect(
-    "observationTime", "observationType", {"add": How.CREATED, "update": How.CHANGED, "delete": How.DELETED}
+    "observationTime",
+    "observationType",
+    {"add": ChangeType.CREATED, "update": ChangeType.CHANGED, "delete": ChangeType.DELETED},
 )
 
-FORMAT = Format("watch stream", Nature.STREAM, _WATCH.recognises, _WATCH.read)
-RESOURCEWATCH = Format("resourcewatch JSON", Nature.STREAM, _RESOURCEWATCH.recognises, _RESOURCEWATCH.read)
+FORMAT = Format("watch stream", SourceType.STREAM, _WATCH.recognises, _WATCH.read)
+RESOURCEWATCH = Format("resourcewatch JSON", SourceType.STREAM, _RESOURCEWATCH.recognises, _RESOURCEWATCH.read)

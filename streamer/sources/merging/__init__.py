@@ -5,20 +5,20 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from operator import attrgetter
 
-from models.facts import Nature, Notice, Seen
+from models.facts import Notice, Seen, SourceType
 from models.words import listing
 from streamer.sources.decode import fact_of
+from streamer.sources.files.source import Source
 from streamer.sources.formats.audit import AuditedWrite
-from streamer.sources.identity import Identities
 from streamer.sources.merging.folding import Entry, Folding
+from streamer.sources.merging.identity import Identities
 from streamer.sources.merging.writes import Writes, plain
 from streamer.sources.observation import Record
-from streamer.sources.source import Source
 
 
 def merged(sources: Sequence[Source], identities: Identities) -> Iterator[Record]:
-    snapshots = [_whole(each) for each in sources if each.opened.nature is Nature.SNAPSHOT]
-    changes = _changes([each for each in sources if each.opened.nature is not Nature.SNAPSHOT], identities)
+    snapshots = [_whole(each) for each in sources if each.opened.source_type is SourceType.SNAPSHOT]
+    changes = _changes([each for each in sources if each.opened.source_type is not SourceType.SNAPSHOT], identities)
     record = None
     for record in heapq.merge(changes, *snapshots, key=attrgetter("at")) if snapshots else changes:
         yield record
@@ -32,7 +32,7 @@ def _whole(source: Source) -> Iterator[Record]:
 
 
 def _changes(sources: Sequence[Source], identities: Identities) -> Iterator[Record]:
-    has_stream = any(source.opened.nature is Nature.STREAM for source in sources)
+    has_stream = any(source.opened.source_type is SourceType.STREAM for source in sources)
     if len(sources) == 1 and not (has_stream and identities.are_known):
         return _whole(sources[0]) if has_stream else map(plain, _whole(sources[0]))
     logs = (source.records for source in sources if has_stream and isinstance(source.records, list))
@@ -42,11 +42,11 @@ def _changes(sources: Sequence[Source], identities: Identities) -> Iterator[Reco
 
 
 def _entries(number: int, source: Source, identities: Identities, folding: Folding) -> Iterator[Entry]:
-    nature = source.opened.nature
+    source_type = source.opened.source_type
     fact = fact_of(source.opened)
     for record in _whole(source):
         fact = fact_of(record)
-        if nature is Nature.STREAM and isinstance(fact, Seen):
+        if source_type is SourceType.STREAM and isinstance(fact, Seen):
             identities.note(source.names[0], fact.object, fact.ref)
-        yield Entry(number, nature, record, fact)
+        yield Entry(number, source_type, record, fact)
     folding.cover.end(number, fact.at)

@@ -8,15 +8,15 @@ from itertools import count
 from math import inf
 
 from models import facts
-from models.facts import Fact, How, Nature, Seen
+from models.facts import ChangeType, Fact, Seen, SourceType
 from models.objects.events import Event
 from models.refs import Ref
-from models.world import revision
+from models.state.store import revision
+from streamer.sources.files.times import UNDATED
 from streamer.sources.formats.audit import AuditedWrite
 from streamer.sources.merging.cover import Cover
 from streamer.sources.merging.writes import NEAR, Writes, plain
 from streamer.sources.observation import Observation, Record
-from streamer.sources.times import UNDATED
 
 _HOLD = 2 * NEAR
 _MOST_TWINS = 50
@@ -26,7 +26,7 @@ _ROUNDING = timedelta(seconds=1)
 @dataclass(slots=True)
 class Entry:
     source: int
-    nature: Nature
+    source_type: SourceType
     record: Record
     fact: Fact  # the record, decoded
     key: Hashable = None
@@ -58,12 +58,12 @@ class Folding:
 
     def _hold(self, entry: Entry) -> None:
         fact = entry.fact
-        if entry.nature is Nature.STREAM:
+        if entry.source_type is SourceType.STREAM:
             self.cover.note(entry.source, fact)
         entry.key, entry.witnesses = _key(fact), {entry.source}
         if twin := self._twin(entry):
             twin.witnesses.add(entry.source)
-        if entry.nature is Nature.STREAM and isinstance(fact, Seen):
+        if entry.source_type is SourceType.STREAM and isinstance(fact, Seen):
             self._credit(entry.source, fact, is_news=not twin)
         if twin:
             if _precision(fact) >= _precision(twin.fact):
@@ -82,12 +82,12 @@ class Folding:
 
     def _credit(self, source: int, seen: Seen, is_news: bool) -> None:
         revision_before, time_before = self._arrived.pop((source, seen.ref), ("", UNDATED))
-        if is_news and seen.how is not How.LISTED:
+        if is_news and seen.how is not ChangeType.LISTED:
             self._writes.credit(seen, revision_before)
-        if seen.how is How.LISTED:
+        if seen.how is ChangeType.LISTED:
             self._listed_at = seen.at
         seen.at = max(seen.at, time_before, self._listed_at)
-        if seen.how is not How.DELETED:
+        if seen.how is not ChangeType.DELETED:
             self._arrived[source, seen.ref] = (seen.object.metadata.resource_version, seen.at)
 
     def _release(self) -> Iterator[Record]:
@@ -107,9 +107,9 @@ class Folding:
 
     def _is_told_better(self, entry: Entry) -> bool:
         fact = entry.fact
-        if isinstance(fact, Seen) and entry.nature is Nature.STREAM:
+        if isinstance(fact, Seen) and entry.source_type is SourceType.STREAM:
             return self._is_overtaken(entry.source, fact)
-        if entry.nature is not Nature.CHANGES:
+        if entry.source_type is not SourceType.CHANGES:
             return False
         if isinstance(fact, AuditedWrite) and self._writes.is_taken(fact):
             return True
@@ -120,9 +120,14 @@ class Folding:
         """Another stream has already shown this state, or a later one."""
         uid, number = seen.object.metadata.uid, revision(seen.object)
         last_source, last_uid, last_number = self._released.get(seen.ref, (source, "", 0))
-        if last_source != source and uid == last_uid and 0 < number <= last_number and seen.how is not How.DELETED:
+        if (
+            last_source != source
+            and uid == last_uid
+            and 0 < number <= last_number
+            and seen.how is not ChangeType.DELETED
+        ):
             return True
-        if seen.how is How.DELETED:
+        if seen.how is ChangeType.DELETED:
             self._released.pop(seen.ref, None)
         else:
             self._released[seen.ref] = (source, uid, number)
@@ -139,10 +144,10 @@ def _key(fact: Fact) -> Hashable:
                 event.reason,
                 event.text,
                 event.times,
-                fact.how is How.DELETED,
+                fact.how is ChangeType.DELETED,
             )
         case Seen():
-            return fact.ref, fact.object.metadata.resource_version or fact.at, fact.how is How.DELETED
+            return fact.ref, fact.object.metadata.resource_version or fact.at, fact.how is ChangeType.DELETED
         case AuditedWrite():
             return fact.ref, fact.how, fact.at
         case facts.Written():
@@ -159,6 +164,6 @@ def _key(fact: Fact) -> Hashable:
 
 
 def _precision(fact: Fact) -> float:
-    if isinstance(fact, Seen) and fact.how is How.LISTED:
+    if isinstance(fact, Seen) and fact.how is ChangeType.LISTED:
         return inf
     return max(getattr(fact, "precision", 0.0), 0.0 if fact.at.microsecond else 1.0)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 from operator import attrgetter
 
-from models.facts import How, Seen, Written
+from models.facts import ChangeType, Seen, Written
 from models.refs import Ref
 from streamer.sources.formats.audit import AuditedWrite
 from streamer.sources.observation import Record
@@ -41,21 +41,21 @@ class Writes:
             if write.ref.name:
                 seen.at, seen.precision = write.at, 0.0
         # A kubelet or a finalizer completes a deletion, but the one to name is who asked for it.
-        if seen.how is How.DELETED:
+        if seen.how is ChangeType.DELETED:
             seen.actor = self._deleters.pop(seen.ref, seen.actor)
-        elif write and write.how is How.DELETED:
+        elif write and write.how is ChangeType.DELETED:
             self._deleters.setdefault(seen.ref, write.actor)
 
     def _write_of(self, seen: Seen, revision_before: str) -> AuditedWrite | None:
         near = [each for each in self._near(seen.ref, seen) if not self.is_taken(each)]
         candidates = [each for each in near if each.how is seen.how]
-        if seen.how is How.CHANGED:
+        if seen.how is ChangeType.CHANGED:
             # Of the updates to one revision, only the last can have changed anything.
             if updates := [each for each in candidates if each.replaces == revision_before != ""]:
                 return updates[-1]
             candidates = [each for each in candidates if not (each.replaces and revision_before)]
             if seen.object.metadata.deletion_timestamp and seen.ref not in self._deleters:
-                candidates = [each for each in near if each.how is How.DELETED][:1] or candidates
+                candidates = [each for each in near if each.how is ChangeType.DELETED][:1] or candidates
         elif not candidates:
             # generateName and deletecollection hide the name, so only an actor that is beyond doubt is taken.
             nameless = [each for each in self._near(seen.ref._replace(name=""), seen) if each.how is seen.how]

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from graph.apply_order import Lane, Step
-from graph.release_order import ReleaseOrder
+from graph.release.apply_order import Lane, Step
+from graph.release.cvo_order import ReleaseOrder
 from models.release import Manifest
 from models.words import counted, listing
 from streamer.views.diagrams.picture import Box, Picture, Row, Tone, fold_cards

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import networkx as nx
 
-from graph.apply_order import RELEASE_ORDER, STAGE
+from graph.release.apply_order import RELEASE_ORDER, STAGE
 from models.errors import InputError
 from models.refs import CLUSTER_VERSION, Ref
 from models.report import Certainty, Finding, Graph, GraphEdge, GraphNode

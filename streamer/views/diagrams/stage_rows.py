@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
-from graph.stages import NOT_IN_RELEASE, NOT_STARTED
+from graph.rollout.stages import NOT_IN_RELEASE, NOT_STARTED
 from models.machines import Health, Phase
 from models.refs import CLUSTER_VERSION
 from models.report import Leg, Operator, Report, Stage

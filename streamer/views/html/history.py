@@ -10,18 +10,18 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from models import facts
-from models.facts import Fact, How, Seen
+from models.facts import ChangeType, Fact, Seen
 from models.kinds import KINDS, WORKLOAD_KINDS, Keep, kind_label
 from models.objects.events import Event
 from models.objects.meta import Condition, Object
 from models.objects.olm import ClusterServiceVersion
 from models.refs import CLUSTER_VERSION, Ref, owner_namespace
 from models.report import Finding
+from models.state.differences import Difference, Fields, differences, fields_of
+from models.state.store import owners
 from models.words import excerpt
-from models.world import owners
 from streamer.redaction import redacted_values, scrub
 from streamer.sources.decode import NotAnObject
-from streamer.views.html.differences import Difference, Fields, differences, fields_of
 from streamer.views.html.states import EXISTS, State, state_by_conditions, state_of
 
 # Past these, the oldest go first, so that a watcher can keep a history for months.
@@ -108,7 +108,7 @@ class History:
             self._shed()
         match fact:
             case Seen(object=Event() as event):
-                if fact.how is not How.DELETED:
+                if fact.how is not ChangeType.DELETED:
                     self._add_event(fact, event)
             case Seen(object=ClusterServiceVersion(copied=True)):
                 pass
@@ -171,7 +171,7 @@ class History:
         if about.kind and about.name:
             kind = kind_label(about.api_version, about.kind)
             namespace = owner_namespace(kind, about.namespace or (fact.ref.namespace if kind in KINDS else ""))
-            at = min(event.last or fact.at, fact.at) if fact.how is How.LISTED else fact.at
+            at = min(event.last or fact.at, fact.at) if fact.how is ChangeType.LISTED else fact.at
             words = event.reason + (f" (×{event.times})" if event.times > 1 else "") + f": {event.text}"
             self._stir(Ref(kind, namespace, about.name)).note(
                 at, "warning" if event.type == "Warning" else "event", words
@@ -179,8 +179,8 @@ class History:
 
     def _add_write(self, fact: facts.Written) -> None:
         life = self._stir(fact.ref)
-        if not life.has_body and (fact.how is How.DELETED or life.state is None):
-            life.enter(fact.at, None if fact.how is How.DELETED else EXISTS)
+        if not life.has_body and (fact.how is ChangeType.DELETED or life.state is None):
+            life.enter(fact.at, None if fact.how is ChangeType.DELETED else EXISTS)
         life.note(fact.at, "change", f"{fact.how}{_by(fact.actor)}")
 
     def _add_condition(self, fact: facts.ConditionChanged) -> None:
@@ -195,11 +195,11 @@ class History:
         life, metadata = self._life(fact.ref), fact.object.metadata
         life.owner = next(iter(owners(fact.ref, fact.object)), life.owner)
         known = life.has_body and life.state is not None
-        news = _news(life, fact) if known or fact.how is How.DELETED else _first_sight(life, fact)
+        news = _news(life, fact) if known or fact.how is ChangeType.DELETED else _first_sight(life, fact)
         respecified = fact.ref.kind in WORKLOAD_KINDS and (not known or metadata.generation != life.generation)
         life.has_body, life.generation = True, metadata.generation
         life.conditions = {each.type: each for each in fact.object.status.conditions}
-        life.stirred |= known or fact.how is not How.LISTED
+        life.stirred |= known or fact.how is not ChangeType.LISTED
         fields: list[Difference] = []
         with suppress(NotAnObject, RecursionError):
             if body and respecified:
@@ -220,7 +220,7 @@ def objects_in(finding: Finding) -> list[str]:
 
 def _first_sight(life: Life, fact: Seen) -> str:
     state, created = state_of(fact.object), fact.object.metadata.creation_timestamp
-    if fact.how is How.CREATED:
+    if fact.how is ChangeType.CREATED:
         life.enter(fact.at, state)
         return f"created{_by(fact.actor or _last_writer(fact.object))}"
     # Only its own timestamps tell what came before we saw it.
@@ -232,7 +232,7 @@ def _first_sight(life: Life, fact: Seen) -> str:
 
 
 def _news(life: Life, fact: Seen) -> str:
-    if fact.how is How.DELETED:
+    if fact.how is ChangeType.DELETED:
         life.enter(fact.at, None)
         return f"deleted{_by(fact.actor)}"
     body, state = fact.object, state_of(fact.object)
@@ -263,7 +263,7 @@ def _changed_spec(life: Life, body: bytes, known: bool) -> list[Difference]:
 def _changed_fields(life: Life, fact: Seen, body: bytes, known: bool) -> list[Difference]:
     before, life.fields = life.fields, fields_of(redacted_values(body))
     if not known:
-        return differences({}, life.fields) if fact.how is not How.DELETED else []
+        return differences({}, life.fields) if fact.how is not ChangeType.DELETED else []
     return [] if before is None else differences(before, life.fields)
 
 
@@ -273,7 +273,7 @@ def _lesser_news(fact: Seen, fields: list[Difference]) -> str:
         parts = dict.fromkeys(each.path.partition(".")[0].partition("[")[0] for each in fields)
         return f"{' and '.join(parts)} changed{_by(fact.actor)}"
     kind = KINDS.get(fact.ref.kind)
-    hidden = fact.how is How.CHANGED and kind and kind.keep is Keep.METADATA
+    hidden = fact.how is ChangeType.CHANGED and kind and kind.keep is Keep.METADATA
     return f"written{_by(fact.actor or _last_writer(fact.object))}; its contents are never kept" if hidden else ""
 
 

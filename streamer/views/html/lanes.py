@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from models.machines import Health, Phase
 from models.report import Cluster, NodeUpdate, Operator, Transition
-from streamer.views.html.differences import Difference
+from models.state.differences import Difference
 from streamer.views.html.history import Life, Sort
 from streamer.views.html.states import Look
 

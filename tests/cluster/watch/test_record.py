@@ -23,7 +23,7 @@ def replayed(rolltrace, path):
 
 
 def config_maps(recording, namespace):
-    return {each.ref.name for each in Replay([str(recording)]).engine().world.of_kind("ConfigMap", namespace)}
+    return {each.ref.name for each in Replay([str(recording)]).engine().store.of_kind("ConfigMap", namespace)}
 
 
 def test_live_replay_and_export_give_one_report(watch, rolltrace, admin, namespace, recording, tmp_path):

@@ -4,8 +4,8 @@ import sys
 import pygraphviz
 import pytest
 
-from tests.manifests import workload, write_release
-from tests.rollouts import update
+from tests.support.manifests import workload, write_release
+from tests.support.rollouts import update
 
 ACCOUNT = "ServiceAccount/openshift-ingress/runner"
 DEPLOYMENT = "Deployment/openshift-ingress/ingress-operator"

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from tests.bodies import cluster_operator, cluster_version, settled_version, thing
-from tests.manifests import TOMBSTONE, as_yaml, document, workload, write_release
-from tests.story import Story
+from tests.support.bodies import cluster_operator, cluster_version, settled_version, thing
+from tests.support.manifests import TOMBSTONE, as_yaml, document, workload, write_release
+from tests.support.story import Story
 
 OPERATOR, ACCOUNT = "Deployment/dns/operator", "ServiceAccount/dns/runner"
 DEADLOCK = {

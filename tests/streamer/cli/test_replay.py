@@ -7,11 +7,11 @@ import pytest
 
 from streamer.views.formats.text import render
 from streamer.views.result import Result
-from tests.bodies import cluster_operator, deployment, pod, replica_set, settled_version
-from tests.graph.rules.test_late_prerequisite import late_account
-from tests.graph.rules.test_leftover import labelled
-from tests.graph.rules.test_removed_prerequisite import pull_secret_deleted
-from tests.story import Story
+from tests.graph.rules.openshift.leftover.test_label import labelled
+from tests.graph.rules.ordering.late_prerequisite.test_reference import late_account
+from tests.graph.rules.ordering.removed_prerequisite.test_reference import pull_secret_deleted
+from tests.support.bodies import cluster_operator, deployment, pod, replica_set, settled_version
+from tests.support.story import Story
 
 EXPECTED = Path(__file__).with_name("expected")
 SCHEMA = Path(__file__).parents[3] / "docs" / "report.schema.json"

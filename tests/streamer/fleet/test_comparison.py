@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from models.report import Stage
 from streamer.fleet.comparison import OrderChange, compare
-from tests.rollouts import NEVER, update
+from tests.support.rollouts import NEVER, update
 
 
 def compared(a, b):

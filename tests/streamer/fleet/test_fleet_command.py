@@ -17,7 +17,7 @@ from distributed import Client, LocalCluster
 
 from streamer.cli.commands import fleet as command
 from streamer.fleet import workers
-from tests.rollouts import update
+from tests.support.rollouts import update
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from streamer.fleet.signature import signature
 from streamer.fleet.summary import VersionRate, summarise, version_order
 from streamer.views.fleet.sheet import as_csv
 from streamer.views.fleet.summary import as_text
-from tests.rollouts import update
+from tests.support.rollouts import update
 
 
 def digest(name, to="4.2.0", late=0):

@@ -3,14 +3,14 @@ import pytest
 from models.facts import Tick
 from streamer.engine import Engine
 from streamer.live.completion import Completion
-from tests.bodies import cluster_operator, cluster_version, deployment, settled_version, thing
-from tests.story import Story, merged, moment
+from tests.support.bodies import cluster_operator, cluster_version, deployment, settled_version, thing
+from tests.support.story import Story, merged, moment
 
 
 def completed_at(story):
     """The second at which the watch would end, if it does within two minutes."""
     engine = Engine()
-    completion = Completion(engine.world)
+    completion = Completion(engine.store)
     for fact in sorted([*story.facts(), *(Tick(moment(at)) for at in range(120))], key=lambda fact: fact.at):
         engine.feed(fact)
         if isinstance(fact, Tick) and completion.reached(engine.report()):

@@ -5,8 +5,8 @@ import pytest
 
 from streamer.engine import Engine
 from streamer.live import playback
-from tests.bodies import cluster_operator, cluster_version, deployment, thing
-from tests.story import Story
+from tests.support.bodies import cluster_operator, cluster_version, deployment, thing
+from tests.support.story import Story
 
 REFUSAL = 'error looking up service account shop/api: serviceaccount "api" not found'
 

@@ -6,7 +6,7 @@ import math
 from datetime import UTC, datetime, timedelta
 
 from models import facts
-from models.facts import How, Nature
+from models.facts import ChangeType, SourceType
 from models.objects.meta import Condition
 from models.refs import Ref
 from streamer.recording.lines import redacted
@@ -27,22 +27,22 @@ def seen(seconds, how, name, kind="ServiceAccount", namespace="shop", **labels):
 
 
 def opened(seconds=0):
-    return facts.Opened(at(seconds), "https://api.example:6443", "cluster", Nature.STREAM, announces_kinds=True)
+    return facts.Opened(at(seconds), "https://api.example:6443", "cluster", SourceType.STREAM, announces_kinds=True)
 
 
 def one_of_each():
     ref = Ref("ClusterOperator", "", "dns")
     return [
         opened(),
-        seen(1, How.LISTED, "api"),
+        seen(1, ChangeType.LISTED, "api"),
         facts.Listed(at(2), "ServiceAccount", "shop", began=at(0)),
         facts.Unwatched(at(3), "Secret", "forbidden"),
-        Observation(at(4.000001), How.CREATED, seen(4, How.CREATED, "web").body, precision=math.inf),
-        seen(5, How.CHANGED, "web", colour="grün"),
-        seen(6, How.DELETED, "web"),
+        Observation(at(4.000001), ChangeType.CREATED, seen(4, ChangeType.CREATED, "web").body, precision=math.inf),
+        seen(5, ChangeType.CHANGED, "web", colour="grün"),
+        seen(6, ChangeType.DELETED, "web"),
         facts.GapOpened(at(8), "", at(7), "connection lost"),
         facts.GapClosed(at(9), ""),
-        facts.Written(at(10), ref, How.CREATED, "installer", math.inf),
+        facts.Written(at(10), ref, ChangeType.CREATED, "installer", math.inf),
         facts.Refused(at(11), ref, "create", 403, "no", "installer", Ref("ServiceAccount", "shop", "api")),
         facts.Applied(at(12), ref, done=True),
         facts.ConditionChanged(at(13), ref, Condition("Degraded", "True", "Down", "two\nlines", at(13))),

@@ -1,17 +1,17 @@
 import pytest
 
 from models.errors import InputError
-from models.facts import How, LogFound, Refused, Seen, Skipped
+from models.facts import ChangeType, LogFound, Refused, Seen, Skipped
 from models.refs import Ref
 from streamer.recording import read_export
 from streamer.recording.export import export_lines
 from streamer.sources.decode import decode, fact_of
-from tests.canaries import CANARY
 from tests.streamer.recording.samples import at, one_of_each, seen
+from tests.support.canaries import CANARY
 
 
 def test_every_kind_of_record_reads_back_as_it_was():
-    decoded = Seen(at(20), *decode(seen(20, How.CHANGED, "api").body), How.CHANGED, 1.0, "helm")
+    decoded = Seen(at(20), *decode(seen(20, ChangeType.CHANGED, "api").body), ChangeType.CHANGED, 1.0, "helm")
 
     *records, last = read_export(export_lines([*one_of_each(), decoded]), "export")
 

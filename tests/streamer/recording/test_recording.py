@@ -7,7 +7,7 @@ from hashlib import sha256
 import pytest
 
 from models.errors import InputError
-from models.facts import How, Skipped, Tick
+from models.facts import ChangeType, Skipped, Tick
 from streamer.recording import read_recording, writer
 from streamer.recording.database import FULL_BATCH
 from streamer.recording.export import export_lines
@@ -32,7 +32,7 @@ def test_every_kind_of_record_reads_back_as_it_was_and_only_one_file_is_left(pat
 
 
 def test_small_batches_are_merged_and_only_the_last_tick_stays(path):
-    changes = [seen(second, How.CHANGED, "api", step=str(second)) for second in range(121)]
+    changes = [seen(second, ChangeType.CHANGED, "api", step=str(second)) for second in range(121)]
     ticking = [each for change in changes for each in (change, Tick(change.at))]
 
     assert [each for each in read_recording(record(path, ticking)) if each not in changes] == [ticking[-1]]
@@ -44,7 +44,7 @@ def test_a_trickle_of_changes_takes_an_eighth_of_its_export(path, monkeypatch):
     """Small batches are merged more often than changes come, as on a quiet cluster."""
     monkeypatch.setattr(writer, "_MOST_SMALL_BATCHES", 2)
     spec = {f"setting-{number}": sha256(bytes(number)).hexdigest() for number in range(200)}
-    changes = {step: seen(step, How.CHANGED, "api", step=str(step), **spec) for step in range(0, 60, 3)}
+    changes = {step: seen(step, ChangeType.CHANGED, "api", step=str(step), **spec) for step in range(0, 60, 3)}
 
     record(path, [changes.get(step) or Tick(at(step)) for step in range(60)])
 
@@ -57,14 +57,14 @@ def test_it_can_be_read_while_it_is_written(path):
             await flush_each(recorder, one_of_each())
             early_reader = read_recording(path)
             first = next(early_reader)
-            recorder.add(seen(20, How.CREATED, "later"))
+            recorder.add(seen(20, ChangeType.CREATED, "later"))
             await recorder.seal()
             return [first, *early_reader], list(read_recording(path))
 
     early, late = asyncio.run(write_and_read())
 
     assert early == one_of_each()
-    assert late == [*one_of_each()[:-1], seen(20, How.CREATED, "later")]
+    assert late == [*one_of_each()[:-1], seen(20, ChangeType.CREATED, "later")]
 
 
 def test_a_disk_that_fills_during_a_merge_costs_nothing_that_was_written(path):
@@ -72,7 +72,7 @@ def test_a_disk_that_fills_during_a_merge_costs_nothing_that_was_written(path):
         async with open_recorder(path, "cluster-a") as recorder:
             await flush_each(recorder, one_of_each())
             await recorder._database.execute("PRAGMA max_page_count = 20")
-            large = seen(20, How.CREATED, "large", noise=random.Random(0).randbytes(FULL_BATCH // 2).hex())
+            large = seen(20, ChangeType.CREATED, "large", noise=random.Random(0).randbytes(FULL_BATCH // 2).hex())
             for each, step in ((large, recorder.flush), (Tick(at(21)), recorder.seal)):
                 recorder.add(each)
                 with pytest.raises(InputError, match="the disk is full"):

@@ -46,7 +46,7 @@ def test_what_is_written_today_has_every_field_that_it_had():
 def test_every_type_of_fact_has_a_line():
     types = {each for each in vars(facts).values() if isinstance(each, type) and issubclass(each, facts.Fact)}
     written = {type(each) for each in one_of_each() if line_of(each)}
-    assert types - written == {facts.Fact, facts.Mark, facts.Seen}
+    assert types - written == {facts.Fact, facts.CoverageEvent, facts.Seen}
 
 
 def test_a_later_release_may_add_fields_and_types():

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from streamer.sources.decode import NotAnObject, decode
-from tests.bodies import deployment, thing
-from tests.story import merged
+from tests.support.bodies import deployment, thing
+from tests.support.story import merged
 
 
 def decoded(body, **changes):

@@ -7,7 +7,6 @@ import subprocess
 import pytest
 import yaml
 
-from tests.canaries import CANARY, ENCODED, PLANTED, UNSTORABLE
 from tests.streamer.sources.evidence import (
     as_bytes,
     audited,
@@ -20,6 +19,7 @@ from tests.streamer.sources.evidence import (
     tar,
     watched,
 )
+from tests.support.canaries import CANARY, ENCODED, PLANTED, UNSTORABLE
 
 URL = f"https://robot:{CANARY}@git.example/repo"
 FAILURE = f"cannot clone {URL}"

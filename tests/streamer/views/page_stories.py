@@ -4,7 +4,7 @@ import json
 
 from streamer.sources.observation import Observation
 from streamer.views.result import Result
-from tests.bodies import (
+from tests.support.bodies import (
     cluster_operator,
     cluster_version,
     deployment,
@@ -14,7 +14,7 @@ from tests.bodies import (
     settled_version,
     thing,
 )
-from tests.story import Story, moment
+from tests.support.story import Story, moment
 
 DNS = "ClusterOperator/dns"
 OPERATOR = "Deployment/openshift-dns/dns-operator"

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from streamer.views.diagrams import cause_chain, overview, to_mermaid, to_png, to_svg
 from streamer.views.diagrams.picture import Arrow, Box, Picture, Row, Tone
-from tests.rollouts import update
+from tests.support.rollouts import update
 
 SVG = "{http://www.w3.org/2000/svg}"
 HOSTILE = [

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from models.report import Cluster, Graph, GraphEdge, GraphNode, Report, Span
 from streamer.views.diagrams import cause_chain, neighbourhood, overview
 from streamer.views.diagrams.picture import Tone
-from tests.bodies import cluster_operator, cluster_version
-from tests.rollouts import NEVER, update
+from tests.support.bodies import cluster_operator, cluster_version
+from tests.support.rollouts import NEVER, update
 
 ACCOUNT = "ServiceAccount/openshift-ingress/runner"
 DEPLOYMENT = "Deployment/openshift-ingress/ingress-operator"

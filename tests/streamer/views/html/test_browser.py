@@ -10,9 +10,6 @@ from playwright.sync_api import expect
 from models.report import Cluster, Report
 from streamer.views.formats import html
 from streamer.views.result import Result
-from tests.bodies import pod
-from tests.rollouts import update
-from tests.story import seconds
 from tests.streamer.views.page_stories import (
     ACCOUNT,
     DNS,
@@ -24,6 +21,9 @@ from tests.streamer.views.page_stories import (
     late_update,
     result_of,
 )
+from tests.support.bodies import pod
+from tests.support.rollouts import update
+from tests.support.story import seconds
 
 ETCD = "ClusterOperator/etcd"
 

@@ -7,20 +7,20 @@ from dataclasses import replace
 import msgspec
 import pytest
 
-from models.facts import How, Refused, Written
+from models.facts import ChangeType, Refused, Written
 from models.refs import Ref
 from models.report import Graph, Report
+from models.state.differences import differences, fields_of
 from streamer.sources.decode import fact_of
 from streamer.views.formats import html
 from streamer.views.html import History, history, tree
-from streamer.views.html.differences import differences, fields_of
 from streamer.views.html.lanes import Bar, Lane, Mark
 from streamer.views.html.states import Look
 from streamer.views.html.thinning import thin
 from tests import canaries
-from tests.bodies import deployment, node, pod, thing
-from tests.story import START, Story, moment, ref_of
 from tests.streamer.views.page_stories import ACCOUNT, DNS, OPERATOR, POD, SET, late_update, result_of
+from tests.support.bodies import deployment, node, pod, thing
+from tests.support.story import START, Story, moment, ref_of
 
 
 def data_in(page):
@@ -77,8 +77,8 @@ def test_a_snapshot_is_dated_by_its_own_timestamps():
 
 def test_an_audit_log_gives_lanes_without_bodies():
     account = Ref("ServiceAccount", "shop", "api")
-    story = late_update().hear(
-        Refused(moment(1), account, "create", 403, "quota", "ci"), Written(moment(2), account, How.CREATED, "ci")
+    story = late_update().add_facts(
+        Refused(moment(1), account, "create", 403, "quota", "ci"), Written(moment(2), account, ChangeType.CREATED, "ci")
     )
     lane = lanes_of(result_of(story))[str(account)]
     assert [mark[1:3] for mark in lane["marks"]] == [
@@ -175,9 +175,9 @@ def test_forgetting_keeps_what_still_holds():
 def test_a_history_that_grows_too_heavy_trims_its_busiest_objects(monkeypatch):
     monkeypatch.setattr(history, "MOST_ENTRIES", 600)
     kept = History()
-    kept.add(Written(moment(0), Ref("Node", "", "quiet"), How.CREATED))
+    kept.add(Written(moment(0), Ref("Node", "", "quiet"), ChangeType.CREATED))
     for number in range(1, 5000):
-        kept.add(Written(moment(number), Ref("Node", "", f"busy-{number % 4}"), How.CHANGED))
+        kept.add(Written(moment(number), Ref("Node", "", f"busy-{number % 4}"), ChangeType.CHANGED))
     assert sum(life.weight() for life in kept.lives.values()) <= 600
     assert (kept.lives["Node/quiet"].dropped, kept.lives["Node/busy-3"].moments[-1].at) == (0, moment(4999))
 

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from streamer.views.live.display import Status
 from streamer.views.live.screen import frame
-from tests.bodies import cluster_operator, cluster_version, deployment, thing
-from tests.story import Story
+from tests.support.bodies import cluster_operator, cluster_version, deployment, thing
+from tests.support.story import Story
 
 CONNECTED = Status("connected")
 NAMES = [f"operator-{number:02}" for number in range(35)]

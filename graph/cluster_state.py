@@ -1,0 +1,91 @@
+"""All that a rule may look at, and how each fact brings it up to date."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from graph.dependencies import Dependencies
+from graph.engine.commands import Commands
+from graph.queries import shortages
+from graph.release.cvo_order import ReleaseOrder
+from graph.rollout.nodes import NodeUpdates
+from graph.rollout.operators.tracker import Operators
+from models.facts import ChangeType, ConditionChanged, LogFound, VersionReported
+from models.objects.meta import Condition, Object
+from models.objects.openshift import ClusterVersion
+from models.refs import CLUSTER_VERSION, Ref
+from models.settings import Settings
+from models.state.changes import Change, Entry
+from models.state.store import ObjectStore
+from models.state.stubs import with_condition, with_version
+from models.state.update import Update
+
+BEGINNING = datetime.min.replace(tzinfo=UTC)
+
+
+class ClusterState:
+    def __init__(self, settings: Settings, release: ReleaseOrder | None) -> None:
+        self.settings = settings
+        self.release = release
+        self.now = BEGINNING
+        self.ending = False  # the evidence ends now
+        self.has_cvo_log = False  # its log is among the evidence
+        self.store = ObjectStore()
+        self.update = Update()
+        self.graph = Dependencies()
+        self.operators = Operators(self.store, self.update, self.graph)
+        self.shortages = shortages.Shortages(self.store, self.graph)
+        self.node_updates = NodeUpdates(self.store)
+        self.logs: dict[Ref, list[LogFound]] = {}
+        # Deletions that a rule tells as part of its own fault, so that no other reports them again.
+        self.explained: set[tuple[Ref, datetime]] = set()
+
+    @property
+    def commands(self) -> Commands:
+        has = self.store.coverage.has
+        return Commands("oc" if self.has_cvo_log or has("ClusterVersion") or has("ClusterOperator") else "kubectl")
+
+    def version_condition(self, type: str, status: str | None = None) -> Condition | None:
+        entry = self.store.present(CLUSTER_VERSION)
+        return entry.object.condition(type, status) if entry else None
+
+    def note(self, change: Change) -> None:
+        kind = change.ref.kind
+        self.graph.note(change)
+        if kind in shortages.KINDS:
+            self.shortages.note_change(change)
+        elif kind == "Node":
+            self.node_updates.note(change)
+        elif isinstance(change.object, ClusterVersion) and self.store.entries[change.ref].has_body:
+            self.update.read(change.object)
+
+    def apply_status(self, fact: ConditionChanged | VersionReported) -> Sequence[Change]:
+        """Amend the stub of an object. Where we have its body, that is the authority."""
+        entry = self.store.told(fact.ref, fact.at)
+        if entry.has_body:
+            return ()
+        if isinstance(fact, VersionReported):
+            self.update.apply_version(fact)
+            return _amend(entry, with_version(entry.object, fact.name, fact.new), fact.at)
+        if fact.ref == CLUSTER_VERSION:
+            self.update.apply_condition(fact.condition, fact.at)
+        return _amend(entry, with_condition(entry.object, fact.condition, fact.at), fact.at)
+
+    def fit_release(self) -> None:
+        """Leave out the manifests that this cluster does not take."""
+        if self.release:
+            operators = [entry.ref for entry in self.store.of_kind("ClusterOperator")]
+            self.release = self.release.for_cluster(self.store.get(CLUSTER_VERSION, ClusterVersion), operators)
+
+    def forget(self, before: datetime) -> None:
+        for ref in self.store.forget(before):
+            self.graph.drop(ref)
+        self.graph.forget(before)
+        self.explained = {each for each in self.explained if each[0] in self.store.entries}
+        self.operators.forget(before)
+        self.shortages.forget(before)
+        self.node_updates.forget(before)
+
+
+def _amend(entry: Entry, body: Object, at: datetime) -> Sequence[Change]:
+    before, entry.object = entry.object, body
+    return (Change(at, entry.ref, ChangeType.CHANGED, before, body),)

@@ -1,0 +1,107 @@
+"""Which keys each rule has to judge, and when."""
+
+import heapq
+from collections.abc import Hashable
+from datetime import datetime
+from itertools import count
+from typing import Any
+
+from graph.cluster_state import ClusterState
+from graph.engine.episodes import Episode
+from graph.engine.findings import FindingStore
+from graph.engine.rule import Key, Rule
+from models.report import FindingStep
+
+WorkItem = tuple[Rule[Any], Hashable]
+
+
+class RuleScheduler:
+    def __init__(self, state: ClusterState, findings: FindingStore) -> None:
+        self._state, self._findings = state, findings
+        self.queued: dict[WorkItem, datetime] = {}
+        self._open: dict[WorkItem, list[Episode]] = {}
+        self._reviews: dict[WorkItem, datetime] = {}
+        self._deadlines: list[tuple[datetime, int, WorkItem]] = []
+        self._sequence = count()
+        self._held_by_gap: dict[WorkItem, datetime] = {}
+        self._evaluating: WorkItem
+        self._withdrawing = False
+
+    @property
+    def next_deadline(self) -> datetime | None:
+        return self._deadlines[0][0] if self._deadlines else None
+
+    def enqueue(self, rule: Rule[Key], key: Key) -> None:
+        self.queued[rule, key] = self._state.now
+
+    def review(self, at: datetime) -> None:
+        if self._evaluating not in self._reviews or at < self._reviews[self._evaluating]:
+            self._reviews[self._evaluating] = at
+            heapq.heappush(self._deadlines, (at, next(self._sequence), self._evaluating))
+
+    def withdraw(self) -> None:
+        self._withdrawing = True
+
+    def resume_after_gap(self) -> None:
+        """A gap has closed, so take up what it held back."""
+        self.queued = self._held_by_gap | self.queued
+        self._held_by_gap = {}
+
+    def evaluate_queued(self) -> list[FindingStep]:
+        queued, self.queued = self.queued, {}
+        return self._evaluate_all(queued)
+
+    def evaluate_due(self) -> list[FindingStep]:
+        due = {}
+        while self._deadlines and self._deadlines[0][0] <= self._state.now:
+            at, _, case = heapq.heappop(self._deadlines)
+            if self._reviews.get(case) == at:
+                del self._reviews[case]
+                due[case] = at
+        # A key that was just touched is about to be judged, with all that belongs to the change.
+        return self._evaluate_all({case: at for case, at in due.items() if case not in self.queued})
+
+    def evaluate_at_end(self) -> list[FindingStep]:
+        self.queued = dict.fromkeys([*self._open, *self._reviews], self._state.now) | self.queued
+        return self.evaluate_queued()
+
+    def _evaluate_all(self, cases: dict[WorkItem, datetime]) -> list[FindingStep]:
+        steps: list[FindingStep] = []
+        changed: dict[Episode, None] = {}
+        for case, queued_at in cases.items():
+            if self._is_in_gap(case[0]):
+                self._held_by_gap[case] = queued_at
+            elif not case[0].lacking():
+                steps += self._evaluate(case, queued_at, changed)
+        # Announcing comes last, so that a symptom finds a cause that was judged in the same round.
+        for episode in sorted(changed, key=lambda episode: episode.depth):
+            steps += self._findings.announce(episode)
+        return steps
+
+    def _evaluate(self, case: WorkItem, queued_at: datetime, changed: dict[Episode, None]) -> list[FindingStep]:
+        rule, key = self._evaluating = case
+        self._withdrawing = False
+        claimed = [
+            each for claim in rule.evaluate(key) if (each := self._findings.record(rule.about.name, rule.depth, claim))
+        ]
+        steps = []
+        for episode in self._open.pop(case, ()):
+            if episode in claimed:
+                continue
+            # A deadline can fire in a gap that nobody has noticed yet. If the fault is not there now, it never was.
+            if self._withdrawing or not self._state.store.coverage.unbroken(rule.kinds, episode.opened, episode.opened):
+                steps += self._findings.withdraw(episode)
+            else:
+                self._findings.close(episode, queued_at)
+                changed[episode] = None
+        changed.update(dict.fromkeys(claimed))
+        if lasting := [episode for episode in claimed if episode.until is None]:
+            self._open[case] = lasting
+        for episode in lasting:
+            if (excused := episode.excused_until(self._state)) and excused > self._state.now:
+                self.review(excused)
+        return steps
+
+    def _is_in_gap(self, rule: Rule[Any]) -> bool:
+        gaps = self._state.store.coverage.open_gaps
+        return bool(gaps) and ("" in gaps or not rule.kinds.isdisjoint(gaps))

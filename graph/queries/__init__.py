@@ -1,0 +1,1 @@
+"""Questions about particular kinds that several rules ask."""

@@ -1,0 +1,42 @@
+"""Whether an object that pods wait for is one that a controller makes on request. Such a wait is ordinary."""
+
+from graph.cluster_state import ClusterState
+from graph.queries.platform import is_platform_namespace, is_shipped
+from models.objects.meta import Metadata
+from models.refs import Ref
+
+POD_NEED_KINDS = frozenset({"ServiceAccount", "Secret", "ConfigMap", "PersistentVolumeClaim", "PriorityClass"})
+_PUBLISHED = frozenset({"kube-root-ca.crt", "openshift-service-ca.crt", "istio-ca-root-cert"})
+_ISSUED_LABELS = frozenset(
+    {"controller.cert-manager.io/fao", "trust.cert-manager.io/bundle", "reconcile.external-secrets.io/managed"}
+)
+_AT_ADMISSION = ("ServiceAccount", "PriorityClass")
+
+
+def refused_at_admission(need: Ref) -> bool:
+    """Without it the API server refuses the pod. Without the other kinds, the pod exists and waits."""
+    return need.kind in _AT_ADMISSION
+
+
+def made_on_request(state: ClusterState, need: Ref) -> bool:
+    if refused_at_admission(need):
+        return need.name == "default"
+    if need.name in _PUBLISHED or any(tie.edge.why == "requests" for tie in state.graph.into(need)):
+        return True
+    entry = state.store.entries.get(need)
+    metadata = entry.object.metadata if entry else None
+    if metadata and is_shipped(metadata):
+        return False
+    # OpenShift's operators make their operands' Secrets and ConfigMaps as they go, and do not mark them.
+    if is_platform_namespace(need.namespace):
+        return not (state.release and state.release.manifest(need))
+    return metadata is not None and _is_issued(metadata)
+
+
+def _is_issued(metadata: Metadata) -> bool:
+    """cert-manager owns its Secrets only if asked to, so its marks count too."""
+    return (
+        any(owner.kind != "ClusterServiceVersion" for owner in metadata.owner_references)
+        or any(each.manager.startswith("cert-manager") for each in metadata.managed_fields)
+        or not _ISSUED_LABELS.isdisjoint(metadata.labels)
+    )

@@ -1,0 +1,51 @@
+"""Whether a Service has a backend that is ready, and what stands behind it."""
+
+from graph.needs import SERVICE_NAME
+from models.kinds import WORKLOAD_KINDS
+from models.objects.cluster import EndpointSlice, Service
+from models.objects.pods import Pod
+from models.objects.workloads import Workload
+from models.refs import Ref
+from models.state.store import ObjectStore
+
+
+def is_serving(store: ObjectStore, service: Ref) -> bool | None:
+    """None where the evidence cannot tell."""
+    if store.absent(service):
+        return False
+    body = store.get(service, Service)
+    if body and body.spec.type == "ExternalName":
+        return None
+    slices = [
+        each
+        for _, each in store.all("EndpointSlice", EndpointSlice, service.namespace)
+        if each.metadata.labels.get(SERVICE_NAME) == service.name
+    ]
+    if slices:
+        return any(endpoint.conditions.ready is not False for each in slices for endpoint in each.endpoints or ())
+    if not (body and body.spec.selector):
+        return None
+    if any(pod.ready and pod.active for pod in backend_pods(store, service).values()):
+        return True
+    return False if store.coverage.complete("Pod", service.namespace) else None
+
+
+def backend_pods(store: ObjectStore, service: Ref) -> dict[Ref, Pod]:
+    pods = store.all("Pod", Pod, service.namespace)
+    selector = _selector(store, service).items()
+    return {ref: pod for ref, pod in pods if selector <= pod.metadata.labels.items()} if selector else {}
+
+
+def backend_workloads(store: ObjectStore, service: Ref) -> dict[Ref, Workload]:
+    selector = _selector(store, service).items()
+    return {
+        ref: workload
+        for kind in sorted(WORKLOAD_KINDS)
+        for ref, workload in store.all(kind, Workload, service.namespace)
+        if selector and selector <= workload.spec.template.metadata.labels.items()
+    }
+
+
+def _selector(store: ObjectStore, service: Ref) -> dict[str, str]:
+    body = store.get(service, Service)
+    return body.spec.selector if body else {}

@@ -1,0 +1,69 @@
+"""Two requests will target one Secret, as when a request is renamed and its predecessor stays."""
+
+from collections.abc import Iterator
+
+from graph.needs import target_secret
+from graph.release.preflight.leftovers import dropped_objects
+from graph.release.preflight.plan import Plan
+from graph.release.preflight.prediction import Prediction
+from models.objects.addons import ExternalSecret
+from models.objects.meta import Object
+from models.objects.openshift import CredentialsRequest
+from models.refs import Ref
+from models.report import Outcome, Severity
+from models.words import listing
+
+
+def competing_writers(plan: Plan) -> Iterator[Prediction]:
+    claims: dict[tuple[Ref, str], dict[Ref, Object]] = {}
+    for ref, body in _after_the_update(plan).items():
+        merges = isinstance(body, ExternalSecret) and body.spec.target.creation_policy in ("Merge", "None")
+        if (secret := target_secret(ref, body)) and not merges:
+            # Requests for different clouds share a Secret by design: a cluster serves only one of them.
+            provider = body.spec.provider_spec.kind if isinstance(body, CredentialsRequest) else ""
+            claims.setdefault((secret, provider), {})[ref] = body
+    for (secret, _), writers in claims.items():
+        if len(writers) > 1 and any(plan.target.manifest(ref) for ref in writers):
+            yield _predict(plan, secret, writers)
+
+
+def _after_the_update(plan: Plan) -> dict[Ref, Object]:
+    """The target's objects, then those that stay. Only a release is known to leave any: the other tools prune."""
+    found = {each.ref: each.object for each in plan.target.manifests if not each.tombstone}
+    staying = dropped_objects(plan)
+    if plan.store and plan.release:
+        staying += [entry.ref for entry in plan.store.of_kind("CredentialsRequest")]
+    return found | {ref: body for ref in staying if not plan.target.manifest(ref) and (body := plan.current(ref))}
+
+
+def _predict(plan: Plan, secret: Ref, writers: dict[Ref, Object]) -> Prediction:
+    shipped = [manifest for ref in writers if (manifest := plan.target.manifest(ref))]
+    staying = [ref for ref in writers if not plan.target.manifest(ref)]
+    other_cloud = any(body.condition("Ignored", "True") for body in writers.values())
+    if staying:
+        summary = (
+            f"{listing(staying)} will stay, though {plan.target_name} does not have it, and will compete with "
+            f"{listing(each.ref for each in shipped)} for {secret}"
+        )
+        remedy = (
+            'Give the old request a manifest with release.openshift.io/delete: "true", or keep its name. '
+            "Deleting a request can delete its Secret too, so check afterwards that the Secret is back."
+        )
+    else:
+        summary = f"{listing(writers)} will compete for {secret}"
+        remedy = "Give each its own Secret, or drop one of them."
+    return Prediction(
+        rule="competing-writers",
+        severity=Severity.INFO if other_cloud else Severity.WARNING,
+        outcome=Outcome.WILL_NOT_HEAL,
+        subject=secret,
+        cause=(staying or list(writers))[-1],
+        others=tuple(writers),
+        summary=summary + ("; this cluster ignores requests for that cloud" if other_cloud else ""),
+        evidence=(
+            *(plan.quote_current(ref, f"targets {secret}, and no manifest deletes it") for ref in staying),
+            *(plan.quote(each, f"targets {secret}") for each in shipped),
+        ),
+        remedy=remedy,
+        check=tuple(plan.commands.get(ref) for ref in staying or writers),
+    )

@@ -1,0 +1,1 @@
+"""The engine's state as the report, the graph and the answer to `why`."""

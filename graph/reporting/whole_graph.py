@@ -1,0 +1,37 @@
+"""The whole graph as plain data: what was seen, what the release intends, and each finding's race."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from graph.cluster_state import ClusterState
+from models.report import Finding, Graph, GraphEdge, GraphNode, Severity
+
+
+def whole_graph(state: ClusterState, findings: Sequence[Finding]) -> Graph:
+    release = state.release
+    edges = {(edge.first, edge.then): edge for edge in (release.edges() if release else ())}
+    nodes = {node.id: node for node in (release.nodes() if release else ())}
+    nodes |= {str(ref): GraphNode(str(ref), ref.kind) for ref in state.operators.tracks if ref in state.store.entries}
+    for tie in state.graph.ties():
+        first, then, why, blocking, inferred = tie.edge
+        edges[str(first), str(then)] = GraphEdge(
+            first=str(first),
+            then=str(then),
+            why=why,
+            blocking=blocking,
+            inferred=inferred,
+            since=tie.since,
+            until=tie.until,
+        )
+    for finding in findings:
+        if finding.race and finding.severity is not Severity.INFO:
+            ends = (finding.race.first, finding.race.then)
+            edge = edges.get(ends) or GraphEdge(first=ends[0], then=ends[1], why=finding.rule, inferred=True)
+            edges[ends] = replace(edge, findings=(*edge.findings, finding.id))
+    seen = {str(ref) for ref in state.store.entries}
+    named = [name for ends in edges for name in ends] + [name for finding in findings for name in finding.objects]
+    for name in named:
+        if name not in nodes:
+            nodes[name] = GraphNode(name, name.partition("/")[0], name in seen)
+    return Graph(tuple(nodes[name] for name in sorted(nodes)), tuple(edges[ends] for ends in sorted(edges)))

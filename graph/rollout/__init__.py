@@ -1,0 +1,1 @@
+"""How a rollout goes: operators, nodes, stages, progress and the critical path."""

@@ -1,0 +1,122 @@
+"""Where an update's time went: the chain of operators and node updates that set its length."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from graph.rollout.stages import NOT_IN_RELEASE
+from models.machines import Phase
+from models.refs import CLUSTER_VERSION, NODE_OPERATOR
+from models.report import Cluster, Leg, NodeUpdate, Operator, Stage
+
+_CONTROL_PLANE_POOL = "master"  # the only pool that machine-config waits for
+_HANDOVER = timedelta(seconds=5)  # the next node can be told to start just before the last one reports that it is done
+_SAME_UPDATE = timedelta(minutes=10)  # a node that starts after a longer lull takes some other change
+
+
+class _Stretch(NamedTuple):
+    object: str
+    since: datetime
+    until: datetime
+
+
+def critical_path(
+    cluster: Cluster,
+    operators: Sequence[Operator],
+    node_updates: Sequence[NodeUpdate],
+    stages: Sequence[Stage],
+    now: datetime | None,
+) -> tuple[Leg, ...]:
+    """The legs do not overlap. Only an update has a path: in an install, nothing waits its turn."""
+    if cluster.mode != "update" or now is None or (cluster.completed and _only_conditions(operators)):
+        return ()
+    end = cluster.completed or now
+    stretches: list[_Stretch] = []
+    for stretch in _operator_chain(cluster, operators, stages, end):
+        stretches += _through_nodes(stretch, node_updates, now) if stretch.object == str(NODE_OPERATOR) else [stretch]
+    if not stretches:
+        return ()
+    if stretches[-1].until < end:
+        # An operator that has the new version can still hold the update, by being unwell.
+        holder = next(iter(() if cluster.completed else cluster.waiting_on), str(CLUSTER_VERSION))
+        stretches.append(_Stretch(holder, stretches[-1].until, end))
+    if cluster.completed:
+        stretches += _node_chain(_trailing(node_updates, end, now), end, now)
+    length = max(end, stretches[-1].until) - stretches[0].since
+    return tuple(Leg(*each, round((each.until - each.since) / length, 4)) for each in stretches)
+
+
+def _only_conditions(operators: Sequence[Operator]) -> bool:
+    """After an update, those tell only when each operator last stopped Progressing, for whatever reason."""
+    steps = [step for each in operators if each.kind == "ClusterOperator" for step in each.transitions]
+    return bool(steps) and all(step.inferred and step.after is not Phase.DEPLOYING for step in steps)
+
+
+def _operator_chain(
+    cluster: Cluster, operators: Sequence[Operator], stages: Sequence[Stage], end: datetime
+) -> Iterator[_Stretch]:
+    """Each stage lasts from the end of the one before until its slowest operator is done."""
+    by_object = {each.object: each for each in operators}
+    starts = [start for each in operators if (start := each.started or each.finished) and start <= end]
+    starts = [start for start in starts if not cluster.started or start >= cluster.started]
+    if not starts:
+        return
+    cursor = min(starts)
+    if cluster.started and cluster.started < cursor:
+        # Fetching the release, and replacing the cluster-version operator itself.
+        yield _Stretch(str(CLUSTER_VERSION), cluster.started, cursor)
+    for stage in stages:
+        members = [by_object[name] for name in stage.operators if name in by_object and stage.name != NOT_IN_RELEASE]
+        unfinished = [each for each in members if each.phase not in (Phase.CURRENT, Phase.REMOVED)]
+        # Only a release can tell that it is the turn of an operator that has not moved.
+        holding = [each for each in unfinished if each.started or not stage.inferred]
+        if holding and not cluster.completed:
+            if cursor < end:
+                yield _Stretch(min(holding, key=lambda each: each.started or end).object, cursor, end)
+            return
+        finishes = [(each.finished, each.object) for each in members if each.finished and cursor < each.finished <= end]
+        if finishes:
+            finished, slowest = max(finishes)
+            yield _Stretch(slowest, cursor, finished)
+            cursor = finished
+
+
+def _through_nodes(whole: _Stretch, node_updates: Sequence[NodeUpdate], now: datetime) -> Iterator[_Stretch]:
+    """Give each control-plane node its part of the time for which machine-config waited on them."""
+    awaited = [each for each in node_updates if each.pool == _CONTROL_PLANE_POOL and each.since < whole.until]
+    cursor = whole.since
+    for node in _node_chain(awaited, whole.since, now):
+        if cursor == whole.since and cursor < node.since:
+            yield whole._replace(until=node.since)
+            cursor = node.since
+        until = min(node.until, whole.until)
+        if cursor < until:
+            yield _Stretch(node.object, cursor, until)
+            cursor = until
+    if cursor < whole.until:
+        yield whole._replace(since=cursor)
+
+
+def _trailing(node_updates: Sequence[NodeUpdate], completed: datetime, now: datetime) -> Iterator[NodeUpdate]:
+    """The node updates that run on without a lull from the control plane's completion."""
+    busy_until = completed
+    for update in sorted(node_updates, key=lambda each: each.since):
+        if update.since > busy_until + _SAME_UPDATE:
+            return
+        busy_until = max(busy_until, update.until or now)
+        yield update
+
+
+def _node_chain(node_updates: Iterable[NodeUpdate], since: datetime, now: datetime) -> list[_Stretch]:
+    """Walk back from the last node to finish: each had to wait for one of its pool to make room."""
+    chain: list[_Stretch] = []
+    later: NodeUpdate | None = None
+    for update in sorted(node_updates, key=lambda each: (each.until or now, each.node), reverse=True):
+        until = update.until or now
+        if later and (update.pool != later.pool or until > later.since + _HANDOVER):
+            continue
+        stretch = _Stretch(update.node, max(since, update.since), min(until, chain[-1].since if chain else until))
+        if stretch.since < stretch.until:
+            chain.append(stretch)
+            later = update
+    return chain[::-1]

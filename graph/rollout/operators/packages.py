@@ -1,0 +1,63 @@
+"""How an OLM package, a Subscription with its chain of ClusterServiceVersions, reads as signs."""
+
+import re
+
+from graph.rollout.operators.track import Reading, Sign, Track
+from models.machines import Phase, Progress, Symptom
+from models.objects.olm import ClusterServiceVersion, Subscription
+from models.objects.workloads import Deployment
+from models.refs import Ref
+from models.state.store import ObjectStore
+
+_VERSION_SUFFIX = re.compile(r"\.v?\d.*")
+
+
+def package_of(store: ObjectStore, csv: Ref) -> Ref:
+    """The Subscription behind a CSV. Without one, the CSV's name, less its version, stands for the chain."""
+    stem = _VERSION_SUFFIX.sub("", csv.name)
+    for ref, subscription in store.all("Subscription", Subscription, csv.namespace):
+        names = (subscription.status.current_csv, subscription.status.installed_csv, subscription.spec.name)
+        if stem in (_VERSION_SUFFIX.sub("", name) for name in names):
+            return ref
+    return csv._replace(name=stem)
+
+
+def versions_of(store: ObjectStore, package: Ref) -> dict[Ref, ClusterServiceVersion]:
+    """The package's CSVs, the newest last."""
+    every = store.all("ClusterServiceVersion", ClusterServiceVersion, package.namespace)
+    chain = {ref: csv for ref, csv in every if not csv.copied and package_of(store, ref) == package}
+    replaced = {csv.spec.replaces for csv in chain.values()}
+    return dict(sorted(chain.items(), key=lambda pair: (pair[0].name not in replaced, pair[0].name)))
+
+
+def deployments_of(store: ObjectStore, package: Ref) -> list[Ref]:
+    return [ref for csv in versions_of(store, package) for ref in store.owned_by(csv) if ref.kind == "Deployment"]
+
+
+def read_package(store: ObjectStore, track: Track) -> Reading:
+    subscription = store.get(track.ref, Subscription)
+    name = (subscription.spec.name if subscription else track.name) or track.ref.name
+    chain = versions_of(store, track.ref)
+    if not chain:
+        if subscription is None:
+            return Reading(name, track.version, [Sign(Progress.GONE, "deleted")])
+        return Reading(name, "", [Sign(Progress.SILENT, "subscribed", subscription.metadata.creation_timestamp)])
+    ref, newest = list(chain.items())[-1]
+    status = newest.status
+    version = newest.spec.version or ref.name
+    said = f"{ref.name} is {status.phase or 'new'}" + (f": {status.message}" if status.message else "")
+    # A broken CSV goes round and round through Succeeded. That is its health, and no new rollout.
+    arrived = status.phase == "Succeeded" or (track.phase is Phase.CURRENT and track.version == version)
+    rolling = status.phase in ("Installing", "Failed")
+    progress = Progress.ARRIVED if arrived else Progress.ROLLING if rolling else Progress.BEHIND
+    deployments = [each for ref in deployments_of(store, track.ref) if (each := store.get(ref, Deployment))]
+    if status.phase == "Failed" or (arrived and any(each.wanted and not each.ready for each in deployments)):
+        health = Sign(Symptom.DOWN, said if status.phase != "Succeeded" else "its Deployment has no ready pod")
+    elif arrived or len(chain) > 1:
+        health = Sign(Symptom.WELL, said)
+    else:
+        health = Sign(Symptom.UNTOLD, said)
+    since = status.last_transition_time
+    earlier = [Sign(Progress.BEHIND, f"{ref.name} was created", newest.metadata.creation_timestamp)]
+    signs = [Sign(progress, said, since), health._replace(since=since)]
+    return Reading(name, version if arrived else track.version, signs, earlier)

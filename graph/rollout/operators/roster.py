@@ -1,0 +1,130 @@
+"""Which workloads belong to which ClusterOperator. No object says so outright; relatedObjects comes closest."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+
+from graph.needs import Edge
+from graph.queries.platform import PLATFORM_OBJECTS, is_shipped
+from models.kinds import kind_spelled
+from models.objects.meta import Object
+from models.objects.openshift import ClusterOperator, Related
+from models.objects.workloads import Deployment
+from models.refs import CLUSTER_VERSION, Ref
+from models.state.store import ObjectStore
+
+_LONG_RUNNING = ("Deployment", "DaemonSet", "StatefulSet")
+_FILLER = {"openshift", "cluster", "operator"}
+
+
+class Roster:
+    def __init__(self, store: ObjectStore) -> None:
+        self.own: dict[Ref, Ref] = {}  # an operator's Deployment
+        self.operands: dict[Ref, list[Ref]] = {}
+        self._related = {
+            entry.ref: _refs(entry.object.status.related_objects)
+            for entry in store.of_kind("ClusterOperator")
+            if isinstance(entry.object, ClusterOperator)
+        }
+        self._claimants: dict[Ref, list[Ref]] = {}
+        for operator, related in self._related.items():
+            for each in related:
+                self._claimants.setdefault(each, []).append(operator)
+        self._match_deployments(store)
+        self._match_operands(store)
+        self.operator_of = {each: operator for operator in self._related for each in self.workloads(operator)}
+
+    def could_claim(self, ref: Ref, workload: Object) -> bool:
+        """Whether this workload's coming or going can change the roster. Most in a large cluster cannot."""
+        shipped = isinstance(workload, Deployment) and _shipped_in_release(workload)
+        return shipped or bool(self._near(ref))
+
+    def workloads(self, operator: Ref) -> list[Ref]:
+        own = self.own.get(operator)
+        return [*([own] if own else []), *self.operands.get(operator, ())]
+
+    def differences(self, earlier: "Roster") -> list[Ref]:
+        """The operators whose edges are not the same in both."""
+        operators = earlier._related | self._related
+        return [each for each in operators if self._entry(each) != earlier._entry(each)]
+
+    def edges(self, operator: Ref) -> Iterator[Edge]:
+        if operator not in self._related:
+            return
+        yield Edge(operator, CLUSTER_VERSION, "part of the release")
+        if own := self.own.get(operator):
+            yield Edge(own, operator, "runs the operator")
+        yield from (Edge(each, operator, "operand", inferred=True) for each in self.operands[operator])
+        for each in self._related[operator]:
+            if each not in (operator, CLUSTER_VERSION) and each.kind != "ClusterOperator":
+                yield Edge(each, operator, "related object", blocking=False)
+        for each, platform in PLATFORM_OBJECTS.items():
+            if operator.name in platform.readers:
+                yield Edge(each, operator, "reads", inferred=True)
+
+    def _entry(self, operator: Ref) -> object:
+        return self._related.get(operator), self.own.get(operator), self.operands.get(operator)
+
+    def _near(self, workload: Ref) -> list[Ref]:
+        """The operators that name this workload or its namespace."""
+        return self._claimants.get(workload, []) + self._claimants.get(Ref("Namespace", "", workload.namespace), [])
+
+    def _match_deployments(self, store: ObjectStore) -> None:
+        """Pair operators with Deployments, the likeliest pair first, as several operators can share a namespace."""
+        by_name: dict[frozenset[str], list[Ref]] = {}
+        for operator in self._related:
+            by_name.setdefault(_words(operator.name), []).append(operator)
+        pairs = []
+        for ref, deployment in store.all("Deployment", Deployment):
+            shipped, near, words = _shipped_in_release(deployment), self._near(ref), _words(ref.name)
+            namesakes = by_name.get(words, []) if ref.name.endswith("operator") else []
+            for operator in {*near, *namesakes} if shipped else set(near).intersection(namesakes):
+                name = _words(operator.name)
+                likeness = len(words & name) / max(1, len(words | name))
+                pairs.append((-likeness, not shipped, "operator" not in ref.name, operator not in near, operator, ref))
+        taken = set()
+        for *_, operator, ref in sorted(pairs):
+            if operator not in self.own and ref not in taken:
+                self.own[operator] = ref
+                taken.add(ref)
+
+    def _match_operands(self, store: ObjectStore) -> None:
+        """A workload is an operator's if it names it, or is the only one to name its namespace or to live there."""
+        homes = Counter(own.namespace for own in self.own.values())
+        taken = set(self.own.values())
+        for operator, related in self._related.items():
+            self.operands[operator] = [
+                e for e in related if e.kind in _LONG_RUNNING and e not in taken and store.present(e)
+            ]
+            taken.update(self.operands[operator])
+        for operator, related in self._related.items():
+            home = self.own[operator].namespace if operator in self.own else None
+            for each in related:
+                if each.kind != "Namespace":
+                    continue
+                sole_claim = len(self._claimants[each]) == 1 and not homes[each.name]
+                alone = homes[home] == 1 if each.name == home else sole_claim
+                if alone or _words(each.name) == _words(operator.name):
+                    found = [entry.ref for kind in _LONG_RUNNING for entry in store.of_kind(kind, each.name)]
+                    self.operands[operator] += sorted(set(found) - taken)
+                    taken.update(found)
+
+
+@lru_cache(maxsize=256)
+def _refs(related: tuple[Related, ...]) -> tuple[Ref, ...]:
+    return tuple(dict.fromkeys(_ref(each) for each in related if each.name))
+
+
+def _ref(related: Related) -> Ref:
+    spelled = f"{related.resource}.{related.group}"
+    known = kind_spelled(spelled)
+    return Ref(known.label if known else spelled.rstrip("."), related.namespace, related.name)
+
+
+def _shipped_in_release(deployment: Deployment) -> bool:
+    return is_shipped(deployment.metadata) or bool(deployment.spec.template.spec.release)
+
+
+@lru_cache(maxsize=4096)
+def _words(name: str) -> frozenset[str]:
+    return frozenset(name.split("-")) - _FILLER

@@ -1,0 +1,1 @@
+"""Faults of what Helm, Argo CD and Flux apply."""

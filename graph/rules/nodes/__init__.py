@@ -1,0 +1,1 @@
+"""Faults of nodes, and of their updates."""

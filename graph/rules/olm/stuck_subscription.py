@@ -1,0 +1,247 @@
+"""An OLM install or upgrade failed, or does not move."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from graph.engine.claims import Claim, Duration, evidence
+from graph.engine.rule import Depth, Explanation, Rule
+from graph.rollout.operators.packages import deployments_of, package_of, versions_of
+from models.objects.cluster import CustomResourceDefinition
+from models.objects.olm import ClusterServiceVersion, InstallPlan, Subscription
+from models.refs import Ref
+from models.report import Evidence, Outcome, Severity
+from models.settings import Threshold
+from models.state.changes import Change
+from models.words import excerpt, listing
+
+ABOUT = Explanation(
+    name="stuck-subscription",
+    title="An OLM install or upgrade failed, or does not move",
+    mechanism="""OLM resolves a Subscription, unpacks the bundle, runs an InstallPlan and waits for the new
+    ClusterServiceVersion (CSV) to succeed. The finding names the step that stopped. OLM never retries a failed
+    InstallPlan or unpack Job, and one Subscription that cannot be resolved stops all in its namespace.""",
+    evidence="""The status of the Subscription, its InstallPlan and its newest CSV. The copies of a CSV in other
+    namespaces are not counted.""",
+    remedy="""Remove the cause that the message gives. After a failed InstallPlan, delete the Subscription and the new
+    CSV, and subscribe again. If a CRD's stored version is in the way, migrate the objects to the new version and
+    take the old one out of `status.storedVersions` first.""",
+    false_alarms="""`RequirementsNotMet` and an unreachable catalog come and go in healthy upgrades, so only a lasting
+    one counts. An InstallPlan that waits for manual approval is `info`. An operator that breaks after its CSV has
+    succeeded is another rule's.""",
+)
+WARN = Threshold("warn_after", timedelta(minutes=5), "a step that takes this long is a warning")
+ERROR = Threshold("error_after", timedelta(minutes=20), "and this long, an error")
+
+_STORED_VERSION = re.compile(r'risk of data loss updating "?([a-z0-9.-]{1,253})')
+_SUCCEEDED_ONCE = "install strategy completed"
+_SUBSCRIBE_AGAIN = "delete the Subscription and the new CSV, and subscribe again: OLM does not retry a failed plan."
+
+
+class Stop(NamedTuple):
+    """The step at which an install stands."""
+
+    witness: Ref
+    since: datetime | None
+    what: str
+    message: str
+    remedy: str
+    final: bool = False  # OLM will not try again
+    cause: Ref | None = None
+    also: tuple[Ref, ...] = ()
+
+
+class StuckSubscription(Rule[Ref]):
+    about = ABOUT
+    depth = Depth.OPERATOR
+    needs = (("Subscription", "InstallPlan", "ClusterServiceVersion"),)
+    kinds = frozenset(needs[0])
+    thresholds = (WARN, ERROR)
+
+    def prepare(self) -> None:
+        self._succeeded: set[Ref] = set()
+        self._unresolved_since: dict[Ref, datetime] = {}
+        self._approvals: dict[Ref, datetime] = {}
+
+    def on_change(self, change: Change) -> None:
+        ref, body = change.ref, change.object
+        if isinstance(body, ClusterServiceVersion):
+            if body.copied:
+                return
+            if change.deleted:
+                self._succeeded.discard(ref)
+            elif body.status.phase == "Succeeded":
+                self._succeeded.add(ref)
+            self.enqueue(package_of(self.store, ref))
+        elif isinstance(body, InstallPlan):
+            if change.deleted:
+                self._approvals.pop(ref, None)
+            elif isinstance(change.before, InstallPlan) and body.spec.approved and not change.before.spec.approved:
+                self._approvals[ref] = change.at
+            for name in body.spec.cluster_service_version_names:
+                self.enqueue(package_of(self.store, Ref("ClusterServiceVersion", ref.namespace, name)))
+        else:
+            # OLM gives this condition no time.
+            if change.deleted or not body.condition("ResolutionFailed", "True"):
+                self._unresolved_since.pop(ref, None)
+            elif change.witnessed:
+                self._unresolved_since.setdefault(ref, change.at)
+            for each in (ref, *(entry.ref for entry in self.store.of_kind("Subscription", ref.namespace))):
+                self.enqueue(each)
+
+    def evaluate(self, key: Ref) -> Iterator[Claim]:
+        subscription = self.store.get(key, Subscription)
+        csvs = versions_of(self.store, key)
+        plan = self._plan(key, subscription)
+        stop = (
+            self._failed_plan(key, subscription, plan)
+            or (subscription and self._unresolved(key, subscription))
+            or self._unfinished_csv(csvs)
+            or (subscription and self._not_begun(key, subscription, plan))
+        )
+        if not stop:
+            return
+        unapproved = stop.witness == plan and self._awaits_approval(stop.witness)
+        if unapproved:
+            severity = Severity.INFO
+        elif stop.final or (stop.since and self.lasted(stop.since, ERROR)):
+            severity = Severity.ERROR
+        elif stop.since is None or self.lasted(stop.since, WARN):
+            severity = Severity.WARNING
+        else:
+            return
+        subject = key if subscription else stop.witness
+
+        def summary(duration: Duration) -> str:
+            said = f": {excerpt(stop.message, 160)}" if stop.message else ""
+            end = "" if said.endswith((".", "…")) else "."
+            return f"{subject} {duration.was} stuck for {duration.lasted}, as {stop.what}{said}{end}"
+
+        parts = [*filter(None, [plan]), *csvs]
+        yield Claim(
+            subject=subject,
+            cause=stop.cause,
+            since=stop.since,
+            severity=severity,
+            outcome=Outcome.WILL_NOT_HEAL if stop.final or unapproved else Outcome.WAITING,
+            summary=summary,
+            evidence=[evidence(stop.since, stop.witness, stop.message or stop.what), *self._stored_versions(stop)],
+            also=[stop.witness, *stop.also, *list(csvs)[-1:]],
+            check=[self.state.commands.get(ref, "-o", "yaml") for ref in dict.fromkeys((subject, stop.witness))],
+            remedy=stop.remedy,
+            harms=list(csvs),
+            upstream=[*parts, *deployments_of(self.store, key)],
+            cause_by=stop.since and stop.since + self.limit(WARN),
+        )
+
+    def _awaits_approval(self, plan: Ref) -> bool:
+        body = self.store.get(plan, InstallPlan)
+        return body is not None and body.status.phase == "RequiresApproval"
+
+    def _plan(self, package: Ref, subscription: Subscription | None) -> Ref | None:
+        if subscription and (named := subscription.status.install_plan_ref):
+            return Ref("InstallPlan", package.namespace, named.name)
+        if subscription is None and self.store.coverage.complete("Subscription", package.namespace):
+            return None
+        plans = [
+            (plan.metadata.creation_timestamp or self.state.now, ref)
+            for ref, plan in self.store.all("InstallPlan", InstallPlan, package.namespace)
+            for name in plan.spec.cluster_service_version_names
+            if package_of(self.store, Ref("ClusterServiceVersion", ref.namespace, name)) == package
+        ]
+        return max(plans)[1] if plans else None
+
+    def _arrived(self, package: Ref, subscription: Subscription | None) -> bool:
+        """The version that it wants runs. One plan serves a whole namespace, so it can fail on another's account."""
+        wanted = Ref(
+            "ClusterServiceVersion", package.namespace, subscription.status.current_csv if subscription else ""
+        )
+        return wanted in self._succeeded
+
+    def _failed_plan(self, package: Ref, subscription: Subscription | None, ref: Ref | None) -> Stop | None:
+        plan = self.store.get(ref, InstallPlan) if ref else None
+        if plan:
+            said = plan.condition("Installed", "False")
+            failed = plan.status.phase == "Failed"
+        else:
+            said = subscription.condition("InstallPlanFailed", "True") if subscription else None
+            failed = said is not None
+        if not failed or self._arrived(package, subscription):
+            return None
+        message = (said and said.message) or (plan and plan.status.message) or (said.reason if said else "")
+        stop = Stop(
+            ref or package,
+            said.last_transition_time if said else None,
+            f"its InstallPlan{f' {ref.name}' if ref else ''} failed",
+            message,
+            f"Remove the cause, then {_SUBSCRIBE_AGAIN}",
+            final=True,
+        )
+        if stored := _STORED_VERSION.search(message):
+            definition = Ref("CustomResourceDefinition", "", stored[1])
+            remedy = f"Migrate the objects of {definition}, and take the old version out of its status.storedVersions."
+            what = f"the upgrade drops a version that {definition} still stores"
+            return stop._replace(what=what, cause=definition, remedy=f"{remedy} Then {_SUBSCRIBE_AGAIN}")
+        return stop
+
+    def _stored_versions(self, stop: Stop) -> list[Evidence]:
+        if not (stop.cause and (body := self.store.get(stop.cause, CustomResourceDefinition))):
+            return []
+        return [evidence(None, stop.cause, f"has stored the versions {listing(body.status.stored_versions, 6)}")]
+
+    def _unresolved(self, ref: Ref, subscription: Subscription) -> Stop | None:
+        if said := subscription.condition("BundleUnpackFailed", "True"):
+            remedy = "Make the bundle's image pullable, then delete the unpack Job and its ConfigMap."
+            return Stop(ref, said.last_transition_time, "its bundle did not unpack", said.message, remedy, final=True)
+        if (said := subscription.condition("ResolutionFailed", "True")) is None:
+            return None
+        # Every Subscription of the namespace gets the same condition. The one that it names stands for all.
+        every = self.store.all("Subscription", Subscription, ref.namespace)
+        stopped = [each for each, body in every if body.condition("ResolutionFailed", "True")]
+        named = re.findall(r"subscription ([a-z0-9.-]+)", said.message)
+        if ref != min(stopped, key=lambda each: (each.name not in named, each)):
+            return None
+        since = said.last_transition_time or self._unresolved_since.get(ref)
+        if since is None and said.reason != "ConstraintsNotSatisfiable":
+            since = subscription.status.last_updated
+        remedy = "Correct the package, channel or catalog, or remove the Subscription or CSV that conflicts."
+        return Stop(ref, since, "OLM cannot resolve it", said.message, remedy, also=tuple(sorted(stopped)))
+
+    def _unfinished_csv(self, csvs: dict[Ref, ClusterServiceVersion]) -> Stop | None:
+        for ref, csv in list(csvs.items())[-1:]:
+            succeeded = any(each.message.startswith(_SUCCEEDED_ONCE) for each in csv.status.conditions)
+            if not (succeeded or ref in self._succeeded or csv.status.phase in ("Replacing", "Deleting")):
+                what = f"{ref.name} is {csv.status.phase or 'without a status'}"
+                remedy = f"Supply what {ref} waits for; its status lists the requirements."
+                return Stop(ref, self.store.entries[ref].created, what, csv.status.message, remedy)
+        return None
+
+    def _not_begun(self, ref: Ref, subscription: Subscription, plan_ref: Ref | None) -> Stop | None:
+        status = subscription.status
+        if status.installed_csv and status.installed_csv == status.current_csv:
+            return None
+        plan = self.store.get(plan_ref, InstallPlan) if plan_ref else None
+        if plan_ref and plan and plan.status.phase != "Complete":
+            since = self.store.entries[plan_ref].created
+            if plan.status.phase == "RequiresApproval":
+                return Stop(
+                    plan_ref, since, f"its InstallPlan {plan_ref.name} awaits approval", "", "Approve the plan."
+                )
+            what = f"its InstallPlan {plan_ref.name} does not finish"
+            since = max(filter(None, (since, self._approvals.get(plan_ref) or _last_edit(plan))), default=None)
+            return Stop(plan_ref, since, what, plan.status.message, "Look at the plan's steps and bundle lookups.")
+        if said := subscription.condition("InstallPlanMissing", "True"):
+            remedy = "Delete the Subscription, and subscribe again."
+            return Stop(ref, said.last_transition_time, "its InstallPlan is gone", "", remedy)
+        if plan_ref or status.installed_csv or subscription.condition("ResolutionFailed", "True"):
+            return None
+        said = subscription.condition("CatalogSourcesUnhealthy", "True")
+        remedy = "Check that its CatalogSource is ready, and that the namespace has exactly one OperatorGroup."
+        return Stop(ref, self.store.entries[ref].created, "it has no InstallPlan", said.message if said else "", remedy)
+
+
+def _last_edit(plan: InstallPlan) -> datetime | None:
+    """A plan can wait for approval for weeks. In a snapshot, that is its last write by anyone but OLM."""
+    writes = (each.time for each in plan.metadata.managed_fields if each.manager != "catalog")
+    return max(filter(None, writes), default=None)

@@ -1,0 +1,1 @@
+"""Faults of OpenShift's own update."""

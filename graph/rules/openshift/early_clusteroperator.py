@@ -1,0 +1,127 @@
+"""In an update, a ClusterOperator stood without conditions long before its operator ran."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from graph.engine.claims import Claim, Duration, evidence, race, seen_if
+from graph.engine.rule import Depth, Explanation, Rule
+from graph.rollout.operators.cluster_operators import has_reported
+from models.facts import ChangeType, SourceType
+from models.objects.meta import Object
+from models.objects.openshift import ClusterOperator
+from models.refs import Ref
+from models.report import Severity
+from models.settings import Threshold
+from models.state.changes import Change, Entry
+from models.words import spell_duration
+
+ABOUT = Explanation(
+    name="early-clusteroperator",
+    title="In an update, a ClusterOperator stood without conditions long before its operator ran",
+    mechanism="""The cluster-version operator creates the ClusterOperator of a new component ahead of the component
+    itself. Ten minutes without conditions fire the ClusterOperatorDown and ClusterOperatorDegraded alerts, although
+    nothing is broken: the operator's turn has not come.""",
+    evidence="""The ClusterOperator's creation, its first conditions, and the creation of the Deployment that runs its
+    operator. Afterwards, a snapshot still shows the gap between the two creation times.""",
+    remedy="""Let the update go on, and disregard those two alerts for this operator. A cluster-version operator with
+    the fix for Red Hat bug 1959238 creates the ClusterOperator only seconds ahead.""",
+    false_alarms="""In an install every ClusterOperator stands like this, so the rule is silent there. If the
+    Deployment is there and its pod cannot start, the alerts are true, and the finding is shown under that fault.""",
+)
+WARN = Threshold("warn_after", timedelta(minutes=2), "this long without conditions is a warning")
+ERROR = Threshold("error_after", timedelta(minutes=10), "this long is an error, as the alerts fire then")
+
+
+class EarlyClusterOperator(Rule[Ref]):
+    about = ABOUT
+    depth = Depth.OPERATOR
+    needs = (("ClusterOperator",), ("ClusterVersion",))
+    kinds = frozenset({"ClusterOperator", "ClusterVersion", "Deployment"})
+    thresholds = (WARN, ERROR)
+
+    def prepare(self) -> None:
+        self._silent: dict[Ref, None] = {}
+        self._spoke: dict[Ref, datetime] = {}
+
+    def on_change(self, change: Change) -> None:
+        if not isinstance(change.object, ClusterOperator):
+            for ref in self._silent:
+                self.enqueue(ref)
+        elif not has_reported(change.object) and not change.deleted:
+            self._silent[change.ref] = None
+            self._spoke.pop(change.ref, None)
+            self.enqueue(change.ref)
+        elif change.ref in self._silent:
+            del self._silent[change.ref]
+            self._spoke[change.ref] = change.at if change.witnessed else _oldest_condition(change.object) or change.at
+            self.enqueue(change.ref)
+        elif change.how is ChangeType.LISTED:
+            self.enqueue(change.ref)
+
+    def evaluate(self, key: Ref) -> Iterator[Claim]:
+        entry = self.store.entries.get(key)
+        if entry is None or entry.created is None or not self._in_update(entry, entry.created):
+            return
+        created = entry.created
+        own = self.state.operators.roster.own.get(key)
+        deployed = self.store.entries[own].created if own else None
+        until = None if key in self._silent else self._spoke.get(key) or self._spoke_unseen(entry, created, deployed)
+        if not self.lasted(created, WARN, until):
+            self.withdraw()
+            return
+        alerts = self.lasted(created, ERROR, until)
+        gap = deployed - created if deployed else None
+        early = gap is None or gap >= self.limit(WARN)
+
+        def summary(duration: Duration) -> str:
+            silence = f"{'had' if duration.over else 'has had'} no conditions for {duration.lasted}"
+            if not early:
+                return f"{key} {silence}, although its operator, {own}, was there."
+            firing = "fired" if duration.over else "are firing"
+            alarm = (
+                f"the alerts that {firing} for it are false"
+                if alerts
+                else "the alerts that fire at ten minutes would be false"
+            )
+            if gap:
+                return f"{key} was created {spell_duration(gap)} before its operator, {own}, and {silence}; {alarm}."
+            return f"{key} was created ahead of its operator, and {silence}; {alarm}."
+
+        facts = [evidence(created, key, f"created without conditions, in the update to {self.state.update.target}")]
+        facts += [evidence(deployed, own, "created")] if own else []
+        facts += [evidence(until, key, "reported its first conditions")] if until else []
+        yield Claim(
+            subject=key,
+            since=created,
+            until=until,
+            severity=Severity.ERROR if alerts else Severity.WARNING,
+            certainty=seen_if(entry.witnessed or until is None),
+            summary=summary,
+            evidence=facts,
+            also=[own] if own else [],
+            check=[self.state.commands.get(key, "-o", "yaml"), self.state.commands.run("adm", "upgrade")],
+            remedy="Nothing is broken: the operator's turn comes later in the update."
+            if early
+            else f"Find out why {own} does not report.",
+            race=race(own, key, deployed, created) if own and early else None,
+            upstream=[own] if own and not early else [],
+        )
+
+    def _in_update(self, entry: Entry, created: datetime) -> bool:
+        coverage, update = self.store.coverage, self.state.update
+        # An audit log shows the creation, but would not show the conditions that follow.
+        if not (entry.has_body or "ClusterOperator" in coverage.told):
+            return False
+        history = entry.witnessed or update.under_way or SourceType.SNAPSHOT in coverage.source_types
+        return history and update.during_update(created)
+
+    def _spoke_unseen(self, entry: Entry, created: datetime, deployed: datetime | None) -> datetime:
+        """Conditions may all have changed since the first, so only the Deployment's age proves a long silence."""
+        oldest = _oldest_condition(entry.object)
+        if not (deployed and oldest and oldest >= deployed and deployed - created >= self.limit(WARN)):
+            return created
+        return oldest if oldest - deployed <= self.limit(WARN) else deployed
+
+
+def _oldest_condition(operator: Object) -> datetime | None:
+    return min(filter(None, (each.last_transition_time for each in operator.status.conditions)), default=None)

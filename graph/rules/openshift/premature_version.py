@@ -1,0 +1,155 @@
+"""An operator reported the new version before its workloads had it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from graph.engine.claims import Claim, evidence, race, seen_if
+from graph.engine.rule import Depth, Explanation, Rule
+from graph.queries.images import images
+from models.facts import ChangeType
+from models.objects.openshift import ClusterOperator
+from models.objects.workloads import DaemonSet, Workload
+from models.refs import Ref
+from models.report import Evidence, Severity
+from models.settings import Threshold
+from models.state.changes import Change
+from models.words import listing
+
+ABOUT = Explanation(
+    name="premature-version",
+    title="An operator reported the new version before its workloads had it",
+    mechanism="""The cluster-version operator takes a ClusterOperator's version to mean that everything it manages has
+    been updated, and goes on to the next run level. An operator that reports the version as soon as it starts lets
+    later components, and the node reboots, run against its old pods.""",
+    evidence="""In an update, the ClusterOperator's version reaches the target while one of its workloads still has pods
+    of an old template, or before that workload is given the new release. A snapshot shows it only for a workload that
+    is marked with the release and is still behind ten minutes after the operator stopped Progressing.""",
+    remedy="""Let the workloads catch up, and check the components that were updated meanwhile. The operator should
+    set `status.versions` only once every workload has rolled out.""",
+    false_alarms="""A workload that has taken the new images and rolls again, for a change of configuration, does not
+    count; nor do pods that are updated but not ready. Which workloads are an operator's is inferred from its
+    `relatedObjects`.""",
+)
+WARN = Threshold("warn_after", timedelta(minutes=1), "workloads that trail the version for this long are a warning")
+
+_COLLECTING = timedelta(minutes=10)  # by this much, a snapshot's workloads can be older than its ClusterOperators
+
+
+@dataclass(slots=True)
+class _Announcement:
+    version: str
+    at: datetime
+    witnessed: bool
+    examined: bool = False
+    signs: dict[Ref, Evidence] = field(default_factory=dict)  # of each workload that trailed it
+    caught_up: dict[Ref, datetime] = field(default_factory=dict)
+
+
+class PrematureVersion(Rule[Ref]):
+    about = ABOUT
+    depth = Depth.ORDER
+    needs = (("ClusterOperator",), ("DaemonSet", "Deployment", "StatefulSet"))
+    kinds = frozenset({"ClusterOperator", "DaemonSet", "Deployment", "StatefulSet"})
+    thresholds = (WARN,)
+
+    def prepare(self) -> None:
+        self._announced: dict[Ref, _Announcement] = {}
+        self._taking: set[Ref] = set()  # workloads that are rolling to new images
+        self._took: dict[Ref, datetime] = {}  # and when they last finished that
+
+    def on_change(self, change: Change) -> None:
+        body, before = change.object, change.before
+        if isinstance(body, Workload):
+            self._follow(change, body)
+        elif isinstance(body, ClusterOperator) and body.version:
+            if isinstance(before, ClusterOperator) and before.version == body.version:
+                return
+            settled = body.condition("Progressing", "False")
+            self._announced.pop(change.ref, None)
+            if at := change.at if change.witnessed else settled and settled.last_transition_time:
+                self._announced[change.ref] = _Announcement(body.version, at, change.witnessed)
+            self.enqueue(change.ref)
+
+    def _follow(self, change: Change, body: Workload) -> None:
+        ref, before = change.ref, change.before
+        renewed = isinstance(before, Workload) and (images(before), before.release) != (images(body), body.release)
+        done = change.deleted or not _behind(body)
+        if renewed:
+            self._taking.add(ref)
+        if done and ref in self._taking:
+            self._taking.remove(ref)
+            self._took[ref] = change.at
+        matters = self._announced and (renewed or done) and change.how is not ChangeType.LISTED
+        operator = self.state.operators.roster.operator_of.get(ref) if matters else None
+        if operator is None or (told := self._announced.get(operator)) is None:
+            return
+        if renewed and told.witnessed and change.witnessed and self._is_release(change, body, told.version):
+            told.signs.setdefault(ref, evidence(change.at, ref, f"only now began to roll to {told.version}"))
+        if ref in told.signs and ref not in told.caught_up:
+            told.caught_up |= {ref: change.at} if done else {}
+            self.enqueue(operator)
+
+    def _is_release(self, change: Change, body: Workload, version: str) -> bool:
+        """Whether new images are the update's. Without a mark, only the first of the update are taken to be."""
+        if body.release:
+            return body.release == version and isinstance(change.before, Workload) and change.before.release != version
+        return self.state.update.during_update(change.at) and not self._has_taken(change.ref)
+
+    def _has_taken(self, workload: Ref) -> bool:
+        return workload in self._took and self.state.update.during_update(self._took[workload])
+
+    def evaluate(self, key: Ref) -> Iterator[Claim]:
+        told, update = self._announced.get(key), self.state.update
+        if told is None or told.version != update.target or not update.during_update(told.at):
+            return
+        if not told.examined:
+            told.examined = True
+            told.signs |= self._trailing(key, told)
+        until = max(told.caught_up.values()) if told.signs and len(told.caught_up) == len(told.signs) else None
+        patience = self.limit(WARN) if told.witnessed else max(self.limit(WARN), _COLLECTING)
+        if not (told.signs and self.lasted(told.at, patience, until)):
+            return
+        late = sorted(told.signs)
+        facts = [evidence(told.at, key, f"reported {told.version}"), *told.signs.values()]
+        facts += [evidence(at, ref, "finished rolling") for ref, at in told.caught_up.items()]
+        yield Claim(
+            subject=key,
+            rollout=told.version,
+            since=told.at,
+            until=until,
+            severity=Severity.WARNING,
+            certainty=seen_if(told.witnessed and self.store.coverage.unbroken(self.kinds, told.at, until or told.at)),
+            summary=lambda duration: (
+                f"{key} reported {told.version} {duration.lasted} before {listing(late, 2)} had it, "
+                "which left the update free to go on too soon."
+            ),
+            evidence=facts,
+            also=late,
+            check=[self.state.commands.get(key), *(self.state.commands.get(each) for each in late[:3])],
+            remedy="Check what was updated meanwhile. The operator should report a version only after its rollouts.",
+            race=race(late[0], key, told.caught_up.get(late[0]), told.at),
+        )
+
+    def _trailing(self, operator: Ref, told: _Announcement) -> dict[Ref, Evidence]:
+        return {
+            ref: evidence(
+                told.at if told.witnessed else None, ref, f"{body.updated} of {body.wanted} pods were updated"
+            )
+            for ref in self.state.operators.workloads(operator)
+            if (body := self.store.get(ref, Workload)) and _behind(body) and not self._has_taken(ref)
+            if told.witnessed or (body.release == told.version and self.state.update.under_way and _has_old_pods(body))
+        }
+
+    def forget(self, before: datetime) -> None:
+        self._took = {ref: at for ref, at in self._took.items() if at >= before or self._has_taken(ref)}
+
+
+def _has_old_pods(workload: Workload) -> bool:
+    """A drained node leaves a workload short of updated pods too. A DaemonSet does not count its old ones."""
+    return isinstance(workload, DaemonSet) or workload.status.replicas > workload.updated
+
+
+def _behind(workload: Workload) -> bool:
+    unseen = 0 < workload.status.observed_generation < workload.metadata.generation
+    return not workload.spec.paused and (unseen or workload.updated < workload.wanted)

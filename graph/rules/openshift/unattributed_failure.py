@@ -1,0 +1,205 @@
+"""ClusterVersion is Failing, and no ClusterOperator accounts for it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from msgspec.structs import replace
+
+from graph.engine.claims import Claim, Duration, evidence
+from graph.engine.rule import Depth, Explanation, Rule
+from graph.queries.messages import failures, is_outage, named_operators, named_resources
+from graph.rollout.operators.cluster_operators import bad_conditions, said
+from models.facts import REQUESTS, Applied, ChangeType, Refused
+from models.kinds import WORKLOAD_KINDS
+from models.objects.meta import Condition
+from models.refs import CLUSTER_VERSION, Ref
+from models.report import Evidence, Severity
+from models.settings import Threshold
+from models.state.changes import Change
+from models.words import counted, excerpt
+
+ABOUT = Explanation(
+    name="unattributed-failure",
+    title="ClusterVersion is Failing, and no ClusterOperator accounts for it",
+    mechanism="""The cluster-version operator (CVO) cannot apply one of its own manifests. Every ClusterOperator may be
+    healthy, so alerts on those stay silent. The finding names the resource from the CVO's message. Failing comes
+    minutes late, and can clear on a retry with nothing mended, so spells for one resource are one finding.""",
+    evidence="""ClusterVersion's Failing condition. An audit log or the CVO's log shows the refusals themselves, and so
+    dates the fault earlier; either is enough alone.""",
+    remedy="""Find the API server's answer in the CVO's log. If the release changes an immutable field, delete the
+    object, and the CVO makes it anew.""",
+    false_alarms="""Failing flickers in healthy updates, as when the CVO's own pod is replaced. One short spell is only
+    `info`.""",
+)
+BLIP = Threshold("error_after", timedelta(minutes=1), "Failing for this long, or twice for one resource, is an error")
+
+_RETURN = timedelta(minutes=15)  # the CVO tries again more often than this
+_MOST_RESOURCES = 5
+_SETTLED_REFUSALS = 3
+_FINAL_CODES = (400, 422)  # others come and go as API servers restart and RBAC is applied
+
+Key = Ref | str  # the resource or, where the message names none, the condition's reason
+
+
+@dataclass(slots=True)
+class Spell:
+    since: datetime
+    condition: Condition
+    returned: bool
+    until: datetime | None = None
+
+
+@dataclass(slots=True)
+class Refusals:
+    first: datetime
+    last: Refused
+    count: int = 0
+
+
+class UnattributedFailure(Rule[Key]):
+    about = ABOUT
+    depth = Depth.CLUSTER
+    needs = (("ClusterVersion", REQUESTS),)
+    reads_writes = True
+    kinds = frozenset({"ClusterVersion", "*"})
+    thresholds = (BLIP,)
+
+    def prepare(self) -> None:
+        self._spells: dict[Key, Spell] = {}
+        self._refusals: dict[Ref, Refusals] = {}
+
+    def on_change(self, change: Change) -> None:
+        if change.ref.kind == "ClusterVersion":
+            self._note_failing(change, change.object.condition("Failing", "True"))
+        elif self._refusals and change.how is not ChangeType.LISTED and not change.object.status.conditions:
+            self._mend(change.ref)
+
+    def on_request(self, request: Refused | Applied) -> None:
+        if isinstance(request, Applied):
+            if request.done:
+                self._mend(request.ref)
+        elif _is_the_cvos(request) and request.ref.kind not in ("ClusterOperator", "ClusterVersion"):
+            known = self._refusals.get(request.ref)
+            if known is None or request.at - known.last.at > _RETURN:
+                known = self._refusals[request.ref] = Refusals(request.at, request)
+            known.count += 1
+            known.last = request if request.message or not known.last.message else known.last
+            self.enqueue(request.ref)
+
+    def forget(self, before: datetime) -> None:
+        self._spells = {key: each for key, each in self._spells.items() if (each.until or before) >= before}
+        self._refusals = {ref: each for ref, each in self._refusals.items() if each.last.at + _RETURN >= before}
+
+    def _mend(self, ref: Ref) -> None:
+        if self._refusals.pop(ref, None):
+            self.enqueue(ref)
+
+    def _note_failing(self, change: Change, failing: Condition | None) -> None:
+        keys = self._subjects(failing) if failing else {}
+        for key, spell in self._spells.items():
+            if spell.until is None and key not in keys:
+                spell.until = change.at
+                self.enqueue(key)
+        for key, failing in keys.items():
+            earlier = self._spells.get(key)
+            if earlier is None or earlier.until:
+                since = change.at if change.witnessed else failing.last_transition_time or change.at
+                returned = bool(earlier and earlier.until and since - earlier.until <= _RETURN)
+                self._spells[key] = Spell(since, failing, returned)
+            self._spells[key].condition = failing
+            self.enqueue(key)
+
+    def _subjects(self, failing: Condition) -> dict[Key, Condition]:
+        """Each with its own part of the message. While an operator is down, so may be the API that it serves."""
+        down = any(entry.object.condition("Available", "False") for entry in self.store.of_kind("ClusterOperator"))
+        lines = failures(failing.message)
+        own: dict[Key, Condition] = {
+            named_resources(line)[0]: replace(failing, message=line)
+            for line in lines[:_MOST_RESOURCES]
+            if not (is_outage(line) and (down or named_operators(failing.message)))
+        }
+        return own if own or (lines and not named_operators(failing.message)) else {failing.reason: failing}
+
+    def evaluate(self, key: Key) -> Iterator[Claim]:
+        spell = self._spells.get(key)
+        spell = spell if spell and spell.until is None else None
+        resource = key if isinstance(key, Ref) else None
+        refusals = self._persistent_refusals(resource) if resource else None
+        operators = named_operators(spell.condition.message) if spell and not resource else []
+        if not (spell or refusals) or (operators and not self._none_accounts_for_it(operators)):
+            return
+        since = refusals.first if refusals else spell.since if spell else self.state.now
+        lasting = refusals is not None or (spell is not None and (spell.returned or self.lasted(spell.since, BLIP)))
+        words = (refusals.last.message if refusals else "") or (spell.condition.message if spell else "")
+
+        def summary(duration: Duration) -> str:
+            if resource:
+                start = f"The cluster-version operator {duration.was} failing on {resource} for {duration.lasted}"
+            else:
+                start = (
+                    f"{CLUSTER_VERSION} {duration.was} Failing for {duration.lasted}, and no operator accounts for it"
+                )
+            refusal = f"the API server refuses it with status {refusals.last.code}" if refusals else "no reason given"
+            return f"{start}: {excerpt(_reason_in(words), 200) or refusal}"
+
+        commands = self.state.commands
+        harmed = self._complaining_of(resource) if resource and resource.kind not in WORKLOAD_KINDS else []
+        yield Claim(
+            subject=CLUSTER_VERSION,
+            cause=resource,
+            rollout=None if resource else key,
+            since=since,
+            severity=Severity.ERROR if lasting else Severity.WARNING if self.state.ending else Severity.INFO,
+            summary=summary,
+            evidence=list(_evidence(spell, refusals)),
+            also=operators,
+            check=[
+                commands.run("logs", "deployment/cluster-version-operator", namespace="openshift-cluster-version"),
+                *([commands.get(resource, "-o", "yaml")] if resource else []),
+            ],
+            # A manifest that the API server refuses is where things start. A workload that fails has its own cause.
+            depth=Depth.BACKEND if harmed else None,
+            harms=harmed,
+            blames=[resource] if resource else operators,
+            cause_by=self.state.now,
+        )
+
+    def _persistent_refusals(self, resource: Ref) -> Refusals | None:
+        refusals = self._refusals.get(resource)
+        if refusals is None or refusals.count < _SETTLED_REFUSALS or self.lasted(refusals.last.at, _RETURN):
+            return None
+        return refusals if self.lasted(refusals.first, BLIP, refusals.last.at) else None
+
+    def _complaining_of(self, resource: Ref) -> list[Ref]:
+        names = [f'"{name}"' for name in resource[1:] if name]
+        return [
+            entry.ref
+            for entry in self.store.of_kind("ClusterOperator")
+            if any(all(name in each.message for name in names) for each in bad_conditions(entry.object))
+        ]
+
+    def _none_accounts_for_it(self, operators: list[Ref]) -> bool:
+        """Failing outlasts an operator's trouble by a pass, so only the end of the evidence can show this."""
+        entries = [entry for ref in operators if (entry := self.store.present(ref))]
+        return self.state.ending and not any(bad_conditions(entry.object) for entry in entries)
+
+
+def _is_the_cvos(request: Refused) -> bool:
+    if request.verb == "sync":
+        return not is_outage(request.message)
+    return "cluster-version" in request.actor and request.code in _FINAL_CODES
+
+
+def _reason_in(message: str) -> str:
+    """The message, less the name and the position that the summary gives already."""
+    return message.partition("): ")[2] if message.startswith("Could not update") and "): " in message else message
+
+
+def _evidence(spell: Spell | None, refusals: Refusals | None) -> Iterator[Evidence]:
+    if refusals:
+        last = refusals.last
+        words = last.message or f"{last.verb} was refused with status {last.code}"
+        yield evidence(refusals.first, last.ref, f"{words} ({counted(refusals.count, 'time')})")
+    if spell:
+        yield evidence(spell.since, CLUSTER_VERSION, said(spell.condition))

@@ -1,0 +1,180 @@
+"""A requested update does not start, or a paused pool is all that keeps it from finishing."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from graph.engine.claims import Claim, Duration, evidence, seen_if
+from graph.engine.rule import Depth, Explanation, Rule
+from models.objects.meta import Condition
+from models.objects.openshift import ClusterOperator, ClusterVersion, MachineConfigPool
+from models.refs import CLUSTER_VERSION, Ref
+from models.report import Evidence, Outcome, Severity
+from models.settings import Threshold
+from models.state.changes import Change
+from models.words import counted, excerpt, listing
+
+ABOUT = Explanation(
+    name="update-blocked",
+    title="A requested update does not start, or a paused pool keeps it from finishing",
+    mechanism="""Before it starts an update, the cluster-version operator fetches and verifies the release, and checks
+    its preconditions: no overrides and, for a minor update, no operator with `Upgradeable=False`. If one fails, the
+    cluster stays as it is, and looks healthy.""",
+    evidence="""ClusterVersion's `spec.desiredUpdate` against its status, and its `ReleaseAccepted` or `Invalid`
+    condition; before OpenShift 4.10, the reason of `Failing`. The ClusterOperators say which of them objects.""",
+    remedy="""Do what the objecting operator asks, or remove the overrides; the update then starts by itself. To give
+    up, clear the request with `oc adm upgrade --clear`. Unpause a pool when its nodes may reboot.""",
+    false_alarms="""`Upgradeable=False` without a request, or during an update, gives no finding. A pool that is paused
+    on purpose, for a canary or a control-plane-only update, is still reported: silence it in the configuration.""",
+)
+WARN = Threshold("warn_after", timedelta(minutes=5), "a release may take this long to be fetched and accepted")
+
+_PRECONDITIONS = ("PreconditionChecks", "UpgradePreconditionCheckFailed")
+_OLDER_REFUSALS = ("UpgradePreconditionCheckFailed", "ImageVerificationFailed", "UpdatePayloadRetrievalFailed")
+_MACHINE_CONFIG = Ref("ClusterOperator", "", "machine-config")
+
+
+def _requested(version: ClusterVersion) -> str:
+    """The update that was asked for and has not been taken up."""
+    wanted, taken = version.spec.desired_update, version.status.desired
+    if wanted is None or (wanted.image == taken.image if wanted.image else wanted.version in ("", taken.version)):
+        return ""
+    return wanted.version or wanted.image
+
+
+def _refusal(version: ClusterVersion) -> Condition | None:
+    failing = version.condition("Failing", "True")
+    if failing and failing.reason in _OLDER_REFUSALS and version.spec.desired_update:
+        return failing
+    said = version.condition("ReleaseAccepted", "False") or version.condition("Invalid", "True")
+    return said if _requested(version) else None
+
+
+class UpdateNotStarted(Rule[Ref]):
+    about = ABOUT
+    depth = Depth.OPERATOR
+    needs = (("ClusterVersion",),)
+    kinds = frozenset({"ClusterVersion", "ClusterOperator"})
+    thresholds = (WARN,)
+
+    def prepare(self) -> None:
+        self._request = ""
+        self._asked: datetime | None = None
+
+    def on_change(self, change: Change) -> None:
+        if isinstance(change.object, ClusterVersion) and (request := _requested(change.object)) != self._request:
+            self._request, self._asked = request, change.at
+        self.enqueue(CLUSTER_VERSION)
+
+    def evaluate(self, key: Ref) -> Iterator[Claim]:
+        version = self.store.get(key, ClusterVersion)
+        if version is None or version.spec.desired_update is None:
+            return
+        said = _refusal(version)
+        if not (said or self._request):
+            return
+        since = (said and said.last_transition_time) or self._asked or self.state.now
+        # Fetching a release can fail and then work. A precondition stays as it is until someone acts.
+        final = said is not None and (said.reason in _PRECONDITIONS or said.type == "Invalid")
+        if not (self.lasted(since, WARN) or final):
+            return
+        message = said.message if said else ""
+        target = version.spec.desired_update.version or version.spec.desired_update.image
+        overrides = [f"{each.kind} {each.name}" for each in version.spec.overrides if each.unmanaged]
+        overrides = overrides if said is None or "overrides" in message.lower() else []
+        objections = self._objections() if final and "upgrade" in message.lower() and not overrides else {}
+        if overrides:
+            why, remedy = f"spec.overrides leaves {listing(overrides)} unmanaged", "Remove the overrides."
+        elif objections:
+            why = f"{listing(objections)} {'says' if len(objections) == 1 else 'say'} Upgradeable=False"
+            remedy = "Do what the Upgradeable condition asks; the update then starts by itself."
+        elif said:
+            why, remedy = excerpt(message, 200).rstrip("."), "Remove the cause, or request another release."
+        else:
+            why, remedy = (
+                "the cluster-version operator has not answered",
+                "Check that the cluster-version operator runs.",
+            )
+
+        def summary(duration: Duration) -> str:
+            return f"The update to {target} {duration.was} kept from starting for {duration.lasted}: {why}."
+
+        fact = f"{said.type}={said.status}: {message}" if said else f"asks for {target}"
+        yield Claim(
+            subject=key,
+            rollout=target,
+            since=since,
+            severity=Severity.ERROR if said and self.lasted(since, WARN) else Severity.WARNING,
+            outcome=Outcome.WILL_NOT_HEAL if final else Outcome.WAITING,
+            certainty=seen_if(said is not None),
+            summary=summary,
+            evidence=[evidence(since, key, fact), *objections.values()],
+            also=list(objections),
+            check=[self.state.commands.run("adm", "upgrade")],
+            remedy=remedy,
+        )
+
+    def _objections(self) -> dict[Ref, Evidence]:
+        return {
+            ref: evidence(said.last_transition_time, ref, f"Upgradeable=False: {said.message or said.reason}")
+            for ref, operator in sorted(self.store.all("ClusterOperator", ClusterOperator), key=lambda pair: pair[0])
+            if (said := operator.condition("Upgradeable", "False"))
+        }
+
+
+class PausedPool(Rule[Ref]):
+    about = ABOUT
+    variant = """At the other end, a paused MachineConfigPool keeps its nodes on the old release. That is reported once
+    nothing else is left to update."""
+    depth = Depth.ORDER
+    needs = (("ClusterVersion",), ("MachineConfigPool",))
+    kinds = frozenset({"ClusterVersion", "ClusterOperator", "MachineConfigPool"})
+
+    def on_change(self, change: Change) -> None:
+        if change.ref.kind == "MachineConfigPool":
+            self.enqueue(change.ref)
+        for ref, pool in self.store.all("MachineConfigPool", MachineConfigPool):
+            if pool.spec.paused:
+                self.enqueue(ref)
+
+    def evaluate(self, key: Ref) -> Iterator[Claim]:
+        pool, update = self.store.get(key, MachineConfigPool), self.state.update
+        if not (pool and pool.spec.paused and pool.behind and update.is_update and self._rest_is_done(key)):
+            return
+        outdated = pool.condition("Updated", "False")
+        behind_since = outdated.last_transition_time if outdated else None
+        if behind_since and update.completed and behind_since > update.completed:
+            return  # it took the update, and holds back a later change of configuration
+        since = update.completed or behind_since
+        nodes = pool.status.machine_count
+        left = f"{nodes - pool.status.updated_machine_count} of {counted(nodes, 'node')}"
+        target = update.target
+
+        def summary(duration: Duration) -> str:
+            if duration.over:
+                return f"{key} was paused, and kept {left} from {target} for {duration.lasted}."
+            return f"{key} is paused, and has kept {left} from {target} for {duration.lasted}; nothing else is left."
+
+        facts = [evidence(behind_since, key, f"paused, with {left} not updated")]
+        facts += [evidence(update.completed, CLUSTER_VERSION, f"reached {target}")] if update.completed else []
+        yield Claim(
+            subject=key,
+            rollout=target,
+            since=since,
+            severity=Severity.ERROR if update.under_way else Severity.WARNING,
+            outcome=Outcome.WILL_NOT_HEAL,
+            summary=summary,
+            evidence=facts,
+            check=[self.state.commands.run("get", "machineconfigpools")],
+            remedy=f"Set spec.paused to false on {key} when its nodes may reboot.",
+            harms=[_MACHINE_CONFIG] if update.under_way else [],
+        )
+
+    def _rest_is_done(self, paused: Ref) -> bool:
+        update = self.state.update
+        if not update.under_way:
+            pools = self.store.all("MachineConfigPool", MachineConfigPool)
+            return not any(pool.behind and not pool.spec.paused for _, pool in pools)
+        # The machine-config operator waits for the control plane's pool, and for no other.
+        operators = self.store.all("ClusterOperator", ClusterOperator)
+        behind = [ref for ref, operator in operators if operator.version not in ("", update.target)]
+        return paused.name == "master" and behind == [_MACHINE_CONFIG]

@@ -1,0 +1,157 @@
+"""A workload's pods crashed while no role was bound to their ServiceAccount."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from graph.engine.claims import Claim, Duration, evidence, race
+from graph.engine.rule import Depth, Rule
+from graph.queries.rbac import BINDING_KINDS, accounts_bound
+from graph.queries.workloads import crashes, pods_of, workload_of
+from graph.rules.ordering.late_prerequisite import ABOUT
+from graph.rules.ordering.late_prerequisite.reference import ERROR
+from models.objects.cluster import RoleBinding
+from models.objects.pods import Pod
+from models.objects.workloads import Template, Workload
+from models.refs import Ref
+from models.report import Certainty, Evidence, Severity
+from models.state.changes import Change
+
+_BACK_OFF = timedelta(minutes=6)  # the kubelet starts a crashed container again within five
+
+
+@dataclass(slots=True)
+class Unbound:
+    account: Ref
+    template: Template
+    since: datetime
+    crash: Evidence
+    bound: tuple[Ref, datetime] | None = None
+
+
+class LateBinding(Rule[Ref]):
+    about = ABOUT
+    variant = """A missing RoleBinding shows only in the pod's log, so it is inferred: the pods crash while no binding
+    names their ServiceAccount, and recover once one appears. Many accounts need none, so while the pods still crash it
+    takes more: a log in a must-gather that shows the denial, or a new operator of an OpenShift release, which cannot
+    write its ClusterOperator without one. A role that is bound and lacks a verb is a wrong role, not a late one."""
+    depth = Depth.PREREQUISITE
+    needs = (("Pod",), tuple(sorted(BINDING_KINDS)))
+    kinds = BINDING_KINDS | {"Pod"}
+    thresholds = (ERROR,)
+
+    def prepare(self) -> None:
+        self._unbound: dict[Ref, Unbound] = {}
+        self._once_bound: set[Ref] = set()
+
+    def on_change(self, change: Change) -> None:
+        body = change.object
+        if isinstance(body, RoleBinding):
+            accounts = accounts_bound(change.ref, body)
+            self._once_bound.update(accounts)
+            for workload, unbound in self._unbound.items():
+                if unbound.account in accounts and not change.deleted and change.witnessed:
+                    unbound.bound = unbound.bound or (change.ref, change.at)
+                    self.enqueue(workload)
+        elif isinstance(body, Pod) and (self._unbound or (not body.ready and crashes(body))):
+            owner = workload_of(self.store, change.ref)
+            if owner and (owner in self._unbound or not body.ready):
+                self.enqueue(owner)
+
+    def forget(self, before: datetime) -> None:
+        bindings = (each for kind in BINDING_KINDS for each in self.store.all(kind, RoleBinding))
+        bound = {account for ref, binding in bindings for account in accounts_bound(ref, binding)}
+        self._once_bound &= bound | self.store.entries.keys()
+
+    def evaluate(self, key: Ref) -> Iterator[Claim]:
+        workload = self.store.get(key, Workload)
+        unbound = self._unbound.pop(key, None) or (self._find(key, workload) if workload else None)
+        if workload is None or unbound is None:
+            return
+        if workload.spec.template != unbound.template:
+            self.withdraw()
+            self.enqueue(key)
+            return
+        pods = pods_of(self.store, key).values()
+        recovered = bool(pods) and all(pod.ready for pod in pods)
+        if unbound.bound and recovered:
+            yield self._claim(key, unbound, unbound.bound[1])
+        elif unbound.bound and self.lasted(unbound.bound[1], _BACK_OFF):
+            self.withdraw()  # the binding did not help
+        elif recovered and self.lasted(self._last_start(key), _BACK_OFF):
+            self.withdraw()  # it does without
+        else:
+            self._unbound[key] = unbound
+            if self._lacks_rights(key, unbound):
+                yield self._claim(key, unbound, None)
+
+    def _find(self, ref: Ref, workload: Workload) -> Unbound | None:
+        account = Ref("ServiceAccount", ref.namespace, workload.spec.template.spec.account)
+        entry = self.store.entries.get(account)
+        # Pods of an account that is gone, or was made anew, crash on their token.
+        if account in self._once_bound or self.store.absent(account) or (entry and entry.last_deleted):
+            return None
+        for pod_ref, pod in sorted(pods_of(self.store, ref).items()):
+            crash = None if pod.ready or pod.spec.account != account.name else crashes(pod)
+            if crash and "OOMKilled" not in crash.words:
+                since = self.store.entries[pod_ref].created or self.state.now
+                return Unbound(account, workload.spec.template, since, evidence(crash.at, pod_ref, crash.words))
+        return None
+
+    def _last_start(self, workload: Ref) -> datetime:
+        """A pod without a readiness probe is ready for a moment between two crashes."""
+        ready = (pod.condition("Ready", "True") for pod in pods_of(self.store, workload).values())
+        return max(filter(None, (each.last_transition_time for each in ready if each)), default=self.state.now)
+
+    def _lacks_rights(self, ref: Ref, unbound: Unbound) -> bool:
+        """Whether more than the want of a binding shows that it needs one."""
+        if not self.store.coverage.complete("ClusterRoleBinding", ""):
+            return False
+        logs = (log for pod in pods_of(self.store, ref) for log in self.state.logs.get(pod, ()))
+        if any(f'{_user(unbound.account)}" cannot' in line.replace("\\", "") for log in logs for line in log.tail):
+            return self.store.coverage.complete("RoleBinding", ref.namespace)
+        entry, update = self.store.entries[ref], self.state.update
+        shipped = any(each.kind == "ClusterVersion" for each in entry.object.metadata.owner_references)
+        born = (each.created for each in (entry, self.store.present(unbound.account)) if each and each.created)
+        new = update.under_way and (update.is_install or any(map(update.during_update, born)))
+        return new and (shipped or ref in self.state.operators.roster.own.values())
+
+    def _claim(self, workload: Ref, unbound: Unbound, until: datetime | None) -> Claim:
+        account, (binding, bound_at) = unbound.account, unbound.bound or (None, None)
+
+        def summary(duration: Duration) -> str:
+            if duration.over:
+                return f"Pods of {workload} crashed for {duration.lasted}, until {binding} gave {account} its rights."
+            lack = "had no binding until just now" if binding else "has no binding"
+            return f"Pods of {workload} have crashed for {duration.lasted}, and {account} {lack}."
+
+        commands = self.state.commands
+        rights = (
+            evidence(bound_at, binding, f"names {account}")
+            if binding
+            else evidence(None, account, "no binding names it")
+        )
+        return Claim(
+            subject=workload,
+            cause=account,
+            since=unbound.since,
+            until=until,
+            severity=Severity.ERROR if self.lasted(unbound.since, ERROR, bound_at) else Severity.WARNING,
+            certainty=Certainty.INFERRED,
+            summary=summary,
+            evidence=[unbound.crash, rights],
+            also=[binding] if binding else [],
+            check=[
+                commands.run("auth", "can-i", "--list", f"--as={_user(account)}", namespace=workload.namespace),
+                commands.run(
+                    "logs", f"{workload.kind.lower()}/{workload.name}", "--previous", namespace=workload.namespace
+                ),
+            ],
+            remedy=f"Apply {binding or f'the role and the binding of {account}'} before {workload}.",
+            race=race(binding, workload, bound_at, unbound.since) if binding else None,
+            upstream=[account],
+        )
+
+
+def _user(account: Ref) -> str:
+    return f"system:serviceaccount:{account.namespace}:{account.name}"

@@ -1,0 +1,116 @@
+"""A new operator version was declared installed while its CRD was still the previous version's."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from graph.engine.claims import Claim, Duration, evidence, race, seen_if
+from graph.engine.rule import Depth, Rule
+from graph.rules.ordering.stale_prerequisite import ABOUT
+from models.facts import ChangeType
+from models.objects.olm import ClusterServiceVersion, InstallPlan
+from models.refs import Ref
+from models.report import Severity
+from models.state.changes import Change
+
+_DEFINITION = "CustomResourceDefinition"
+_DONE = ("Present", "Created")
+_STATUS_LAG = timedelta(minutes=1)  # OLM writes the status of all steps at once, after it has run them
+
+
+@dataclass(eq=False)
+class Shortcut:
+    csv: Ref
+    definition: Ref
+    plan: Ref
+    at: datetime
+    updated: datetime | None = None
+
+
+class StaleDefinition(Rule[Shortcut]):
+    about = ABOUT
+    variant = """The previous version's CustomResourceDefinition also satisfies a new CSV, which then succeeds while the
+    InstallPlan has yet to apply the new one. Until it does, the API server drops the fields that only the new version
+    knows."""
+    depth = Depth.ORDER
+    needs = (("ClusterServiceVersion",), ("InstallPlan",), (_DEFINITION,))
+    kinds = frozenset({"ClusterServiceVersion", "InstallPlan", _DEFINITION})
+
+    def prepare(self) -> None:
+        self._open: dict[tuple[Ref, Ref], Shortcut] = {}
+        self._written: dict[Ref, datetime] = {}  # when each CRD was seen to get its spec
+
+    def on_change(self, change: Change) -> None:
+        ref, before, body = change.ref, change.before, change.object
+        if ref.kind == _DEFINITION:
+            if change.deleted:
+                self._written.pop(ref, None)
+            elif change.how is not ChangeType.LISTED and (
+                before is None or before.metadata.generation != body.metadata.generation
+            ):
+                self._written[ref] = change.at
+        elif isinstance(body, ClusterServiceVersion) and isinstance(before, ClusterServiceVersion):
+            succeeded = before.status.phase != body.status.phase == "Succeeded"
+            if succeeded and change.witnessed and body.spec.replaces and not body.copied:
+                self._note_success(ref, change.at)
+        for shortcut in self._open.values():
+            if ref in (shortcut.csv, shortcut.definition, shortcut.plan):
+                self.enqueue(shortcut)
+
+    def _note_success(self, csv: Ref, at: datetime) -> None:
+        for plan_ref, plan in self.store.all("InstallPlan", InstallPlan, csv.namespace):
+            planned = self.store.entries[plan_ref]
+            if not (planned.witnessed and planned.created and plan.spec.approved):
+                continue
+            for definition in _pending(plan, csv):
+                written = self._written.get(definition)
+                if self.store.present(definition) and not (written and written >= planned.created):
+                    self._open.setdefault((csv, definition), Shortcut(csv, definition, plan_ref, at))
+
+    def evaluate(self, key: Shortcut) -> Iterator[Claim]:
+        written = self._written.get(key.definition)
+        key.updated = key.updated or (written if written and written > key.at else None)
+        plan = self.store.get(key.plan, InstallPlan)
+        pending = plan and key.definition in _pending(plan, key.csv) and self.store.present(key.csv)
+        if key.updated or not pending:
+            self._open.pop((key.csv, key.definition), None)
+        if key.updated or (pending and self.lasted(key.at, _STATUS_LAG)):
+            yield self._claim(key)
+        elif plan and self.store.present(key.csv):
+            self.withdraw()  # the step changed nothing, so the old definition was the right one
+
+    def _claim(self, key: Shortcut) -> Claim:
+        def summary(duration: Duration) -> str:
+            if key.updated:
+                return f"{key.csv} succeeded {duration.lasted} before {key.definition} was updated for it."
+            return f"{key.csv} {duration.was} running on the previous version's {key.definition} for {duration.lasted}."
+
+        facts = [
+            evidence(key.at, key.csv, "succeeded"),
+            evidence(key.at, key.plan, f"had not applied {key.definition}"),
+            evidence(key.updated, key.definition, "updated" if key.updated else "unchanged since the plan was made"),
+        ]
+        return Claim(
+            subject=key.csv,
+            cause=key.definition,
+            since=key.at,
+            until=key.updated,
+            severity=Severity.WARNING,
+            certainty=seen_if(
+                key.updated is not None and self.store.coverage.unbroken(self.kinds, key.at, key.updated)
+            ),
+            summary=summary,
+            evidence=facts,
+            also=[key.plan],
+            check=[self.state.commands.get(key.plan, "-o", "jsonpath={.status.plan[*].status}")],
+            remedy=f"Once {key.definition} is updated, apply again the custom resources that were written meanwhile.",
+            race=race(key.definition, key.csv, key.updated, key.at),
+        )
+
+
+def _pending(plan: InstallPlan, csv: Ref) -> list[Ref]:
+    return [
+        Ref(_DEFINITION, "", step.resource.name)
+        for step in plan.status.plan
+        if step.resolving == csv.name and step.resource.kind == _DEFINITION and step.status not in _DONE
+    ]

@@ -1,0 +1,1 @@
+"""Faults of workloads and other resources that do not come up."""

@@ -1,0 +1,55 @@
+"""What a fact did to the world. Rules see these, whichever source the fact came from."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from models.facts import DELETED, LISTED, ChangeType
+from models.objects.meta import Object
+from models.refs import Ref
+
+
+class Entry(Struct, gc=False):
+    """What is known of one object: of its latest incarnation, unless a field says otherwise."""
+
+    ref: Ref
+    object: Object  # a stub, where no source gave its body
+    has_body: bool
+    seen: datetime
+    created: datetime | None = None
+    witnessed: bool = False  # its creation was seen as it happened
+    deleted: datetime | None = None
+    last_deleted: datetime | None = None  # of any incarnation
+    deleted_by: str = ""
+    rolled: datetime | None = None  # when a workload was seen to get its current pod template
+    rolled_generation: int = 0
+    actor: str = ""  # of the last write, where an audit log tells
+
+
+class Change(Struct, gc=False):
+    at: datetime
+    ref: Ref
+    how: ChangeType
+    before: Object | None
+    object: Object  # the last known state, if it was deleted
+    precision: float = 0.0
+    actor: str = ""
+    # Derived, and stored because every rule asks.
+    deleted: bool = False
+    witnessed: bool = False  # it was seen as it happened, so `at` can support a claim about order
+
+    def __post_init__(self) -> None:
+        self.deleted = self.how is DELETED
+        self.witnessed = self.how is not LISTED and self.precision <= 1.0
+
+
+class EventSummary(Struct, gc=False):
+    """The Events of one object that have one reason, folded."""
+
+    about: Ref
+    reason: str
+    message: str  # the newest
+    warning: bool
+    first: datetime
+    last: datetime
+    count: int

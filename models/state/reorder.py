@@ -1,0 +1,57 @@
+"""Put facts from separate watches back into the order in which they were written."""
+
+from collections import deque
+from datetime import timedelta
+
+from msgspec.structs import replace
+
+from models.facts import LISTED, Fact, Seen
+from models.kinds import KINDS
+from models.state.store import revision
+
+# Watches of different kinds have been seen to arrive up to 2.1 s apart.
+HOLD_BACK = timedelta(seconds=2.2)
+_FURTHEST_MOVE = 2000  # places; it bounds the work on kinds that do not share a counter after all
+
+# These share an etcd, and so a revision counter. Events and aggregated APIs may live elsewhere.
+_ONE_COUNTER = frozenset(KINDS) - {"Event"}
+
+
+class Reorder:
+    """A change moves ahead of later revisions of other kinds, but only as far as the clock allows."""
+
+    def __init__(self) -> None:
+        self._held: deque[tuple[int, Fact]] = deque()
+        self._highest = 0
+
+    def push(self, fact: Fact) -> list[Fact]:
+        """Take a fact, and give those that nothing can overtake any more."""
+        held, settled = self._held, []
+        horizon = fact.at - HOLD_BACK
+        while held and held[0][1].at <= horizon:
+            settled.append(held.popleft()[1])
+        if type(fact) is not Seen or fact.how is LISTED or fact.ref.kind not in _ONE_COUNTER:
+            held.append((0, fact))
+        elif (number := revision(fact.object)) >= self._highest or not number:
+            self._highest = number or self._highest
+            held.append((number, fact))
+        else:
+            self._insert(number, fact)
+        return settled
+
+    def drain(self) -> list[Fact]:
+        facts = [fact for _, fact in self._held]
+        self._held.clear()
+        return facts
+
+    def _insert(self, number: int, fact: Seen) -> None:
+        moved, at = 0, fact.at
+        for distance, (other_number, other) in enumerate(reversed(self._held), 1):
+            same_watch = getattr(other, "kind", None) in (fact.ref.kind, "") or (
+                isinstance(other, Seen) and other.ref.kind == fact.ref.kind
+            )
+            if same_watch or 0 < other_number <= number or distance > _FURTHEST_MOVE:
+                break
+            if other_number:
+                moved, at = distance, other.at
+        self._held.insert(len(self._held) - moved, (number, replace(fact, at=at) if moved else fact))

@@ -1,0 +1,225 @@
+"""The cluster as the facts so far leave it."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from math import inf
+from typing import TypeVar
+
+from models.facts import CHANGED, CREATED, DELETED, LISTED, Listed, Seen, Written
+from models.objects.meta import Object
+from models.objects.workloads import Workload
+from models.refs import Ref, related_ref
+from models.state.changes import Change, Entry
+from models.state.coverage import Coverage
+from models.state.events import EventLog
+from models.state.stubs import stub
+
+T = TypeVar("T", bound=Object)
+
+# Long enough for the Events and findings that name a deleted object to have come.
+_KEEP_DELETED = timedelta(minutes=20)
+_CHURNING_KINDS = frozenset({"Pod", "ReplicaSet", "EndpointSlice"})
+
+
+def owners(ref: Ref, of: Object) -> list[Ref]:
+    return [related_ref(each.api_version, each.kind, ref.namespace, each.name) for each in of.metadata.owner_references]
+
+
+def revision(of: Object) -> int:
+    """The resourceVersion as a number, or 0 where it is not one."""
+    text = of.metadata.resource_version
+    return int(text) if text.isdecimal() and len(text) < 20 else 0
+
+
+class ObjectStore:
+    def __init__(self) -> None:
+        self.coverage = Coverage()
+        self.events = EventLog()
+        self.entries: dict[Ref, Entry] = {}  # deleted objects too, for a while
+        self._present: dict[str, dict[str, dict[Ref, Entry]]] = defaultdict(lambda: defaultdict(dict))
+        self._owned: dict[Ref, dict[Ref, None]] = {}
+        self._sets: dict[Ref, dict[Ref, None]] = {}  # the ReplicaSets that own something, by what they are named after
+        self._churned: deque[Entry] = deque()
+
+    def get(self, ref: Ref, struct: type[T]) -> T | None:
+        """The object, if it exists and we have its body."""
+        entry = self.entries.get(ref)
+        if entry and entry.has_body and entry.deleted is None and isinstance(entry.object, struct):
+            return entry.object
+        return None
+
+    def present(self, ref: Ref) -> Entry | None:
+        entry = self.entries.get(ref)
+        return entry if entry and entry.deleted is None else None
+
+    def absent(self, ref: Ref) -> bool:
+        """Known not to exist, which is more than not having been seen."""
+        entry = self.entries.get(ref)
+        return entry.deleted is not None if entry else self.coverage.complete(ref.kind, ref.namespace)
+
+    def of_kind(self, kind: str, namespace: str | None = None) -> list[Entry]:
+        by_namespace = self._present[kind]
+        groups = by_namespace.values() if namespace is None else [by_namespace.get(namespace, {})]
+        return [entry for group in groups for entry in group.values()]
+
+    def all(self, kind: str, struct: type[T], namespace: str | None = None) -> Iterator[tuple[Ref, T]]:
+        """The existing objects of a kind whose bodies we have."""
+        for entry in self.of_kind(kind, namespace):
+            if entry.has_body and isinstance(entry.object, struct):
+                yield entry.ref, entry.object
+
+    def owned_by(self, owner: Ref) -> list[Ref]:
+        return list(self._owned.get(owner, ()))
+
+    def unseen_sets(self, deployment: Ref) -> list[Ref]:
+        """ReplicaSets that only their pods tell of, and that are named after this Deployment."""
+        return [ref for ref in self._sets.get(deployment, ()) if ref not in self.entries]
+
+    def see(self, fact: Seen) -> Sequence[Change]:
+        """Apply an object's state. Gives no change for old news, and two for a replacement that nobody saw."""
+        entry = self.entries.get(fact.ref)
+        if entry is None or not entry.has_body:
+            self.coverage.count_object(fact.ref.kind)
+        if entry is None or entry.deleted:
+            if entry and entry.object.metadata.uid == fact.object.metadata.uid != "":
+                return ()
+            born = self._create(fact)
+            return (born, self._delete(self.entries[fact.ref], fact)) if fact.how is DELETED else (born,)
+        old, new = entry.object.metadata, fact.object.metadata
+        entry.seen = fact.at
+        if old.uid != new.uid and old.uid and new.uid:
+            if old.creation_timestamp and new.creation_timestamp and new.creation_timestamp < old.creation_timestamp:
+                return ()
+            return (self._vanish(entry, fact.at), *self.see(fact))
+        if fact.how is DELETED:
+            return (self._delete(entry, fact),)
+        if fact.how is not CHANGED and 0 < revision(fact.object) <= revision(entry.object):
+            return ()
+        return (self._update(entry, fact),)
+
+    def apply_write(self, fact: Written) -> Sequence[Change]:
+        """Apply a write that came without a body."""
+        self.coverage.written.add(fact.ref.kind)
+        if not fact.ref.name:
+            return ()
+        entry = self.present(fact.ref)
+        if entry is None:
+            entry = self._enter(fact.ref, stub(fact.ref), fact.at)
+        before = None if fact.how is CREATED else entry.object
+        entry.seen, entry.actor = fact.at, fact.actor
+        if fact.how is DELETED:
+            return (self._delete(entry, fact),)
+        if fact.how is CREATED:
+            entry.created, entry.witnessed = fact.at, True
+        return (Change(fact.at, fact.ref, fact.how, before, entry.object, fact.precision, fact.actor),)
+
+    def told(self, ref: Ref, at: datetime) -> Entry:
+        """The entry to amend with a condition or a version that came without a body."""
+        self.coverage.told.add(ref.kind)
+        return self.present(ref) or self._enter(ref, stub(ref), at)
+
+    def sweep(self, listed: Listed) -> list[Change]:
+        """Delete what a fresh list no longer has."""
+        entries = self.of_kind(listed.kind, listed.namespace or None)
+        return [self._vanish(entry, listed.at) for entry in entries if listed.began and entry.seen < listed.began]
+
+    def expire(self, now: datetime) -> list[Ref]:
+        """Drop the pods and the like that were deleted a while ago."""
+        dropped = []
+        while self._churned and (self._churned[0].deleted or now) + _KEEP_DELETED < now:
+            entry = self._churned.popleft()
+            if self.entries.get(entry.ref) is entry:
+                dropped.append(self._drop(entry.ref))
+        return dropped
+
+    def forget(self, before: datetime) -> list[Ref]:
+        self.coverage.forget(before)
+        self.events.forget(before)
+        self._churned = deque(entry for entry in self._churned if (entry.deleted or before) >= before)
+        return [self._drop(ref) for ref, entry in list(self.entries.items()) if (entry.deleted or before) < before]
+
+    def _enter(self, ref: Ref, body: Object, at: datetime) -> Entry:
+        entry = Entry(ref, body, False, at)
+        if earlier := self.entries.get(ref):
+            entry.last_deleted, entry.deleted_by = earlier.last_deleted, earlier.deleted_by
+        self.entries[ref] = self._present[ref.kind][ref.namespace][ref] = entry
+        return entry
+
+    def _create(self, fact: Seen) -> Change:
+        entry = self._enter(fact.ref, fact.object, fact.at)
+        how = CREATED if fact.how is CREATED else LISTED
+        change = Change(fact.at, fact.ref, how, None, fact.object, fact.precision, fact.actor)
+        stated = fact.object.metadata.creation_timestamp
+        entry.has_body, entry.witnessed, entry.actor = True, change.witnessed, fact.actor
+        entry.created = fact.at if entry.witnessed and not (stated and fact.precision >= 1) else stated
+        entry.rolled = entry.created if entry.witnessed else None
+        entry.rolled_generation = fact.object.metadata.generation
+        self._own(fact.ref, fact.object)
+        return change
+
+    def _update(self, entry: Entry, fact: Seen) -> Change:
+        before, after = entry.object, fact.object
+        if not entry.has_body:
+            entry.has_body, entry.created = True, entry.created or after.metadata.creation_timestamp
+        elif fact.how is LISTED:
+            fact = Seen(fact.at, fact.ref, after, CHANGED, inf)  # it changed at some time that we missed
+        how = LISTED if fact.how is LISTED else CHANGED
+        change = Change(fact.at, fact.ref, how, before, after, fact.precision, fact.actor)
+        if before.metadata.owner_references != after.metadata.owner_references:
+            self._disown(fact.ref, before)
+            self._own(fact.ref, after)
+        if isinstance(after, Workload) and isinstance(before, Workload):
+            _note_roll(entry, change, before, after)
+        entry.object, entry.actor = after, fact.actor
+        return change
+
+    def _vanish(self, entry: Entry, at: datetime) -> Change:
+        return self._delete(entry, Written(at, entry.ref, DELETED, precision=inf))
+
+    def _delete(self, entry: Entry, fact: Seen | Written) -> Change:
+        entry.deleted = entry.last_deleted = fact.at
+        entry.deleted_by = fact.actor
+        siblings = self._present[entry.ref.kind]
+        del siblings[entry.ref.namespace][entry.ref]
+        if not siblings[entry.ref.namespace]:
+            del siblings[entry.ref.namespace]
+        self._disown(entry.ref, entry.object)
+        if entry.ref.kind in _CHURNING_KINDS:
+            self._churned.append(entry)
+        return Change(fact.at, entry.ref, DELETED, entry.object, entry.object, fact.precision, fact.actor)
+
+    def _drop(self, ref: Ref) -> Ref:
+        del self.entries[ref]
+        self.events.drop(ref)
+        return ref
+
+    def _own(self, ref: Ref, body: Object) -> None:
+        for owner in owners(ref, body):
+            if owner.kind == "ReplicaSet" and owner not in self._owned:
+                self._sets.setdefault(_namesake(owner), {})[owner] = None
+            self._owned.setdefault(owner, {})[ref] = None
+
+    def _disown(self, ref: Ref, body: Object) -> None:
+        for owner in owners(ref, body):
+            owned = self._owned.get(owner, {})
+            owned.pop(ref, None)
+            if not owned:
+                self._owned.pop(owner, None)
+                if owner in (sets := self._sets.get(_namesake(owner), {})):
+                    del sets[owner]
+                    if not sets:
+                        del self._sets[_namesake(owner)]
+
+
+def _namesake(replica_set: Ref) -> Ref:
+    return Ref("Deployment", replica_set.namespace, replica_set.name.rpartition("-")[0])
+
+
+def _note_roll(entry: Entry, change: Change, before: Workload, after: Workload) -> None:
+    # A change to a field that we do not read shows only when the controller starts on it.
+    started = entry.rolled_generation <= before.status.observed_generation < after.status.observed_generation
+    scaled = after.wanted != before.status.replicas + before.status.desired_number_scheduled
+    if before.spec.template != after.spec.template or (started and not scaled and after.updated < after.wanted):
+        entry.rolled = change.at if change.witnessed else None
+        entry.rolled_generation = after.metadata.generation

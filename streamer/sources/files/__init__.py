@@ -1,0 +1,1 @@
+"""Files as users bring them: archives, encodings, lists and the layouts of trees."""

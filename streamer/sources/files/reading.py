@@ -1,0 +1,161 @@
+"""Finds the evidence in one input, be it a file or a tree."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+
+from models.errors import InputError
+from models.facts import LogFound, Notice, Skipped, SourceType
+from models.refs import Ref
+from models.words import listing
+from streamer.sources.files import git_history, limits
+from streamer.sources.files.archives import STDIN, Member, Members, is_archive, is_broken, label, members
+from streamer.sources.files.content import Content
+from streamer.sources.files.limits import Damaged
+from streamer.sources.files.options import ReadOptions
+from streamer.sources.files.snapshots.layouts import Place, place_of
+from streamer.sources.files.snapshots.snapshot import Snapshot
+from streamer.sources.files.source import Source, nothing_in, ordered_source, to_the_end
+from streamer.sources.files.times import UNDATED, parse_time
+from streamer.sources.files.unusable import unreadable
+from streamer.sources.formats import cvo, format_of, kubectl
+from streamer.sources.formats.base import Format
+from streamer.sources.merging.identity import Identities
+from streamer.sources.observation import Record
+
+_HAS_OBJECTS = re.compile(rb'(?:^|[ "{])(?:metadata|items)"?\s*:', re.MULTILINE)
+_YAML_NAME = re.compile(r"\.ya?ml$", re.IGNORECASE)
+_DUMP_NAME = re.compile(r"(?:\.(?:ya?ml|json)(?:\.\w{2,3})?|\.txt|\.out|/[^./]+)$", re.IGNORECASE)
+_EVIDENCE_NAME = re.compile(r"(?:must-gather|inspect|audit)[^/]*$")
+_NO_EVIDENCE = "there is no Kubernetes object, stream or log of changes in it"
+_SQLITE = b"SQLite format 3\x00"
+_CVO = "cluster-version-operator"
+_HELD_STREAM_BYTES = limits.MIB  # a smaller stream in a folder is read at once, so as not to keep many files open
+_TAIL_LINES, _TAIL_WIDTH = 20, 500
+
+
+class Reading:
+    """What one input holds. Streams are left unread; all else is read at once, because it must be sorted."""
+
+    def __init__(self, given: str, options: ReadOptions, identities: Identities) -> None:
+        self.name = label(given)
+        self.snapshot = Snapshot(self.name, options, identities)
+        self.streams: list[Source] = []
+        self.logs: dict[Format, list[list[Record]]] = {}  # a list for each file
+        self._given = given
+        self._options = options
+        self._inner_archives: list[str] = []
+
+    def read(self, advance: Callable[[int], None]) -> None:
+        if self._given != STDIN and git_history.is_history(Path(self._given)):
+            records = git_history.read_history(Path(self._given), self._options)
+            self.streams.append(ordered_source(self.name, git_history.NAME, SourceType.STREAM, records))
+            return
+        files = members(self._given, advance)
+        for member in files:
+            try:
+                if not (member.path or is_broken(member)):
+                    self._alone(member, files)
+                    break
+                self._in_tree(member)
+            except Damaged as error:
+                self.snapshot.remarks.append(Skipped(UNDATED, label(self._given, member.path), str(error)))
+        self._conclude()
+
+    def _conclude(self) -> None:
+        unopened = f"an archive in it is read only if it is an input itself: {listing(self._inner_archives)}"
+        if not (self.streams or self.logs or self.snapshot.objects):
+            why = "it has only an empty list" if self.snapshot.has_empty_list else _NO_EVIDENCE
+            raise nothing_in(self.name, unopened if self._inner_archives else why, self.snapshot.remarks)
+        # Collectors pack things of their own, such as metrics, which would say nothing to us.
+        if any(not self.snapshot.layouts or _EVIDENCE_NAME.search(path) for path in self._inner_archives):
+            self.snapshot.remarks.append(Notice(UNDATED, f"not all of {self.name} was read, as {unopened}"))
+
+    def _alone(self, member: Member, files: Members) -> None:
+        content = member.open()
+        if not content.head.strip():
+            raise Damaged(content.damage) if content.damage else InputError(f"{self.name} is empty")
+        if content.head.startswith(_SQLITE):
+            self._recording(member, content)
+        elif (format := format_of(content.head)) and format.source_type is SourceType.STREAM:
+            self._stream(content, format, files)
+        elif format:
+            self._log(content, format)
+        elif _HAS_OBJECTS.search(content.head):
+            if kubectl.begins_with_pages(data := content.whole()):
+                self._stream(Content.of(iter([data]), content), kubectl.FORMAT, files)
+            elif not (self._dump(content, data, Place()) or self.snapshot.remarks or self.snapshot.has_empty_list):
+                raise unreadable(self.name, content.head)
+        else:
+            raise unreadable(self.name, content.head)
+
+    def _in_tree(self, member: Member) -> None:
+        place = place_of(member.path)
+        if place.layout:
+            self.snapshot.layouts.add(place.layout)
+        if place.log:
+            self._container_log(member, *place.log)
+        elif member.path.rpartition("/")[2] == "timestamp":
+            times = map(parse_time, member.open().head.decode(errors="replace").splitlines())
+            self.snapshot.collected = max(filter(None, [self.snapshot.collected, *times]), default=None)
+        elif not place.unread:
+            self._by_content(member, member.open(), place)
+
+    def _by_content(self, member: Member, content: Content, place: Place) -> None:
+        if content.damage and not content.head:
+            raise Damaged(content.damage)
+        if is_archive(content.head):
+            self._inner_archives.append(member.path)
+        elif content.head.startswith(_SQLITE):
+            if member.path.endswith(".rolltrace"):
+                self._recording(member, content)
+        elif not _YAML_NAME.search(member.path) and (format := format_of(content.head)):
+            if (
+                format.source_type is SourceType.STREAM
+                and member.file
+                and Path(member.file).stat().st_size > _HELD_STREAM_BYTES
+            ):
+                files = members(member.file)
+                self._stream(next(files).open(), format, files)
+            else:
+                self._log(content, format)
+        elif _DUMP_NAME.search(f"/{member.path}") and _HAS_OBJECTS.search(content.head):
+            self._dump(content, content.whole(), place)
+
+    def _container_log(self, member: Member, namespace: str, pod: str, container: str) -> None:
+        found = LogFound(UNDATED, Ref("Pod", namespace, pod), container, member.path)
+        self.snapshot.remarks.append(found)
+        is_cvo = container == _CVO or (not container and pod.startswith(_CVO))
+        if is_cvo or self._options.logs:
+            content = member.open()
+            if is_cvo:
+                self._log(content, cvo.FORMAT)
+            if self._options.logs:
+                lines = content.end().decode(errors="replace").rstrip().splitlines()
+                found.tail = tuple(line[:_TAIL_WIDTH] for line in lines[-_TAIL_LINES:])
+
+    def _dump(self, content: Content, data: bytes, place: Place) -> int:
+        found = self.snapshot.add_file(content.name, data, place)
+        if content.damage:
+            raise Damaged(content.damage)
+        return found
+
+    def _log(self, content: Content, format: Format) -> None:
+        self.logs.setdefault(format, []).append(list(to_the_end(content, format.read(content, self._options))))
+
+    def _stream(self, content: Content, format: Format, files: Members) -> None:
+        def records() -> Iterator[Record]:
+            with closing(files):
+                yield from to_the_end(content, format.read(content, self._options))
+
+        self.streams.append(ordered_source(content.name, format.name, format.source_type, records()))
+
+    def _recording(self, member: Member, content: Content) -> None:
+        from streamer.recording.reader import read_recording
+
+        if not (member.file and Path(member.file).is_file()) or content.was_packed:
+            raise InputError(f"{content.name} is a recording, which can be read only as a plain file; unpack it first")
+        self.streams.append(
+            ordered_source(content.name, "recording", SourceType.STREAM, read_recording(Path(member.file)))
+        )

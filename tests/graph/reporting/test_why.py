@@ -1,0 +1,60 @@
+import pytest
+
+from graph.reporting.why import Inquiry
+from models.refs import parse_ref
+from tests.graph.rules.openshift.leftover.test_label import labelled
+from tests.graph.rules.ordering.stale_prerequisite.test_service_account import breakage
+from tests.support.bodies import (
+    cluster_operator,
+    cluster_version,
+    operator_deployment,
+    replica_set,
+    settled_version,
+    thing,
+)
+from tests.support.story import Story
+
+OWN = "Deployment/openshift-sky/sky-operator"
+ACCOUNT = "ServiceAccount/openshift-sky/pilot"
+
+
+def why(story, name, until=400):
+    engine = story.engine(until)
+    return Inquiry(engine.state, engine.report()).answer(parse_ref(name))
+
+
+def held_update():
+    story = Story(
+        settled_version(), *(make(name) for name in ("sky", "sea") for make in (cluster_operator, operator_deployment))
+    )
+    story.given(*(thing(f"ServiceAccount/openshift-{name}/default") for name in ("sky", "sea")))
+    story.at(0).apply(cluster_version(waiting_on="sky"))
+    story.at(5).apply(
+        operator_deployment("sky", "4.2.0", account="pilot", updated=0), replica_set(OWN.partition("/")[2])
+    )
+    return story.event("ReplicaSet/openshift-sky/sky-operator-5d7f", "FailedCreate", 'serviceaccount "pilot" not found')
+
+
+@pytest.mark.parametrize(
+    ("symptom", "way"),
+    [
+        ("clusterversion", ["ClusterVersion/version", "ClusterOperator/sky", OWN, ACCOUNT]),
+        ("co/sea", ["ClusterOperator/sea", "ClusterVersion/version", "ClusterOperator/sky", OWN, ACCOUNT]),
+        ("deploy/sky-operator", [OWN, ACCOUNT]),
+    ],
+)
+def test_it_walks_from_any_symptom_to_the_root(symptom, way):
+    answer = why(held_update(), symptom)
+    assert ([step.object for step in answer.steps], answer.root.rule) == (way, "late-prerequisite")
+
+
+def test_a_pod_leads_to_its_cause():
+    assert why(breakage(), "pod/till-5d7f-x").steps[-1].object == "ServiceAccount/shop/clerk"
+    assert why(labelled(), "pod/keeper-5d7f-x").steps[-1].object == "Namespace/vault"
+
+
+def test_without_a_cause_it_says_what_it_ruled_out_and_could_not_see():
+    answer = why(held_update().without("Event", "ServiceAccount"), "co/sky", until=60)
+    assert answer.root is None
+    assert OWN in answer.ruled_out[0]
+    assert ACCOUNT in answer.unseen[0]

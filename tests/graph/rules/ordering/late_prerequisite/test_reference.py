@@ -1,0 +1,157 @@
+from datetime import timedelta
+
+import pytest
+
+from models.settings import Settings
+from tests.support.bodies import cluster_version, deployment, pod, replica_set, thing
+from tests.support.story import Story, assert_survives_disguise, seconds, stamp
+
+REFUSAL = 'Error creating: pods "api-5d7f-" is forbidden: error looking up service account shop/runner: serviceaccount "runner" not found'  # noqa: E501
+
+
+def late_account(after, *given):
+    story = Story(deployment("shop/api"), thing("ServiceAccount/shop/default"), *given)
+    story.at(0).apply(deployment("shop/api", account="runner", updated=0), replica_set("shop/api"))
+    story.at(0.1).event("ReplicaSet/shop/api-5d7f", "FailedCreate", REFUSAL)
+    if after:
+        story.at(after).apply(thing("ServiceAccount/shop/runner"))
+        story.at(after + 3).apply(deployment("shop/api", account="runner"))
+    return story
+
+
+def late_secret(after, *given):
+    story = Story(thing("ServiceAccount/shop/default"), *given)
+    story.at(0).apply(deployment("shop/api", secret="tls", ready=0), replica_set("shop/api"))
+    story.apply(pod("shop/api-5d7f-x", "ReplicaSet/shop/api-5d7f", waiting=("ContainerCreating", ""), secret="tls"))
+    story.at(1).event("Pod/shop/api-5d7f-x", "FailedMount", 'MountVolume.SetUp failed: secret "tls" not found')
+    story.at(after).apply(thing("Secret/shop/tls"))
+    story.at(after + 2).apply(pod("shop/api-5d7f-x", "ReplicaSet/shop/api-5d7f", secret="tls"))
+    return story.apply(deployment("shop/api", secret="tls"))
+
+
+def test_an_account_that_comes_forty_seconds_late_is_one_healed_warning():
+    [finding] = late_account(40).findings(until=100)
+    assert (finding.rule, finding.severity, finding.outcome) == ("late-prerequisite", "warning", "healed")
+    assert (seconds(finding.since), seconds(finding.until), finding.certainty) == (0, 40, "observed")
+    assert finding.objects == ("Deployment/shop/api", "ServiceAccount/shop/runner")
+    assert "40 s before" in finding.summary
+
+
+@pytest.mark.parametrize(("until", "severity"), [(10, "warning"), (301, "error")])
+def test_an_account_that_has_not_come_is_absent_not_late(until, severity):
+    finding = late_account(None).findings(until)[0]
+    assert (finding.severity, finding.outcome, finding.until) == (severity, "waiting", None)
+    assert "absent for at least" in finding.summary
+
+
+def test_a_refusal_of_under_two_seconds_is_ordinary():
+    assert late_account(1.5).findings(until=100) == []
+
+
+def test_an_install_promises_no_order():
+    assert late_account(40, cluster_version(source=None, started=-100)).findings(until=100) == []
+
+
+def test_the_second_in_which_an_install_ends_and_an_update_begins_is_the_updates():
+    version = cluster_version(started=0)
+    version["status"]["history"][1]["completionTime"] = stamp(0)
+    assert [each.rule for each in late_account(40, version).findings(until=100)] == ["late-prerequisite"]
+
+
+def test_it_stops_without_the_refusal_and_the_account():
+    assert late_account(40).without("Event", "ServiceAccount").findings(until=100) == []
+
+
+def test_without_events_it_is_inferred():
+    [finding] = late_account(40).without("Event").findings(until=100)
+    assert finding.certainty == "inferred"
+
+
+def test_no_order_is_observed_across_a_gap():
+    [finding] = late_account(40).gap(20, 45).findings(until=100)
+    assert finding.certainty == "inferred"
+
+
+def test_a_late_secret_counts_unless_it_is_made_on_request():
+    [finding] = late_secret(60).findings(until=100)
+    assert finding.cause == "Secret/shop/tls"
+    annotations = {"service.beta.openshift.io/serving-cert-secret-name": "tls"}
+    assert late_secret(60, thing("Service/shop/api", metadata={"annotations": annotations})).findings(until=100) == []
+
+
+@pytest.mark.parametrize(
+    ("metadata", "found"),
+    [
+        ({}, 0),
+        ({"managedFields": [{"manager": "cluster-version-operator"}]}, 1),
+        (
+            {
+                "ownerReferences": [
+                    {"apiVersion": "config.openshift.io/v1", "kind": "ClusterVersion", "name": "version"}
+                ]
+            },
+            1,
+        ),
+    ],
+)
+def test_in_openshifts_namespaces_only_what_the_release_ships_can_be_late(metadata, found):
+    story = late_secret(60).at(60).patch("Secret/shop/tls", metadata=metadata).renamed({'"shop"': '"openshift-shop"'})
+    assert len(story.findings(until=100)) == found
+
+
+def test_the_age_of_a_secret_alone_is_no_evidence():
+    assert late_secret(60).without("Event").snapshot(100).findings() == []
+
+
+def test_without_events_a_pod_that_runs_shows_that_its_secret_is_only_out_of_sight():
+    story = Story(thing("ServiceAccount/shop/default")).at(0).apply(deployment("shop/api", secret="tls", ready=0))
+    story.at(1).apply(replica_set("shop/api"), pod("shop/api-5d7f-x", "ReplicaSet/shop/api-5d7f", secret="tls"))
+    assert story.without("Event").findings(until=60) == []
+
+
+def test_its_threshold_can_be_set():
+    patient = Settings({"late-prerequisite": {"warn_after": timedelta(minutes=1)}})
+    assert late_account(40).findings(until=100, settings=patient) == []
+
+
+def test_it_survives_disguise():
+    assert_survives_disguise(late_account(40), 100, {"shop": "depot", "runner": "clerk"})
+
+
+COMPLAINTS = {
+    "ServiceAccount": ({"account": "it"}, "FailedCreate", 'pods "api-" is forbidden: serviceaccount "it" not found'),
+    "PriorityClass": ({"priorityClassName": "it"}, "FailedCreate", "no PriorityClass with name it was found"),
+    "Secret": ({"secret": "it"}, "FailedMount", 'MountVolume.SetUp failed for volume "a" : secret "it" not found'),
+    "ConfigMap": (
+        {"config": "it"},
+        "FailedMount",
+        'MountVolume.SetUp failed for volume "a" : configmap "it" not found',
+    ),
+    "PersistentVolumeClaim": (
+        {"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "it"}}]},
+        "FailedScheduling",
+        '0/3 nodes are available: persistentvolumeclaim "it" not found.',
+    ),
+}
+
+
+@pytest.mark.parametrize("unseen", [(), ("Event",), ("Pod", "ReplicaSet")])
+@pytest.mark.parametrize("need", COMPLAINTS)
+@pytest.mark.parametrize("kind", ["Deployment", "DaemonSet", "StatefulSet", "Job"])
+def test_any_workload_and_any_need(kind, need, unseen):
+    spec, reason, message = COMPLAINTS[need]
+    cause = "PriorityClass/it" if need == "PriorityClass" else f"{need}/shop/it"
+    story = Story(thing("ServiceAccount/shop/default"))
+    story.at(0).apply(deployment("shop/api", kind=kind, ready=0, updated=int(reason != "FailedCreate"), **spec))
+    witness = "ReplicaSet/shop/api-5d7f" if kind == "Deployment" else f"{kind}/shop/api"
+    if kind == "Deployment":
+        story.apply(replica_set("shop/api"))
+    if reason != "FailedCreate":
+        name = witness.partition("/")[2] + ("-0" if kind == "StatefulSet" else "-x2x4z")
+        story.apply(pod(name, witness, waiting=("ContainerCreating", ""), **spec))
+        witness = f"Pod/{name}"
+    story = story.at(1).event(witness, reason, message).at(90).apply(thing(cause)).without(*unseen)
+    for until, outcome in ((60, "waiting"), (100, "healed")):
+        [finding] = story.findings(until)
+        assert (finding.rule, finding.objects) == ("late-prerequisite", (f"{kind}/shop/api", cause))
+        assert (finding.outcome, seconds(finding.since)) == (outcome, 0)

@@ -1,0 +1,79 @@
+import pytest
+
+from tests.support.bodies import deployment, pod, replica_set, thing
+from tests.support.field_bodies import grades, webhook
+from tests.support.story import Story, assert_survives_disguise, seconds
+
+RULE = "stale-prerequisite"
+ACCOUNT, POD = "ServiceAccount/shop/default", "Pod/shop/api-5d7f-x"
+WITH_SECRET = thing(ACCOUNT, imagePullSecrets=[{"name": "registry"}])
+WITH_ROLE = thing(ACCOUNT, metadata={"annotations": {"eks.amazonaws.com/role-arn": "arn:aws:iam::1:role/shop"}})
+IDENTITY = webhook("pod-identity-webhook", "kube-system/identity", "Mutating", "Ignore", ["pods"])
+
+
+def its_pod(suffix="x", **state):
+    return pod(f"shop/api-5d7f-{suffix}", "ReplicaSet/shop/api-5d7f", **state)
+
+
+def cannot_pull(message='Back-off pulling image "app:1"', **spec):
+    story = Story(thing(ACCOUNT))
+    story.at(0).apply(deployment("shop/api", ready=0, **spec), replica_set("shop/api"), its_pod(ready=False, **spec))
+    return story.at(2).apply(WITH_SECRET).at(9).apply(its_pod(waiting=("ImagePullBackOff", message), **spec))
+
+
+def without_role(*given):
+    story = Story(*given).at(0).apply(WITH_ROLE)
+    return story.at(0.6).apply(deployment("shop/api"), replica_set("shop/api"), its_pod())
+
+
+def test_a_pod_that_came_before_the_pull_secret_never_gets_it():
+    root, *symptoms = cannot_pull().findings(until=900)
+    assert grades(root) == (RULE, "error", "will-not-heal", "observed")
+    assert root.objects == ("Deployment/shop/api", ACCOUNT, POD)
+    assert "2 s before" in root.summary
+    assert all(each.caused_by == (root.id,) for each in symptoms)
+
+
+def test_a_snapshot_lets_it_be_inferred():
+    assert [each.certainty for each in cannot_pull().snapshot(at=60).findings(rule=RULE)] == ["inferred"]
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        cannot_pull().without("ServiceAccount"),
+        cannot_pull("app:1: manifest unknown"),
+        cannot_pull(imagePullSecrets=[{"name": "its-own"}]),
+    ],
+)
+def test_a_pull_that_fails_for_another_reason_is_not_stale(story):
+    assert story.findings(until=900, rule=RULE) == []
+
+
+def test_a_pod_that_the_identity_webhook_missed_runs_without_its_role():
+    [finding] = without_role(IDENTITY).findings(until=60)
+    assert grades(finding) == (RULE, "warning", "will-not-heal", "observed")
+    assert "IAM role" in finding.summary
+
+
+def test_a_replacement_that_has_the_role_heals_it():
+    replacement = its_pod("y")
+    replacement["spec"]["containers"][0]["env"] = [{"name": "AWS_ROLE_ARN", "value": "arn"}]
+    [finding] = without_role(IDENTITY).at(50).apply(replacement).delete(POD).findings(until=60)
+    assert (finding.outcome, seconds(finding.until)) == ("healed", 50)
+
+
+def test_the_replacement_shows_it_where_the_webhook_is_not_seen():
+    replacement = its_pod("y")
+    replacement["spec"]["containers"][0]["env"] = [{"name": "AWS_ROLE_ARN", "value": "arn"}]
+    [finding] = without_role().at(50).delete(POD).at(55).apply(replacement).findings(until=60)
+    assert (finding.rule, finding.objects[1:], seconds(finding.until)) == (RULE, (ACCOUNT, POD), 50)
+
+
+def test_the_annotation_means_nothing_where_no_webhook_reads_it():
+    assert without_role().findings(until=60) == []
+
+
+def test_it_survives_disguise():
+    assert_survives_disguise(cannot_pull(), 60, {"shop": "depot"})
+    assert_survives_disguise(without_role(IDENTITY), 60, {"shop": "depot"})

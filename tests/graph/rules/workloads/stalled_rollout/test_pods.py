@@ -1,0 +1,91 @@
+import pytest
+
+from models.facts import LogFound
+from models.refs import Ref
+from tests.support.bodies import (
+    cluster_operator,
+    cluster_version,
+    condition,
+    deployment,
+    node,
+    pod,
+    replica_set,
+    settled_version,
+)
+from tests.support.story import Story, assert_survives_disguise, moment
+
+SET = "ReplicaSet/shop/api-5d7f"
+
+
+def rollout(*given, pods=1, **state):
+    story = Story(*given).at(0).apply(deployment("shop/api", ready=0), replica_set("shop/api"))
+    return story.apply(*(pod(f"shop/api-5d7f-{number}", SET, **state) for number in range(pods)))
+
+
+def crashing(back_off, at=0):
+    return {"crashed_at": at, "restarts": 4, "waiting": ("CrashLoopBackOff", f"back-off {back_off} restarting failed")}
+
+
+def test_an_error_that_waiting_cannot_cure_counts_at_once():
+    [finding] = rollout(waiting=("InvalidImageName", "couldn't parse image name")).findings(until=3)
+    assert (finding.rule, finding.severity, finding.outcome) == ("stalled-rollout", "error", "will-not-heal")
+
+
+@pytest.mark.parametrize(
+    "state",
+    [{"ready": False}, {"waiting": ("CreateContainerConfigError", "failed to sync secret cache")}, crashing("20s")],
+)
+def test_other_troubles_get_five_minutes(state):
+    assert rollout(**state).findings(until=290) == []
+    assert [each.outcome for each in rollout(**state).findings(until=310)] == ["waiting"]
+
+
+def test_a_long_back_off_counts_sooner():
+    assert [each.rule for each in rollout(**crashing("1m20s")).findings(until=5)] == ["stalled-rollout"]
+
+
+def test_a_crash_loop_is_not_healed_by_a_moment_of_readiness():
+    story = rollout(**crashing("1m20s")).at(80).apply(pod("shop/api-5d7f-0", SET))
+    assert [each.outcome for each in story.findings(until=100)] == ["waiting"]
+    assert [each.outcome for each in story.findings(until=200)] == ["healed"]
+
+
+def test_many_pods_are_one_finding():
+    [finding] = rollout(pods=40, ready=False).findings(until=400)
+    assert finding.summary.startswith("40 pods of Deployment/shop/api")
+
+
+def test_a_pod_on_a_node_that_is_being_updated_gets_longer():
+    story = rollout(node("node-a", cordoned=True), ready=False)
+    assert (len(story.findings(until=1000)), len(story.findings(until=1900))) == (0, 1)
+
+
+def test_it_points_to_the_log_of_a_crashing_container():
+    story = rollout(**crashing("5m0s")).add_facts(
+        LogFound(moment(0), Ref("Pod", "shop", "api-5d7f-0"), "app", "a/b.log")
+    )
+    assert "its log is a/b.log" in [each.fact for each in story.findings(until=5)[0].evidence]
+
+
+def test_without_pods_only_the_deadline_tells():
+    story = rollout(ready=False)
+    assert story.without("Pod").findings(until=590) == []
+    lapsed = condition("Progressing", False, "timed out progressing", "ProgressDeadlineExceeded")
+    story.at(600).apply(deployment("shop/api", ready=0, conditions=[lapsed]))
+    assert [each.rule for each in story.without("Pod").findings(until=610)] == ["stalled-rollout"]
+
+
+@pytest.mark.parametrize(("name", "patience"), [("sky", 1800), ("machine-config", 5400)])
+def test_an_operator_that_holds_the_update(name, patience):
+    story = Story(settled_version(), cluster_operator(name)).at(0).apply(cluster_version())
+    story.at(5).apply(cluster_operator(name, progressing="Working towards 4.2.0"))
+    assert story.findings(until=patience) == []
+    assert [each.subject for each in story.findings(until=patience + 10)] == [f"ClusterOperator/{name}"]
+    assert story.without("ClusterVersion").findings(until=patience + 10) == []
+    assert_survives_disguise(story, patience + 10, {"sky": "sea", "4.2.0": "4.30.1"})
+
+
+def test_it_survives_disguise():
+    assert_survives_disguise(
+        rollout(pods=3, **crashing("5m0s")), 400, {"shop": "depot", "api-": "web-", '"api"': '"web"', "/api": "/web"}
+    )
