@@ -17,8 +17,8 @@ from streamer.views.html import History, history, tree
 from streamer.views.html.lanes import Bar, Lane, Mark
 from streamer.views.html.states import Look
 from streamer.views.html.thinning import thin
-from tests import canaries
 from tests.streamer.views.page_stories import ACCOUNT, DNS, OPERATOR, POD, SET, late_update, result_of
+from tests.support import canaries
 from tests.support.bodies import deployment, node, pod, thing
 from tests.support.story import START, Story, moment, ref_of
 
