@@ -15,6 +15,66 @@ _ANNOTATIONS = {
 }
 _URL = f"https://robot:{CANARY}@git.example/repo"
 
+# Messages that quote a secret, each with words that must outlast the scrubbing.
+LEAKS = [
+    (text.replace("§", CANARY), kept)
+    for text, kept in [
+        ('Liveness probe failed: command "redis-cli -a § ping" timed out', 'command "redis-cli ***" timed out'),
+        (r'probe failed: command timed out: "sh -c check \"§\"" timed out after 1s', "timed out after 1s"),
+        ('Readiness probe failed: command "check --login admin §', 'command "check'),
+        ('exec: "/bin/check §": stat /bin/check §: no such file or directory', "/bin/check ***: no such file"),
+        ('Get "http://10.0.0.1:8080/healthz?k=§&§": EOF', '"http://10.0.0.1:8080/healthz?k=***&***": EOF'),
+        ("HTTP lifecycle hook (/drain?who=§) for Container app failed", "(/drain?who=***) for Container app"),
+        (
+            'Exec lifecycle hook ([leave §]) for Container "app" in Pod "a" failed - error: '
+            "command 'leave §' exited with 7: no §",
+            'Container "app" failed: exited with 7',
+        ),
+        ("command '/bin/sh -c login '§'' exited with 1: refused", "exited with 1: refused"),
+        ("ExecSync 0a1b 'login §' from runtime service failed: timeout", "'login ***' from runtime service failed"),
+        ('ExecSync failed cmd=["check","a]","§"] in time', "] in time"),
+        ("cannot reach postgres://u:ab/§@db:5432/shop: refused", "postgres://db:5432/shop: refused"),
+        ('parse "postgres://u:§/x@db": invalid port ":§" after host', "invalid port"),
+        ("cannot clone https://§@git.example/repo@main", "https://git.example/repo@main"),
+        ("redis://:p@§@cache:6379,amqp://u:§@queue", "redis://cache:6379,amqp://queue"),
+        ("Server=db;User Id=sa;password=§;Encrypt=true", "User Id=sa;password=***;Encrypt=true"),
+        ("Driver=x;PWD={a;b=§};Port=1", "Port=1"),
+        ("jdbc:mysql://db/shop?user=u&pwd=§&ssl=true", "jdbc:mysql://db/shop"),
+        ("user=u&pwd=§&ssl=true", "&ssl=true"),
+        ("jdbc:oracle:thin:shop/§@db:1521/shop", "@db:1521/shop"),
+        ("dial u:§@tcp(db:3306)/shop failed", "u:***@tcp(db:3306)/shop failed"),
+        ('dsn="u:§@db.shop.svc:5432"', "@db.shop.svc:5432"),
+        ("host=db password='a §' sslmode=require", "sslmode=require"),
+        ("AWS_SECRET_ACCESS_KEY=§ DB_PASS=§ apiKey = § region=eu", "region=eu"),
+        ("config:\n  password: §\n  secret: §\n  client_secret: §\n  port: 1", "port: 1"),
+        ("login failed with token: §", "login failed"),
+        ("login failed with password § for ann", "for ann"),
+        ('{"user":"u","password":"a \\" §","port":1}', '"port":1'),
+        (r'body "{\"token\": \"§\", \"port\": 1}"', "port"),
+        ("{'api_key': '§'} map[password:§ port:1]", "port:1"),
+        ("<password>§</password>", "<password>"),
+        ("sent Authorization: Basic § and got 401", "and got 401"),
+        ("sent Bearer §, X-Api-Key: § and Cookie: a=1; id=§", "sent Bearer"),
+        ("rejected eyJhbGciOiJSUzI1NiJ9.eyJzdWIiOiJhIn0.§ as expired", "as expired"),
+        ("ghp_0123456789§ and sha256~0123456789§ are revoked", "are revoked"),
+        ("post to https://hooks.slack.com/services/T0/B0/§ failed", "failed"),
+        ("bad key -----BEGIN RSA PRIVATE KEY-----\n§\n-----END RSA PRIVATE KEY----- in tls.key", "in tls.key"),
+        ("bad key -----BEGIN PRIVATE KEY-----\n§", "bad key"),
+        ("+ mysqladmin -h db -p§ ping", "-h db -p*** ping"),
+        ("+ docker login -u ann -p § registry.example", "registry.example"),
+        ("+ redis-cli -h cache -a § ping", "-h cache -a *** ping"),
+        ("+ curl -u ann:§ https://api.example", "https://api.example"),
+        ("+ migrate --db-password § --token=§ --verbose", "--verbose"),
+        ("syntax error in CREATE USER a IDENTIFIED BY '§'", "syntax error"),
+        (
+            'Job "a" is invalid: spec.template: Invalid value: core.PodTemplateSpec{Env:{"§"}}: field is immutable',
+            "spec.template: Invalid value: ***: field is immutable",
+        ),
+        ('env[0].value: Invalid value: "§": may not be set with valueFrom', "may not be set with valueFrom"),
+        ('may not change {"name":"A","value":"§"} Args:[]string{"§"} EnvVar{Name:A,Value:§,ValueFrom:nil}', "change"),
+    ]
+]
+
 
 def pod_spec():
     container = {
