@@ -24,6 +24,8 @@ _LINE = re.compile(
 _CLOCK_AND_LEVEL = re.compile(rb":\d\d(?:\.\d+)?(?: - [\d.]+m?s)? +[IWE] \w+/")
 _CI_TOOLS = re.compile(rb"ci-operator version|openshift-tests (?:run|version)")
 _LINE_START_BYTES = 200
+_QUOTED = re.compile(r'(?:[^"\\]++|\\.)*+')
+_ESCAPE = re.compile(r'\\(["\\])')
 # The locator ends where the first of these, or a word without a slash, begins the message.
 _LOCATOR = re.compile(r"(?:(?!(?:reason|condition|status|count|constructed|roles|cause)/)[\w.-]+/\S* *)+")
 
@@ -51,8 +53,16 @@ def _read(content: Content, options: ReadOptions) -> Iterator[Record]:
 
 def _parsed(line: bytes) -> re.Match[str] | None:
     if _CLOCK_AND_LEVEL.search(line, 0, _LINE_START_BYTES):
-        return _LINE.search(line.decode(errors="replace").rstrip(), 0, _LINE_START_BYTES)
+        return _LINE.search(_unwrapped(line.decode(errors="replace").rstrip()), 0, _LINE_START_BYTES)
     return None
+
+
+def _unwrapped(line: str) -> str:
+    """The tests also log each of the monitor's lines as a quoted field: `msg="…" event="Mar 27 …" operator=dns`."""
+    found = _LINE.search(line, 0, _LINE_START_BYTES)
+    if not (found and line.endswith('="', 0, found.start()) and (quoted := _QUOTED.match(line, found.start()))):
+        return line
+    return _ESCAPE.sub(r"\1", quoted[0])
 
 
 def _stamp(found: re.Match[str]) -> Stamp:

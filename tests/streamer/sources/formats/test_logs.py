@@ -151,3 +151,10 @@ def test_events_of_the_newer_api(save):
 def test_the_monitors_lines_are_found_far_down_a_steps_log(save):
     start = "Setting up\n" * 200 + "+ openshift-tests run-upgrade all\n" + "passed: a test\n" * 30_000
     assert read(save(start + SAMPLES["build-log.txt"]), year=2024) == read(save(SAMPLES["build-log.txt"]), year=2024)
+
+
+def test_a_job_log_whose_lines_are_quoted_in_a_field(save):
+    plain = SAMPLES["build-log.txt"].replace("it has no pods", r'it has no "pods"\nat all')
+    quoted = (line.replace('"', r"\"") for line in plain.splitlines())
+    wrapped = "".join(f'time="2024-05-14T12:00:00Z" level=info event="{line}" operator=dns\n' for line in quoted)
+    assert read(save(wrapped + plain), year=2024) == read(save(wrapped), year=2024) == read(save(plain), year=2024)
