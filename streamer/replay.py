@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from itertools import chain, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -58,7 +59,7 @@ class Replay:
     def engine(self, play: Player = Engine.feed_all) -> Engine:
         """An engine that has been through all of the evidence."""
         engine = new_engine(self.config, self.release)
-        start, records = self._records(ReadOptions(self.year, self.logs, False, self.progress))
+        start, records = self._records(ReadOptions(self.year, self.logs, False, self.progress, self._now))
         since, until, now = (parse_moment(text, start) if text else None for text in (self.since, self.until, self.now))
         if until and until < start:
             raise InputError(f"the evidence begins at {start:%Y-%m-%d %H:%M:%S} UTC, which is after {self.until}")
@@ -73,6 +74,10 @@ class Replay:
             engine.forget(since)
         return engine
 
+    @property
+    def _now(self) -> Callable[[datetime], datetime] | None:
+        return partial(parse_moment, self.now) if self.now else None
+
     def _records(self, options: ReadOptions) -> tuple[datetime, Iterator[Record]]:
         if bool(self.live) == bool(self.inputs):
             raise InputError("give either files to read or --live")
@@ -83,7 +88,7 @@ class Replay:
     def _second_pass(self) -> Iterable[Record]:
         if self.live or not all(Path(each).is_file() or Path(each).is_dir() for each in self.inputs):
             return ()
-        start, records = self._records(ReadOptions(self.year, False, True, None))
+        start, records = self._records(ReadOptions(self.year, False, True, None, self._now))
         return takewhile(_Reached(parse_moment(self.until, start) if self.until else None).within, records)
 
 

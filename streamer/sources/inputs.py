@@ -5,12 +5,13 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from models.facts import Opened, Skipped, SourceType
-from models.words import listing
+from models.facts import Notice, Opened, Skipped, SourceType
+from models.words import listing, spell_duration
 from streamer.sources.files.archives import stored_size
 from streamer.sources.files.limits import OverLimit
 from streamer.sources.files.options import ReadOptions
 from streamer.sources.files.reading import Reading
+from streamer.sources.files.snapshots.clock import SAME_MOMENT, Moment
 from streamer.sources.files.snapshots.snapshot import Snapshot
 from streamer.sources.files.source import NothingUsable, Source, nothing_in, sorted_source
 from streamer.sources.files.times import UNDATED
@@ -38,7 +39,7 @@ def read_inputs(inputs: Sequence[str], options: ReadOptions = ReadOptions()) -> 
         except MemoryError:
             raise OverLimit(f"{reading.name} does not fit in the memory that is allowed") from None
     streams = [source._replace(names=[each.name]) for each in readings for source in each.streams]
-    snapshots = list(_snapshots(readings))
+    snapshots = list(_snapshots(readings, options))
     times = [source.opened.at for source in (*streams, *snapshots)] + list(_starts_of_logs(readings))
     logs = [source for each in readings for source in _logs(each, options, sorted(times), problems)]
     if problems and not (streams or snapshots or logs):
@@ -68,7 +69,7 @@ def _progress(inputs: Sequence[str], options: ReadOptions) -> Callable[[int], No
     return advance
 
 
-def _snapshots(readings: list[Reading]) -> Iterator[Source]:
+def _snapshots(readings: list[Reading], options: ReadOptions) -> Iterator[Source]:
     """Each collector's tree is a moment of its own. Dumps that are given together are one."""
     snapshots: list[Snapshot] = []
     dumps = None
@@ -80,10 +81,20 @@ def _snapshots(readings: list[Reading]) -> Iterator[Source]:
             dumps = dumps if snapshot.layouts else snapshot
     for snapshot in snapshots:
         name = listing(snapshot.names)
-        if not (at := snapshot.moment()):
+        if not (moment := snapshot.moment()):
             why = "it has manifests, not objects from a cluster; a release goes after --release"
             raise nothing_in(name, why, snapshot.remarks)
+        at, doubt = _at_the_latest(options.now(moment.at), moment) if options.now else moment
+        if doubt:
+            snapshot.remarks.append(Notice(at, doubt))
         yield Source(snapshot.names, Opened(at, name, snapshot.format, SourceType.SNAPSHOT), snapshot.records(at))
+
+
+def _at_the_latest(now: datetime, moment: Moment) -> Moment:
+    """The engine moves on to a later --now by itself, but it cannot go back to an earlier one."""
+    if moment.at - now > SAME_MOMENT:
+        return Moment(now, f"--now is {spell_duration(moment.at - now)} before the snapshot's own time.")
+    return Moment(min(now, moment.at))
 
 
 def _starts_of_logs(readings: list[Reading]) -> Iterator[datetime]:

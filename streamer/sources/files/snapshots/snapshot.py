@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from models.facts import ChangeType, Counted, CoverageEvent, Listed, LogFound, Seen, Skipped
-from models.kinds import KINDS, Kind
+from models.kinds import Kind
 from models.objects.meta import Object
 from models.refs import Ref
 from streamer.sources.decode import NotAnObject, convert
 from streamer.sources.files.limits import Damaged
 from streamer.sources.files.lists import Items
 from streamer.sources.files.options import ReadOptions
+from streamer.sources.files.snapshots.clock import SAME_MOMENT, Dated, Moment, dated, moment_of
 from streamer.sources.files.snapshots.layouts import LAYOUTS, Complete, Place
 from streamer.sources.files.times import UNCLEAR, UNDATED, newest_time, parse_time
 from streamer.sources.formats.base import DUMPED_LOG, encode
@@ -34,6 +35,7 @@ class Snapshot:
         self._options = options
         self._identities = identities
         self._bodies: dict[Ref, bytes] = {}
+        self._dated: dict[Ref, Dated | None] = {}
         self._complete: set[Complete] = set()
         self._repeats = 0
         self._last_event = UNDATED  # Insights shortens Events until they name no object, but they still date it
@@ -77,6 +79,7 @@ class Snapshot:
             if _age(earlier) >= _age(decoded):
                 return
         self.objects[ref] = decoded
+        self._dated[ref] = dated(ref, decoded, document, name)
         if self._options.bodies:
             self._bodies[ref] = encode(document)
 
@@ -99,15 +102,19 @@ class Snapshot:
             self._repeats += ref in self.objects
             if ref not in self.objects or _age(decoded) > _age(self.objects[ref]):
                 self.objects[ref] = decoded
+                self._dated[ref] = other._dated[ref]
                 if ref in other._bodies:
                     self._bodies[ref] = other._bodies[ref]
 
-    def moment(self) -> datetime | None:
+    def moment(self) -> Moment | None:
         if self.collected:
-            return self.collected
-        known = [each for ref, each in self.objects.items() if ref.kind in KINDS]
-        newest = max(filter(None, map(newest_time, known or self.objects.values())), default=None)
-        return newest and max(newest, self._last_event)
+            return Moment(self.collected)
+        if not (objects := [each for each in self._dated.values() if each]):
+            return None
+        moment = moment_of(objects)
+        return (
+            moment._replace(at=self._last_event) if timedelta() < self._last_event - moment.at < SAME_MOMENT else moment
+        )
 
     def records(self, at: datetime) -> Iterator[Record]:
         for ref, decoded in self.objects.items():
