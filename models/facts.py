@@ -86,12 +86,13 @@ class VersionReported(Fact):
 
 
 class LogFound(Fact):
-    """Where a container's log lies in the input. `tail` is empty unless the user asked for it."""
+    """Where a container's log lies in the input. `tail` and `cause` are empty unless the user asked for them."""
 
     ref: Ref
     container: str
     path: str
     tail: tuple[str, ...] = ()
+    cause: str = ""  # the line that says why the container died, if the log ends in a failure
 
 
 class CoverageEvent(Fact):

@@ -23,7 +23,6 @@ Read = Callable[[int], bytes]
 UNPACKING_ERRORS = (EOFError, OSError, zlib.error, lzma.LZMAError, zstandard.ZstdError, tarfile.TarError, zipfile.error)
 _HEAD_BYTES = 256 * 1024
 _CHUNK_BYTES = 256 * 1024
-_END_BYTES = 64 * 1024
 _MOST_LAYERS = 3
 _CARRIAGE_RETURN = re.compile(rb"[^\r\n\0]{0,65536}+\r")  # at the end of the first line
 _DECOMPRESSORS: dict[bytes, Callable[[Any], Read]] = {
@@ -118,7 +117,7 @@ class Content(io.RawIOBase):
     def end(self) -> bytes:
         """The last stretch of the file. What is unread is passed over."""
         deque(self.chunks(), maxlen=0)
-        return b"".join(self._last_chunks)[-_END_BYTES:]
+        return b"".join(self._last_chunks)[-_CHUNK_BYTES:]
 
     def whole(self) -> bytes:
         data = io.BytesIO()

@@ -11,6 +11,7 @@ from models.refs import Ref
 from models.words import listing
 from streamer.sources.files import git_history, limits
 from streamer.sources.files.archives import STDIN, Member, Members, is_archive, is_broken, label, members
+from streamer.sources.files.container_logs import dumped_logs, prefer_previous, quoted_log
 from streamer.sources.files.content import Content
 from streamer.sources.files.limits import Damaged
 from streamer.sources.files.options import ReadOptions
@@ -20,7 +21,7 @@ from streamer.sources.files.source import Source, nothing_in, ordered_source, to
 from streamer.sources.files.times import UNDATED, parse_time
 from streamer.sources.files.unusable import unreadable
 from streamer.sources.formats import cvo, format_of, kubectl
-from streamer.sources.formats.base import Format
+from streamer.sources.formats.base import DUMPED_LOG, Format
 from streamer.sources.merging.identity import Identities
 from streamer.sources.observation import Record
 
@@ -32,7 +33,6 @@ _NO_EVIDENCE = "there is no Kubernetes object, stream or log of changes in it"
 _SQLITE = b"SQLite format 3\x00"
 _CVO = "cluster-version-operator"
 _HELD_STREAM_BYTES = limits.MIB  # a smaller stream in a folder is read at once, so as not to keep many files open
-_TAIL_LINES, _TAIL_WIDTH = 20, 500
 
 
 class Reading:
@@ -64,6 +64,7 @@ class Reading:
         self._conclude()
 
     def _conclude(self) -> None:
+        prefer_previous([each for each in self.snapshot.remarks if isinstance(each, LogFound)])
         unopened = f"an archive in it is read only if it is an input itself: {listing(self._inner_archives)}"
         if not (self.streams or self.logs or self.snapshot.objects):
             why = "it has only an empty list" if self.snapshot.has_empty_list else _NO_EVIDENCE
@@ -124,19 +125,22 @@ class Reading:
             self._dump(content, content.whole(), place)
 
     def _container_log(self, member: Member, namespace: str, pod: str, container: str) -> None:
-        found = LogFound(UNDATED, Ref("Pod", namespace, pod), container, member.path)
-        self.snapshot.remarks.append(found)
+        ref, found = Ref("Pod", namespace, pod), []
         is_cvo = container == _CVO or (not container and pod.startswith(_CVO))
         if is_cvo or self._options.logs:
             content = member.open()
             if is_cvo:
                 self._log(content, cvo.FORMAT)
-            if self._options.logs:
-                lines = content.end().decode(errors="replace").rstrip().splitlines()
-                found.tail = tuple(line[:_TAIL_WIDTH] for line in lines[-_TAIL_LINES:])
+            elif not container:
+                found = list(dumped_logs(member.path, content.lines()))
+            if self._options.logs and not found:
+                found = [quoted_log(ref, container, member.path, content.end())]
+        self.snapshot.remarks += found or [LogFound(UNDATED, ref, container, member.path)]
 
     def _dump(self, content: Content, data: bytes, place: Place) -> int:
         found = self.snapshot.add_file(content.name, data, place)
+        if self._options.logs and DUMPED_LOG in data:
+            self.snapshot.remarks += dumped_logs(content.name, data.splitlines())
         if content.damage:
             raise Damaged(content.damage)
         return found

@@ -191,3 +191,21 @@ def test_cluster_info_dump_as_one_file(save):
 def test_an_archive_in_a_folder_is_not_passed_over_in_silence(save):
     facts = read(save({"pod.json": POD, "gather.tar": tar(MUST_GATHER)}))
     assert "gather.tar" in only(Notice, facts)[0].text
+
+
+def test_the_cause_of_death_comes_from_the_previous_run(save):
+    logs = {LOG: "ERROR still waiting for the lock", LOG.replace("current", "previous"): "panic: no lock"}
+    assert [each.cause for each in only(LogFound, read(save(MUST_GATHER | logs), logs=True))] == ["", "panic: no lock"]
+    assert not any(each.cause for each in only(LogFound, read(save(MUST_GATHER | logs))))
+
+
+@pytest.mark.parametrize("in_folder", [True, False])
+def test_each_container_of_a_dumped_log_has_its_own_cause(save, in_folder):
+    of = "logs for container {} of pod shop/api-1 ====\n".format
+    logs = f"==== START {of('app')}panic: no lock==== END {of('app')}==== START {of('proxy')}up\n==== END {of('proxy')}"
+    pods = indented(listing(POD))
+    facts = read(save({"shop/pods.json": pods, "shop/api-1/logs.txt": logs} if in_folder else pods + logs), logs=True)
+    assert [(each.container, each.cause) for each in only(LogFound, facts)] == [
+        ("app", "panic: no lock"),
+        ("proxy", ""),
+    ]

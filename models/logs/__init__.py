@@ -1,0 +1,1 @@
+"""What a container's own log says."""
