@@ -1,6 +1,7 @@
 """Write a recording, so that a crash loses only what came since the last flush."""
 
 import asyncio
+import os
 import sqlite3
 from collections.abc import AsyncIterator, Collection, Iterator, Sequence
 from contextlib import asynccontextmanager, closing, contextmanager
@@ -140,7 +141,7 @@ def _explained(path: Path) -> Iterator[None]:
 @contextmanager
 def _sole_writer(path: Path) -> Iterator[None]:
     """SQLite's own lock, on an empty file: it is portable, and it dies with the process."""
-    lock = Path(f"{path}-lock")
+    lock = Path(f"{os.path.realpath(path)}-lock")  # the same for every symlink to the recording
     with closing(sqlite3.connect(lock, timeout=0)) as holder:
         try:
             holder.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")

@@ -94,9 +94,13 @@ def test_it_takes_more_of_the_same_cluster_and_nothing_of_another(path):
     assert list(read_recording(path)) == [opened(0), opened(9)]
 
 
-def test_a_second_writer_is_refused(path):
+@pytest.mark.parametrize("through_symlink", [False, True])
+def test_a_second_writer_is_refused(path, through_symlink):
+    link = path.with_name("latest")
+    link.symlink_to(path)
+
     async def open_twice():
-        async with open_recorder(path, "cluster-a"), open_recorder(path, "cluster-a"):
+        async with open_recorder(path, "cluster-a"), open_recorder(link if through_symlink else path, "cluster-a"):
             pass
 
     with pytest.raises(InputError, match="another rolltrace is recording"):
