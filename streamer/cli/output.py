@@ -1,10 +1,13 @@
 """Results go to stdout or a file; complaints go to stderr."""
 
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 import typer
 
@@ -21,7 +24,17 @@ _MOST_SKIPS_NAMED = 10
 
 
 def complain(message: str) -> None:
-    print(f"rolltrace: {plain(message)}", file=sys.stderr)
+    with _unless_reader_left(sys.stderr):
+        print(f"rolltrace: {plain(message)}", file=sys.stderr, flush=True)
+
+
+@contextmanager
+def _unless_reader_left(stream: TextIO) -> Iterator[None]:
+    """`| head` is no error, and must not change the exit status."""
+    try:
+        yield
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def format_for(format: Format | None, out: Path | None) -> Format:
@@ -37,7 +50,8 @@ def emit(result: "Result", format: Format | None, out: Path | None) -> None:
 
 def write(content: str | bytes, out: Path | None = None) -> None:
     if out is None:
-        typer.echo(content, nl=False)
+        with _unless_reader_left(sys.stdout):
+            typer.echo(content, nl=False)
         return
     try:
         out.write_bytes(content if isinstance(content, bytes) else content.encode(errors="replace"))

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import aclosing
 from datetime import datetime, timedelta
 
@@ -60,7 +60,7 @@ class Follower:
             self._resuming = True
             self._take(marks)
 
-    async def run(self, displays: Sequence[Display]) -> None:
+    async def run(self, displays: Sequence[Display], abandoned: Callable[[], bool]) -> None:
         self._displays = displays
         try:
             async with aclosing(self.cluster.batches()) as batches:
@@ -69,6 +69,8 @@ class Follower:
                     self._note_progress()
                     await self._keep_recording()
                     self._keep_within_retention()
+                    if abandoned():
+                        self.stop()
                     if self._stop_at and self._now >= self._stop_at:
                         break
             if self._listed_at is None:
@@ -103,6 +105,8 @@ class Follower:
     def _note_progress(self) -> None:
         if self._listed_at is None and self.cluster.health.synced:
             self._listed_at = self.cluster.now()
+            if error := self.cluster.namespace_error():
+                structlog.get_logger().warning(f"{error}; waiting for it")
             structlog.get_logger().info("watching", server=self.cluster.server)
         listed = self._listed_at is not None and self._now >= self._listed_at
         if listed and self._resuming:
@@ -120,6 +124,8 @@ class Follower:
                 self.stop()
 
     def _status(self) -> Status:
+        if self._listed_at and (error := self.cluster.namespace_error()):
+            return Status(str(error), troubled=True, synced=self.synced)
         unwatched = len(self._engine.store.coverage.unwatched)
         return self._connection.status(self.cluster.health, self.cluster.now(), unwatched, self.synced)
 

@@ -27,20 +27,22 @@ class Ending:
     error: InputError | None = None  # what cut it short
 
 
-def watch(engine: Engine, plan: Plan, displays: Sequence[Display]) -> Ending:
-    """Leaves the engine finished. Raises InputError if the watch cannot begin."""
+def watch(engine: Engine, plan: Plan, displays: Sequence[Display], abandoned: Callable[[], bool] = bool) -> Ending:
+    """Leaves the engine finished. Raises InputError if the watch cannot begin. It ends early once `abandoned()`."""
     ending = Ending()
     before = {each: signal.getsignal(each) for each in _SIGNALS}
     try:
         with suppress(asyncio.CancelledError):
-            asyncio.run(_watch(engine, plan, displays, ending))
+            asyncio.run(_watch(engine, plan, displays, abandoned, ending))
     finally:
         for each, handler in before.items():
             signal.signal(each, handler)
     return ending
 
 
-async def _watch(engine: Engine, plan: Plan, displays: Sequence[Display], ending: Ending) -> None:
+async def _watch(
+    engine: Engine, plan: Plan, displays: Sequence[Display], abandoned: Callable[[], bool], ending: Ending
+) -> None:
     task = asyncio.current_task()
     assert task is not None
     _on_signal(ending, task.cancel)
@@ -62,12 +64,13 @@ async def _watch(engine: Engine, plan: Plan, displays: Sequence[Display], ending
             await stack.enter_async_context(serving(application(follower, page), plan.listen))
         _on_signal(ending, follower.stop)
         try:
-            await follower.run([stack.enter_context(each) for each in displays])
+            await follower.run([stack.enter_context(each) for each in displays], abandoned)
         except InputError as error:
             if not engine.store.coverage.observations:
                 raise
             ending.error = error
         follower.finish()
+        ending.error = ending.error or cluster.namespace_error()
         ending.began, ending.completed = True, follower.completed
 
 

@@ -332,6 +332,22 @@ def test_a_definition_that_appears_changes_and_goes(plane, shop):
     assert any("InstallPlan" in gap.kinds for gap in report.coverage.gaps)
 
 
+def test_deleting_a_definition_opens_no_gap_and_its_return_is_followed(plane, shop):
+    admin, definition = plane.admin, crds.definition_of(KINDS["MachineConfigPool"])
+    crds.install(admin, definition)
+    admin.create(named("MachineConfigPool", "worker"))
+
+    with shop.tail(plane.kubeconfig) as tail:
+        admin.delete("CustomResourceDefinition", definition["metadata"]["name"])
+        tail.wait(lambda: lists_of(tail, "MachineConfigPool") == 2, "the kind to go")
+        assert not [each for each in tail.records if isinstance(each, GapOpened) and each.kind]
+
+        crds.install(admin, definition)
+        admin.create(named("MachineConfigPool", "infra"))
+        pools = tail.wait(lambda: list(engine_after(tail.records).store.of_kind("MachineConfigPool")), "its return")
+    assert [each.ref.name for each in pools] == ["infra"]
+
+
 def test_an_object_of_several_mebibytes(plane, shop):
     # etcd holds a built-in kind as protobuf, and JSON spells each of these characters in six bytes.
     variable = {"name": "LARGE", "value": "<" * 1_000_000}

@@ -21,6 +21,7 @@ class LogFormat(StrEnum):
 
 
 _SHORTEST_RETENTION = timedelta(seconds=10)
+_PATIENCE_AFTER_SIGNAL = 2.0  # seconds to wait for a reader that has stopped reading
 
 _OUTPUT = "text shows the live view, and jsonl each step as it happens. Both end with the report."
 Output = Annotated[WatchFormat | None, Option("-o", "--output", case_sensitive=False, help=_OUTPUT)]
@@ -74,6 +75,7 @@ def command(
 
     Example: rolltrace watch --record upgrade.rolltrace
     """
+    from streamer.cli.streams import queued_streams
     from streamer.live.plan import Plan
     from streamer.live.session import watch
     from streamer.logs import configure_logs
@@ -106,17 +108,21 @@ def command(
 
     streaming = output == "jsonl" or (output is None and out is not None and out.suffix.lower() == ".jsonl")
     for_people = out is not None or output in (None, "text")
-    displays = [*([JsonLines(out)] if streaming else []), *([display_for_people()] if for_people else [])]
-    # The screen has a line for the connection, and a log would write over it.
-    configure_logs(log_format.value, silent=for_people and has_screen() and sys.stderr.isatty())
-    ending = watch(engine, plan, displays)
-    if not ending.began:
-        raise Exit(130)
+    # `watch | head` ends when head does, unless something else is waiting for the result.
+    only_prints = not (record or out or listen or until_complete or (fail_on and duration))
+    with queued_streams() as stdout:
+        displays = [*([JsonLines(out)] if streaming else []), *([display_for_people()] if for_people else [])]
+        # The screen has a line for the connection, and a log would write over it.
+        configure_logs(log_format.value, silent=for_people and has_screen() and sys.stderr.isatty())
+        ending = watch(engine, plan, displays, lambda: only_prints and stdout.error is not None)
+        stdout.patience = _PATIENCE_AFTER_SIGNAL if ending.interrupted else None
+        if not ending.began:
+            raise Exit(130)
 
-    report = engine.report()
-    if not streaming:
-        result = Result(report, engine.graph, (lambda: read_recording(record)) if record else tuple, unfolded)
-        emit(result, options.Format(output) if output else None, out)
+        report = engine.report()
+        if not streaming:
+            result = Result(report, engine.graph, (lambda: read_recording(record)) if record else tuple, unfolded)
+            emit(result, options.Format(output) if output else None, out)
     if ending.error:
         raise ending.error
     if until_complete and not (ending.completed or ending.interrupted):

@@ -38,6 +38,8 @@ def command(
 
     Example: rolltrace why clusterversion --live
     """
+    from msgspec.structs import replace
+
     from graph.reporting.why import Inquiry
     from models.refs import parse_ref
     from streamer.replay import Replay
@@ -46,6 +48,7 @@ def command(
 
     asked = parse_ref(symptom, namespace)
     cluster = options.cluster_if(live, kubeconfig, context, as_user, as_groups)
+    cluster = cluster and replace(cluster, fallback_namespace=asked.namespace or namespace)
     with reading_progress() as progress:
         engine = Replay(inputs or (), cluster, config, release, since, until, now, (), year, logs, progress).engine()
     report = engine.report()

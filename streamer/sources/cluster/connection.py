@@ -9,6 +9,7 @@ class Connection(Struct, frozen=True, kw_only=True):
     kubeconfig: Path | None = None
     context: str | None = None
     namespaces: tuple[str, ...] = ()  # empty: all. Cluster-scoped kinds are read either way.
+    fallback_namespace: str = ""  # for a snapshot: where to list a kind that the user may not list everywhere
     as_user: str | None = None
     as_groups: tuple[str, ...] = ()
     kinds: tuple[str, ...] = ()  # beyond the known ones, in kubectl's spellings

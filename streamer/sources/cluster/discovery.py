@@ -11,6 +11,12 @@ from models.kinds import KINDS, kind_label, kind_spelled
 from streamer.sources.cluster.access.client import Client
 from streamer.sources.cluster.access.failures import Failure
 
+_BUILT_IN_GROUPS = frozenset(
+    {"admissionregistration", "apiextensions", "apiregistration", "authentication", "authorization", "certificates"}
+    | {"coordination", "discovery", "events", "flowcontrol.apiserver", "internal.apiserver", "networking", "node"}
+    | {"rbac.authorization", "resource", "scheduling", "storage", "storagemigration"}
+)
+
 
 class Resource(NamedTuple):
     kind: str
@@ -26,6 +32,11 @@ class Resource(NamedTuple):
     @property
     def group(self) -> str:
         return self.api_version.rpartition("/")[0]
+
+    @property
+    def built_in(self) -> bool:
+        """Kubernetes itself serves it. The Gateway API and volume snapshots are CRDs, though under k8s.io."""
+        return "." not in self.group or self.group.removesuffix(".k8s.io") in _BUILT_IN_GROUPS
 
     def path(self, namespace: str = "") -> str:
         within = f"/namespaces/{namespace}" if namespace else ""

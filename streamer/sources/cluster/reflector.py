@@ -11,8 +11,8 @@ from typing import Protocol
 import msgspec
 from msgspec import Raw, Struct
 
-from models.facts import ChangeType, Listed
-from streamer.sources.cluster.access.failures import Cut, Failure, Garbled, pause_after, refusal
+from models.facts import CREATED, DELETED, ChangeType, Listed
+from streamer.sources.cluster.access.failures import Cut, Ended, Failure, Garbled, pause_after, refusal
 from streamer.sources.cluster.collection import Collection, Lines, version_of
 from streamer.sources.cluster.connection import Limits
 from streamer.sources.cluster.feed import Feed, moment
@@ -46,6 +46,7 @@ class Supervisor(Protocol):
 
     def unreadable(self, reflector: "Reflector", reason: str) -> None: ...
     def rediscover(self) -> None: ...
+    def retire(self, reflector: "Reflector") -> None: ...
 
 
 class Reflector:
@@ -56,6 +57,7 @@ class Reflector:
         self.covered = False  # its Listed stands
         self.unreadable = False  # and that has been said
         self.reconnects = 0
+        self.saw_objects = False
         self._feed = feed
         self._limits = limits
         self._supervisor = supervisor
@@ -65,6 +67,7 @@ class Reflector:
         self._current_at = feed.now()  # every change until then is known to have arrived
         self._backlog_end: float | None = None  # changes up to this version happened before their watch began
         self._idle = False
+        self._objects = 0
         self._failures = 0
         self._status, self._status_since = 0, 0.0
 
@@ -82,12 +85,26 @@ class Reflector:
                 await self._watch()
             except Failure as failure:
                 self.watching = False
-                self._note(failure)
+                since = self._feed.now() if isinstance(failure, Cut) else self._current_at
+                if isinstance(failure, Ended) and await self._kind_was_deleted():
+                    self._supervisor.retire(self)
+                    return
+                self._note(failure, since)
                 longest = _FORBIDDEN_PAUSE if self.unreadable else self._limits.longest_pause
                 await asyncio.sleep(pause_after(failure, self._failures, longest))
                 self._failures += 1
 
-    def _note(self, failure: Failure) -> None:
+    async def _kind_was_deleted(self) -> bool:
+        """Deleting a CRD deletes its objects first, then ends the watches. No change is lost, so it is no gap."""
+        if self._objects or self.collection.resource.built_in:
+            return False
+        try:
+            await asyncio.wait_for(self.collection.newest_version(), self._limits.late)
+        except (Failure, TimeoutError) as failure:
+            return isinstance(failure, Failure) and failure.status == 404
+        return False
+
+    def _note(self, failure: Failure, since: float) -> None:
         if failure.status != self._status:
             self._status, self._status_since = failure.status, time.monotonic()
         # 410: the history is gone. 404: the kind's definition is, and another may take its place.
@@ -96,7 +113,7 @@ class Reflector:
         if failure.status == 404:
             self._supervisor.rediscover()
         if self.covered:
-            self._open_gap(self._feed.now() if isinstance(failure, Cut) else self._current_at, str(failure))
+            self._open_gap(since, str(failure))
         # A server that is starting refuses everyone until it has read its RBAC rules.
         if failure.status == 403 and (not self.covered or self.refused_for(403) > self._limits.grace):
             self._give_up("forbidden: this user may not list and watch it")
@@ -109,10 +126,10 @@ class Reflector:
             self._supervisor.unreadable(self, reason)
 
     async def _list(self) -> None:
-        began = self._feed.now()
+        began, objects = self._feed.now(), 0
         try:
             async for bodies, version in self.collection.pages(self._page):  # noqa: B007
-                at = self._feed.stamp()
+                at, objects = self._feed.stamp(), objects + len(bodies)
                 for body in bodies:
                     self._feed.put(Observation(at, ChangeType.LISTED, body, inf if self.covered else 0.0))
                 await self._feed.room()
@@ -120,7 +137,8 @@ class Reflector:
             if failure.status == 410:  # the pages outlasted etcd's history, and would again
                 self._page = 0
             raise
-        self._version, self._page = version, self._limits.page
+        self._version, self._page, self._objects = version, self._limits.page, objects
+        self.saw_objects |= objects > 0
         self._list_began, self._current_at = moment(began), began
 
     async def _watch(self) -> None:
@@ -137,8 +155,8 @@ class Reflector:
             finally:
                 if time.monotonic() - began > _STEADY:
                     self._failures = 0
-        if time.monotonic() - began < term * 0.9:  # the server is stopping, or the kind's definition changed
-            raise Cut("the server ended the watch")
+        if time.monotonic() - began < term * 0.9:
+            raise Ended
         self._failures, self._current_at = 0, self._feed.now()
         if self._version == resumed_at:
             self._version, self._idle = newest or self._version, True
@@ -162,7 +180,7 @@ class Reflector:
             except TimeoutError:
                 return
             if not batch:
-                raise Cut("the server ended the watch")
+                raise Ended
             self._deliver(batch)
 
     def _caught_up(self) -> None:
@@ -191,6 +209,8 @@ class Reflector:
                     self._backlog_end = None
                 if how := _HOW.get(event.type):  # the rest are bookmarks
                     body = self.collection.body(last)
+                    self._objects += (how is CREATED) - (how is DELETED)
+                    self.saw_objects = True
                     self._feed.put(Observation(at, how, body, precision if self._backlog_end is None else inf))
                     if self.on_change:
                         self.on_change(body)

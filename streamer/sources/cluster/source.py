@@ -7,8 +7,10 @@ from contextlib import aclosing, asynccontextmanager
 from datetime import datetime
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from models.errors import InputError
-from models.facts import ChangeType, Listed, Opened, SourceType, Unwatched
+from models.facts import ChangeType, Listed, Notice, Opened, SourceType, Unwatched
 from models.objects.meta import Object
 from models.objects.openshift import ClusterVersion
 from streamer.sources.cluster.access.client import Client
@@ -30,19 +32,34 @@ class Cluster:
     """A cluster that has answered."""
 
     def __init__(
-        self, client: Client, identity: str, wanted: Wanted, served: dict[str, Resource], namespaces: tuple[str, ...]
+        self,
+        client: Client,
+        identity: str,
+        wanted: Wanted,
+        served: dict[str, Resource],
+        connection: Connection,
+        unconfirmed: list[str],
     ) -> None:
         self.identity = identity  # the clusterID, else the UID of kube-system; empty if the user may read neither
         self.server = client.server
         self._client = client
         self._served = served
-        self._namespaces = namespaces
+        self._namespaces = connection.namespaces
+        self._fallback = connection.fallback_namespace
+        self._unconfirmed = unconfirmed  # namespaces that are not known to exist
         self._feed = Feed(client.clock, client.limits)
-        self._watches = Watches(client, self._feed, wanted, namespaces)
+        self._watches = Watches(client, self._feed, wanted, connection.namespaces)
 
     @property
     def health(self) -> Health:
         return self._watches.health
+
+    def namespace_error(self) -> InputError | None:
+        """The server lists a namespace that does not exist as empty. It may yet be created, as by `helm install`."""
+        self._unconfirmed = [each for each in self._unconfirmed if not self._watches.saw_objects_in(each)]
+        if not self._unconfirmed:
+            return None
+        return InputError(f"namespace {self._unconfirmed[0]} does not exist, or this user may read nothing in it")
 
     def now(self) -> datetime:
         """On the server's clock, and no earlier than any record so far."""
@@ -61,6 +78,14 @@ class Cluster:
         listed = {each[-1].kind for each in lists if isinstance(each[-1], Listed)}
         if not listed:
             raise InputError(f"{self.server} stopped answering before any kind was listed")
+        for each in lists:
+            if len(each) > 1 and isinstance(each[-1], Listed) and each[-1].namespace in self._unconfirmed:
+                self._unconfirmed.remove(each[-1].namespace)
+        if error := self.namespace_error():
+            raise error
+        narrowed = any(isinstance(each[-1], Listed) and each[-1].namespace == self._fallback != "" for each in lists)
+        if narrowed:
+            lists.append([Notice(self.now(), f"This user may read some kinds only in namespace {self._fallback}.")])
         # A kind that is forbidden in one namespace still counts in the others.
         records = [r for each in lists for r in each if not (isinstance(r, Unwatched) and r.kind in listed)]
         return sorted([opened, *records, *filter(None, [self._feed.offset_notice()])], key=lambda record: record.at)
@@ -76,6 +101,8 @@ class Cluster:
             async with turns:
                 found = await _insist(bodies, passing=(0, 401, 410))
         except Failure as failure:
+            if failure.status == 403 and self._fallback and collection.resource.namespaced and not collection.namespace:
+                return await self._list(Collection(self._client, collection.resource, self._fallback), turns)
             reason = "forbidden: this user may not list it" if failure.status == 403 else str(failure)
             return [Unwatched(self.now(), collection.label, reason)]
         at = self.now()
@@ -88,7 +115,8 @@ class Cluster:
 @asynccontextmanager
 async def connect(connection: Connection, limits: Limits | None = None) -> AsyncIterator[Cluster]:
     """Raises InputError if the cluster cannot be reached. Once it has been, every failure is retried."""
-    namespaces = tuple(dict.fromkeys(connection.namespaces))
+    connection = replace(connection, namespaces=tuple(dict.fromkeys(connection.namespaces)))
+    namespaces = connection.namespaces or tuple(filter(None, [connection.fallback_namespace]))
     for namespace in namespaces:
         if not _NAMESPACE.fullmatch(namespace):
             raise InputError(f"{namespace!r} is not a namespace's name; for several, repeat -n")
@@ -100,9 +128,10 @@ async def connect(connection: Connection, limits: Limits | None = None) -> Async
             served = await _insist(lambda: discover(client, wanted), passing=(403,))
             identity = await _insist(lambda: _identify(client, served), passing=(0,))
             await _insist(lambda: _check_access(client, served, namespaces), passing=(0,))
+            unconfirmed = await _insist(lambda: _unconfirmed(client, connection.namespaces), passing=(0,))
         except Failure as failure:
             raise InputError(f"cannot read {client.server}: {failure}{_HINTS.get(failure.status, '')}") from None
-        async with aclosing(Cluster(client, identity, wanted, served, namespaces)) as cluster:
+        async with aclosing(Cluster(client, identity, wanted, served, connection, unconfirmed)) as cluster:
             yield cluster
     finally:
         await client.close()
@@ -130,6 +159,10 @@ async def _check_access(client: Client, served: dict[str, Resource], namespaces:
                 if failure.status != 403:
                     raise
     raise InputError("this user may read none of the kinds that rolltrace needs; if it may read a namespace, add -n")
+
+
+async def _unconfirmed(client: Client, namespaces: tuple[str, ...]) -> list[str]:
+    return [each for each in namespaces if not await _if_readable(client, f"/api/v1/namespaces/{each}", Object)]
 
 
 async def _identify(client: Client, served: dict[str, Resource]) -> str:

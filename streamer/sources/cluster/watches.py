@@ -55,6 +55,9 @@ class Watches:
             reconnects=self._past_reconnects + sum(each.reconnects for each in self._running),
         )
 
+    def saw_objects_in(self, namespace: str) -> bool:
+        return any(each.saw_objects and each.collection.namespace == namespace for each in self._running)
+
     async def batches(self, served: dict[str, Resource]) -> AsyncGenerator[list[Record], None]:
         try:
             self._spawn(self._feed.tick())
@@ -101,7 +104,7 @@ class Watches:
             old, missing_for = reflector.collection, reflector.refused_for(404)
             if old.label not in served:
                 if missing_for > self._client.limits.grace:
-                    self._retire(reflector)
+                    self.retire(reflector)
             elif missing_for >= 0:
                 reflector.collection = Collection(self._client, served[old.label], old.namespace)
         running = {reflector.collection.label for reflector in self._running}
@@ -116,13 +119,14 @@ class Watches:
             reflector.on_change = self._definition_changed
         self._running[reflector] = self._spawn(reflector.run())
 
-    def _retire(self, reflector: Reflector) -> None:
+    def retire(self, reflector: Reflector) -> None:
         """A kind that is no longer served has no objects, which an empty list says."""
         self._running.pop(reflector).cancel()
         self._past_reconnects += reflector.reconnects
         kind, namespace, now = reflector.collection.label, reflector.collection.namespace, self._feed.stamp()
         self._feed.put(Listed(now, kind, namespace, began=now))
         self._feed.close_gap(kind, namespace)
+        self.rediscover()  # it may be served under another version
 
     def _definition_changed(self, body: bytes) -> None:
         if any(name in body for name in self._definitions):

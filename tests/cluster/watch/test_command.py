@@ -1,9 +1,14 @@
+import fcntl
 import json
+import os
 import signal
 import subprocess
+import time
+from pathlib import Path
 
 import pytest
 
+from tests.cluster.harness.objects import named
 from tests.cluster.harness.waiting import wait_for
 from tests.cluster.watch.running import (
     recorded,
@@ -79,14 +84,60 @@ def test_why_asks_the_cluster_once(rolltrace, cluster, admin, namespace):
     assert why()["root"] is None
 
 
-def test_a_reader_that_leaves_ends_it_quietly_and_the_recording_is_whole(watch, admin, recording):
-    watcher = watch("-o", "jsonl", "--record", recording, stdout=subprocess.PIPE)
+def test_why_answers_a_user_who_may_read_only_that_namespace(rolltrace, cluster, admin, namespace):
+    rule = {"apiGroups": ["*"], "resources": ["*"], "verbs": ["list"]}
+    role = {"apiGroup": "rbac.authorization.k8s.io", "kind": "Role", "name": "reader"}
+    subject = {"kind": "ServiceAccount", "name": "default", "namespace": namespace}
+    admin.create(named("Role", "reader", namespace, rules=[rule]))
+    admin.create(named("RoleBinding", "reader", namespace, subjects=[subject], roleRef=role))
+    roll_without_account(admin, namespace)
+    flags = ("-n", namespace, "--live", "--kubeconfig", cluster.kubeconfig_of("default", namespace), "-o", "json")
+
+    def root():
+        run = rolltrace("why", "deploy/api", *flags)
+        assert run.status == 0, run.err
+        return json.loads(run.out)["root"]
+
+    assert wait_for(root, "the refusal to have lasted")["cause"] == f"ServiceAccount/{namespace}/api"
+
+
+def test_a_misspelled_namespace_does_not_pass_but_one_that_is_created_meanwhile_does(watch, admin, namespace):
+    misspelled, awaited = (watch("--fail-on", "warning", "-n", f"{namespace}-{each}") for each in ("shpo", "shop"))
+    assert f"namespace {namespace}-shop does not exist" in awaited.err
+    admin.namespace(f"{namespace}-shop")
+    set_operator(admin, "dns", "4.1.0")
+    awaited.wait_for_output("1 of 1")
+
+    assert (misspelled.stop(), awaited.stop()) == (2, 0)
+    assert f"rolltrace: namespace {namespace}-shpo does not exist" in misspelled.err
+
+
+def test_a_reader_that_leaves_ends_it_quietly_if_it_only_prints(watch, admin):
+    watcher = watch("-o", "jsonl", stdout=subprocess.PIPE)
     watcher.process.stdout.close()
     set_operator(admin, "dns", "4.1.0")
-    watcher.wait()
+    assert watcher.wait() == 0
     assert "Traceback" not in watcher.err
     assert "Broken" not in watcher.err
-    assert recorded(recording, "dns")
+
+
+@pytest.mark.parametrize(("reader", "by"), [("leaves", signal.SIGINT), ("stalls", signal.SIGTERM)])
+def test_the_recording_and_the_report_do_not_depend_on_the_reader(watch, admin, recording, tmp_path, reader, by):
+    ours, theirs = os.pipe()
+    if reader == "leaves":
+        os.close(ours)
+    else:
+        os.write(theirs, b"x" * fcntl.fcntl(theirs, fcntl.F_GETPIPE_SZ))
+    report = tmp_path / "report.json"
+    watcher = watch("--record", recording, "--out", report, wait=False, stdout=theirs, stderr=theirs)
+    set_operator(admin, "dns", "4.1.0")
+    watcher.wait_until(lambda: Path(f"{recording}-wal").exists() and recorded(recording, "dns"), "it records")
+    time.sleep(5)  # by now it has printed its headline
+    set_operator(admin, "etcd", "4.1.0")
+    watcher.wait_until(lambda: recorded(recording, "etcd"), "it goes on recording")
+
+    assert watcher.stop(by) == 0
+    assert {each["name"] for each in json.loads(report.read_text())["operators"]} == {"dns", "etcd"}
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,13 @@ class Cut(Failure):
     """The other end closed the connection, so everything that it had sent until then has arrived."""
 
 
+class Ended(Cut):
+    """The server ended a watch before its time: it is stopping, or the kind's CRD changed or was deleted."""
+
+    def __init__(self) -> None:
+        super().__init__("the server ended the watch")
+
+
 class Garbled(Failure):
     """The answer cannot be read, and asking for the same again would not help."""
 
