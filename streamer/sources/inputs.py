@@ -33,7 +33,7 @@ def read_inputs(inputs: Sequence[str], options: ReadOptions = ReadOptions()) -> 
         reading = Reading(given, options, identities)
         try:
             reading.read(advance)
-            readings.append(reading)
+            readings += reading.with_inner()
         except NothingUsable as problem:
             problems.append(problem)
         except MemoryError:

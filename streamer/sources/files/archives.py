@@ -23,7 +23,6 @@ from streamer.sources.files.pasted import undecorated
 
 STDIN = "-"
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
-_TAR_HEADERS = (tarfile.GNUTYPE_LONGNAME, tarfile.GNUTYPE_LONGLINK, tarfile.XHDTYPE, tarfile.XGLTYPE, b"X")
 _NOT_DATA = re.compile(r"/(?:\.git/|__MACOSX/|\._)")
 
 
@@ -33,6 +32,7 @@ class Member(NamedTuple):
     path: str  # within the directory or archive; empty if the input is this one file
     open: Callable[[], Content]
     file: str = ""  # where it lies, unless that is in an archive or a pipe
+    meter: Meter | None = None  # of the archive that it is in
 
 
 Members = Generator[Member, None, None]
@@ -55,9 +55,20 @@ def read_members(given: str, wanted: Callable[[str], bool] = lambda path: True) 
 
 def members(given: str, advance: Callable[[int], None] = lambda size: None) -> Members:
     """`advance` is told of each stretch of stored bytes that is passed."""
-    meter = Meter(label(given), advance)
+    return _checked(given, _members(given, Meter(label(given), advance)))
+
+
+def inner_members(member: Member, content: Content) -> Members:
+    """The files of an archive that is itself a member. It counts towards the limits of the outer one."""
+    if member.file:
+        return members(member.file)
+    assert member.meter
+    return _checked(content.name, _archive(content.name, content, member.meter))
+
+
+def _checked(given: str, found: Iterator[Member]) -> Members:
     try:
-        for count, member in enumerate(_members(given, meter)):
+        for count, member in enumerate(found):
             if count >= limits.MEMBERS:
                 raise _too_many(given)
             if _ABSOLUTE.match(member.path) or "/../" in f"/{member.path}/":
@@ -111,12 +122,25 @@ def _members(given: str, meter: Meter) -> Iterator[Member]:
         content = decompressed(stored, meter)
         if not is_archive(content.head):
             yield Member("", partial(_as_text, content), "" if given == STDIN else given)
-        elif not content.head.startswith(b"PK") or content.head[257:262] == b"ustar":
-            yield from _tar(given, content, meter)
-        elif content is stored and file.seekable():
-            yield from _zip(given, file, meter)
+        elif _is_zip(content.head) and content is stored and file.seekable():
+            yield from _zip(given, file, meter, meter.add_stored)
         else:
-            raise InputError(f"{label(given)} is a zip archive, which can be read only as a plain file")
+            yield from _archive(given, content, meter)
+
+
+def _is_zip(head: bytes) -> bool:
+    return head.startswith(b"PK") and head[257:262] != b"ustar"
+
+
+def _archive(given: str, content: Content, meter: Meter) -> Iterator[Member]:
+    """A zip archive has its index at the end, so one that is not a plain file is held in memory."""
+    if not _is_zip(content.head):
+        yield from _tar(given, content, meter)
+        return
+    try:
+        yield from _zip(given, io.BytesIO(content.whole()), meter, lambda size: None)
+    except Damaged as error:
+        yield Member("", _Broken(f"{error} for a zip archive in a pipe or in another archive; unpack that first"))
 
 
 def _files_under(root: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
@@ -137,7 +161,7 @@ def _files_under(root: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
 
 
 def _as_text(content: Content) -> Content:
-    return undecorated(as_utf8(content))
+    return content if is_archive(content.head) else undecorated(as_utf8(content))
 
 
 def _opened(name: str, open_bytes: Callable[[], Callable[[int], bytes]], meter: Meter) -> Content:
@@ -161,12 +185,24 @@ def _directory(given: str, meter: Meter) -> Iterator[Member]:
             opened.close()
 
 
-class _TarEntry(tarfile.TarInfo):
-    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
-        """tarfile reads a long name or a list of attributes whole, whatever size it claims."""
-        if self.type in _TAR_HEADERS and self.size > limits.HEADER_BYTES:
+class _TarStream(io.RawIOBase):
+    """tarfile reads a long name or a list of attributes whole, whatever size it claims. This stops it."""
+
+    def __init__(self, content: Content) -> None:
+        self._content = content
+        self._position = 0
+        self._entry_end = 0
+
+    def allow(self, entry: tarfile.TarInfo) -> None:
+        stored = entry.size if entry.sparse is None else sum(size for _, size in entry.sparse)  # type: ignore[misc, has-type]
+        self._entry_end = entry.offset_data + stored
+
+    def read(self, size: int = -1) -> bytes:
+        if self._position > self._entry_end + limits.HEADER_BYTES:
             raise Damaged(f"a header in the archive is over the limit of {limits.HEADER_BYTES // 1024} KiB")
-        return super()._proc_member(archive)  # type: ignore[misc, no-any-return]
+        data = self._content.read(size)
+        self._position += len(data)
+        return data
 
 
 def _tar(given: str, content: Content, meter: Meter) -> Iterator[Member]:
@@ -176,13 +212,15 @@ def _tar(given: str, content: Content, meter: Meter) -> Iterator[Member]:
         # Counted again, because a sparse file is larger than what the archive holds of it.
         return counting(file.read, meter.add_unpacked) if entry.issparse() else file.read
 
+    stream = _TarStream(content)
     try:
-        with tarfile.open(fileobj=content, mode="r|", bufsize=64 * 1024, tarinfo=_TarEntry) as archive:
+        with tarfile.open(fileobj=stream, mode="r|", bufsize=64 * 1024) as archive:
             for count, entry in enumerate(iter(archive.next, None), 1):
                 meter.check_members(count)
+                stream.allow(entry)
                 archive.members.clear()  # type: ignore[attr-defined]
                 path = entry.name.replace("\\", "/").removeprefix("./") + ("" if entry.isfile() else "/")
-                yield Member(path, partial(_opened, label(given, path), partial(open_bytes, entry), meter))
+                yield Member(path, partial(_opened, label(given, path), partial(open_bytes, entry), meter), meter=meter)
     except Damaged as error:
         yield Member("", _Broken(str(error)))
     except (*UNPACKING_ERRORS, ValueError, RecursionError):
@@ -192,7 +230,7 @@ def _tar(given: str, content: Content, meter: Meter) -> Iterator[Member]:
             yield Member("", _Broken(content.damage))
 
 
-def _zip(given: str, file: object, meter: Meter) -> Iterator[Member]:
+def _zip(given: str, file: object, meter: Meter, advance: Callable[[int], None]) -> Iterator[Member]:
     def open_bytes(entry: zipfile.ZipInfo) -> Callable[[int], bytes]:
         return counting(archive.open(entry).read, meter.add_unpacked)
 
@@ -205,5 +243,5 @@ def _zip(given: str, file: object, meter: Meter) -> Iterator[Member]:
         raise _too_many(given)
     for entry in archive.infolist():
         path = entry.filename.replace("\\", "/").removeprefix("./")
-        meter.add_stored(entry.compress_size)
-        yield Member(path, partial(_opened, label(given, path), partial(open_bytes, entry), meter))
+        advance(entry.compress_size)
+        yield Member(path, partial(_opened, label(given, path), partial(open_bytes, entry), meter), meter=meter)

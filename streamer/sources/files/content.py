@@ -1,6 +1,7 @@
 """One file's bytes, read once from start to end, whatever they are packed in."""
 
 import bz2
+import codecs
 import gzip
 import io
 import json
@@ -135,9 +136,10 @@ class Content(io.RawIOBase):
             blank = blank + len(chunk) if chunk.isspace() else 0
             if blank > limits.BLANK_BYTES:
                 raise Damaged(limits.over("a run of blank lines", limits.BLANK_BYTES))
+            chunk = without_marks(chunk)
             # This finds line feeds five times as fast as `split` does.
             ended = [line.removesuffix(b"\n") for line in io.BytesIO(chunk)]
-            rest = b"" if chunk.endswith(b"\n") else ended.pop()
+            rest = b"" if chunk.endswith(b"\n") else ended.pop() if ended else b""
             if ended:
                 ended[0] = b"".join([*begun, ended[0]])
                 begun, size = [], 0
@@ -166,6 +168,11 @@ def decompressed(content: Content, meter: Meter) -> Content:
                 content = Content(content.name, read, content)
                 break
     return content
+
+
+def without_marks(data: bytes) -> bytes:
+    """Less the byte-order marks that `cat` leaves where it joins files."""
+    return data.replace(codecs.BOM_UTF8, b"") if b"\xef" in data else data
 
 
 def as_utf8(content: Content) -> Content:

@@ -11,6 +11,7 @@ VALUES = 1_000_000  # in one object
 ALIAS_BYTES = 4 * MIB  # that YAML aliases may add to a document
 ITEMS = 2_000_000  # in one list
 MEMBERS = 250_000
+ARCHIVE_DEPTH = 3  # of archives inside one another
 FREE_MEMBERS = 10_000
 MEMBER_BYTES = 16  # the least that a member takes on average, once past FREE_MEMBERS; a UID alone takes as much
 HEADER_BYTES = 16 * 1024  # a member's long name or attributes in a tar archive

@@ -11,6 +11,7 @@ import msgspec
 
 from streamer.sources.files import limits
 from streamer.sources.files.documents import is_json, load_json, load_yaml
+from streamer.sources.files.joined import parts
 from streamer.sources.files.limits import Damaged
 from streamer.sources.files.pasted import TITLE_BYTES, without_framing
 
@@ -21,6 +22,7 @@ _JSON_BREAK = re.compile(rb"\n(?=\{)")
 _YAML_BREAK = re.compile(rb"\n(?=---[ \t]*\r?\n|apiVersion: )")
 _YAML_ITEMS = re.compile(rb"^items:\s*?\n( *)- ", re.MULTILINE)
 _JSON_ITEMS = re.compile(rb'(?:"items"\s*:\s*|\A\s*)\[\s*?(\n[ \t]*)?\{')
+_CUT = "the list is cut off before its closing `kind: List`, so its last object and any later ones are left out"
 _KIND = re.compile(rb'"kind"\s*:\s*"(\w+List)"')
 _API_VERSION = re.compile(rb'"apiVersion"\s*:\s*"([\w./-]+)"')
 
@@ -36,12 +38,12 @@ class Items:
     """Each object of a file, or a Damaged in its place. A list gives its items the kind that they lack."""
 
     def __init__(self, data: bytes) -> None:
-        self._data = without_framing(data)
+        self._data = data
         self.whole_list = False  # once read: whether the file was a list, undamaged and not one page of several
 
     def __iter__(self) -> Iterator[Any]:
         damaged, unusable = False, 0
-        for number, item in enumerate(self._json() if is_json(self._data) else self._yaml()):
+        for number, item in enumerate(self._all()):
             damaged |= isinstance(item, Damaged)
             unusable += not (isinstance(item, dict) and len(item) > 2)
             if unusable > limits.UNREADABLE or number >= limits.ITEMS:
@@ -51,6 +53,14 @@ class Items:
             if item is not None:
                 yield item
         self.whole_list &= not damaged
+
+    def _all(self) -> Iterator[Any]:
+        for line, part in parts(self._data):
+            if is_json(part):
+                yield from self._json(part)
+            else:
+                yield from self._yaml(part, line)
+                yield None  # so that a part which holds nothing counts as unusable
 
     def _opened(self, document: Any) -> Iterator[Any]:
         if isinstance(document, list):
@@ -70,8 +80,8 @@ class Items:
                 item |= {"kind": kind, "apiVersion": envelope.get("apiVersion") or ""}
             yield item
 
-    def _json(self) -> Iterator[Any]:
-        for data in _pieces(self._data, _JSON_BREAK, b"\n}", b"}"):
+    def _json(self, part: bytes) -> Iterator[Any]:
+        for data in _pieces(part, _JSON_BREAK, b"\n}", b"}"):
             try:
                 yield from self._opened(load_json(data)) if len(data) < _AT_ONCE_BYTES else self._long_json(data)
             except Damaged as error:
@@ -103,32 +113,35 @@ class Items:
         if not damaged:
             yield error
 
-    def _yaml(self) -> Iterator[Any]:
-        data = self._data
+    def _yaml(self, data: bytes, first_line: int) -> Iterator[Any]:
         # Lists that were appended to one file have no `---` between them, and would load as the last alone.
         if len(data) < _AT_ONCE_BYTES and data.count(b"\napiVersion: ") <= data.count(b"\n---") + (
             data[:11] != b"apiVersion:"
         ):
             with suppress(Damaged):
-                yield from chain.from_iterable(map(self._opened, load_yaml(data)))
-                return
-        for line, document in _numbered(_yaml_documents(data), 1):
+                if not any(map(_is_cut, documents := load_yaml(data))):
+                    yield from chain.from_iterable(map(self._opened, documents))
+                    return
+        for line, document in _numbered(_yaml_documents(data), first_line):
             if start := _YAML_ITEMS.search(document):
                 yield from self._long_yaml(document, start, line)
             else:
                 for each in _yaml_items(document, line) or [None]:  # an empty document counts as unusable
-                    yield from self._opened(each)
+                    yield from [Damaged(_CUT)] if _is_cut(each) else self._opened(each)
 
     def _long_yaml(self, data: bytes, start: re.Match[bytes], line: int) -> Iterator[Any]:
         first = start.start(1)
         after = re.compile(rb"\n(?=[^\s#-])").search(data, first)
         end = after.end() if after else len(data)
-        envelope: object = next(iter(_yaml_items(data[: start.start()] + data[end:], line)), {})
+        envelope: object = next(iter(_yaml_items(without_framing(data[: start.start()] + data[end:]), line)), {})
+        is_cut = not after and isinstance(envelope, dict) and _is_cut(envelope | {"items": None})
         starts = (found.end() for found in re.compile(rb"\n(?=%b- )" % start[1]).finditer(data, first, end))
-        texts = (data[begin:stop] for begin, stop in pairwise(chain([first], starts, [end])))
+        texts = (data[begin:stop] for begin, stop in pairwise(chain([first], starts, [] if is_cut else [end])))
         pieces = (_yaml_items(text, at) for at, text in _numbered(texts, line + data.count(b"\n", 0, first)))
         items = (each[0] if isinstance(each, list) and each else each for piece in pieces for each in piece)
         yield from self._of_list(envelope if isinstance(envelope, dict) else {}, items)
+        if is_cut or not isinstance(envelope, dict):
+            yield Damaged(_CUT if is_cut else "what follows its last object is not valid YAML")
         self.whole_list &= isinstance(envelope, dict) and "kind" in envelope
 
 
@@ -145,6 +158,15 @@ def _check_length(data: bytes) -> None:
         msgspec.json.decode(data, type=msgspec.defstruct("List", [("items", list[Item])]) | list[Item])
     except OverflowError:
         raise Damaged(limits.TOO_LONG) from None
+
+
+def _is_cut(document: object) -> bool:
+    """kubectl sorts keys, so a list in YAML says its kind only after its items."""
+    return (
+        isinstance(document, dict)
+        and document.keys() - {"kind"} == {"apiVersion", "items"}
+        and not str(document.get("kind")).endswith("List")
+    )
 
 
 def _is_list(document: dict[str, Any]) -> bool:

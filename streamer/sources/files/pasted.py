@@ -6,15 +6,18 @@ from collections.abc import Iterator
 from streamer.sources.files.content import Content
 from streamer.sources.files.limits import MIB
 
-TITLE_BYTES = 4096
+TITLE_BYTES = 128 * 1024  # kubectl can print hundreds of warnings before its output
 NO_BREAK_SPACE = "\xa0".encode()
+YAML_OBJECT = re.compile(rb"^(?:apiVersion|kind|items|metadata):", re.MULTILINE)
 
 _PASTED_BYTES = 64 * MIB  # nobody pastes more, and each copy of it would count
 _LONG_LINE_BYTES = 64 * 1024
+_FOOTER_BYTES = 4096
 _NO_BREAK_LAYOUT = re.compile(rb'^ *(?:[\w"-]+:)?\xc2\xa0', re.MULTILINE)
-# A code fence, a Ctrl-C, or the prompt of sh, zsh or PowerShell.
+# A code fence, a Ctrl-C, a warning from kubectl, or the prompt of sh, zsh or PowerShell.
 _FRAMING = (
     rb"(?:```|~~~|\{(?:code|noformat)[^\n}]{0,20}\}|\^C|PS [^\n>]{1,200}>|\xe2\x9d\xaf|\xe2\x9e\x9c"
+    rb"|Warning: |[IWE]\d{4} \d\d:\d\d:\d\d\.\d+ "
     rb"|(?:\(\S{1,40}\) )?(?:\[[^\n\]\"]{1,200}\] ?[$#]|[\w.-]{1,64}[@-]\S{1,200}(?: \S{1,200} %|[$#])|[$%])(?!\S))"
 )
 _FRAMING_LINE = re.compile(rb"^%b.*" % _FRAMING, re.MULTILINE)
@@ -30,11 +33,13 @@ def is_framing(line: bytes) -> bool:
 
 def without_framing(data: bytes) -> bytes:
     """Less a title or a warning above the data, and the prompts around and between its parts."""
-    if _CLEAN_START.match(data) and not _FRAMING_LINE.search(data, max(0, len(data) - TITLE_BYTES)):
+    if _CLEAN_START.match(data) and not _FRAMING_LINE.search(data, max(0, len(data) - _FOOTER_BYTES)):
         return data
     if len(data) <= _PASTED_BYTES:
         data = _FRAMING_LINE.sub(b"", data)
-    start = _JSON_START.search(data, 0, TITLE_BYTES) or _YAML_START.search(data, 0, TITLE_BYTES)
+    start = _JSON_START.search(data, 0, TITLE_BYTES)
+    if not start or YAML_OBJECT.search(data, 0, start.start()):
+        start = _YAML_START.search(data, 0, TITLE_BYTES)
     if not start or _CLEAN_START.match(data):
         return data
     return b"\n" * data.count(b"\n", 0, start.start()) + memoryview(data)[start.start() :]  # lines keep their numbers

@@ -6,18 +6,17 @@ from contextlib import closing
 from pathlib import Path
 
 from models.errors import InputError
-from models.facts import LogFound, Notice, Skipped, SourceType
+from models.facts import LogFound, Skipped, SourceType
 from models.refs import Ref
-from models.words import listing
 from streamer.sources.files import git_history, limits
-from streamer.sources.files.archives import STDIN, Member, Members, is_archive, is_broken, label, members
+from streamer.sources.files.archives import STDIN, Member, Members, inner_members, is_archive, is_broken, label, members
 from streamer.sources.files.container_logs import dumped_logs, prefer_previous, quoted_log
 from streamer.sources.files.content import Content
 from streamer.sources.files.limits import Damaged
 from streamer.sources.files.options import ReadOptions
 from streamer.sources.files.snapshots.layouts import Place, place_of
 from streamer.sources.files.snapshots.snapshot import Snapshot
-from streamer.sources.files.source import Source, nothing_in, ordered_source, to_the_end
+from streamer.sources.files.source import NothingUsable, Source, nothing_in, ordered_source, to_the_end
 from streamer.sources.files.times import UNDATED, parse_time
 from streamer.sources.files.unusable import unreadable
 from streamer.sources.formats import cvo, format_of, kubectl
@@ -38,21 +37,31 @@ _HELD_STREAM_BYTES = limits.MIB  # a smaller stream in a folder is read at once,
 class Reading:
     """What one input holds. Streams are left unread; all else is read at once, because it must be sorted."""
 
-    def __init__(self, given: str, options: ReadOptions, identities: Identities) -> None:
+    def __init__(self, given: str, options: ReadOptions, identities: Identities, depth: int = 0) -> None:
         self.name = label(given)
         self.snapshot = Snapshot(self.name, options, identities)
         self.streams: list[Source] = []
         self.logs: dict[Format, list[list[Record]]] = {}  # a list for each file
         self._given = given
         self._options = options
-        self._inner_archives: list[str] = []
+        self._identities = identities
+        self._depth = depth
+        self._inner: list[Reading] = []
 
     def read(self, advance: Callable[[int], None]) -> None:
         if self._given != STDIN and git_history.is_history(Path(self._given)):
             records = git_history.read_history(Path(self._given), self._options)
             self.streams.append(ordered_source(self.name, git_history.NAME, SourceType.STREAM, records))
-            return
-        files = members(self._given, advance)
+        else:
+            self._read_files(members(self._given, advance))
+
+    def with_inner(self) -> Iterator["Reading"]:
+        """This and each archive in it, since each can be a moment of its own."""
+        yield self
+        for inner in self._inner:
+            yield from inner.with_inner()
+
+    def _read_files(self, files: Members) -> None:
         for member in files:
             try:
                 if not (member.path or is_broken(member)):
@@ -61,17 +70,27 @@ class Reading:
                 self._in_tree(member)
             except Damaged as error:
                 self.snapshot.remarks.append(Skipped(UNDATED, label(self._given, member.path), str(error)))
-        self._conclude()
-
-    def _conclude(self) -> None:
         prefer_previous([each for each in self.snapshot.remarks if isinstance(each, LogFound)])
-        unopened = f"an archive in it is read only if it is an input itself: {listing(self._inner_archives)}"
-        if not (self.streams or self.logs or self.snapshot.objects):
+        self._inner = [each for each in self._inner if self._wants(each.name)]
+        if not (self.streams or self.logs or self.snapshot.objects or self._inner):
             why = "it has only an empty list" if self.snapshot.has_empty_list else _NO_EVIDENCE
-            raise nothing_in(self.name, unopened if self._inner_archives else why, self.snapshot.remarks)
-        # Collectors pack things of their own, such as metrics, which would say nothing to us.
-        if any(not self.snapshot.layouts or _EVIDENCE_NAME.search(path) for path in self._inner_archives):
-            self.snapshot.remarks.append(Notice(UNDATED, f"not all of {self.name} was read, as {unopened}"))
+            raise nothing_in(self.name, why, self.snapshot.remarks)
+
+    def _wants(self, archive: str) -> bool:
+        """Collectors pack things of their own, such as metrics, which would say nothing to us."""
+        return not self.snapshot.layouts or bool(_EVIDENCE_NAME.search(archive))
+
+    def _inner_archive(self, member: Member, content: Content) -> None:
+        if self._depth >= limits.ARCHIVE_DEPTH:
+            raise Damaged(f"it lies in over {limits.ARCHIVE_DEPTH} archives, which is the limit")
+        inner = Reading(content.name, self._options, self._identities, self._depth + 1)
+        try:
+            inner._read_files(inner_members(member, content))
+        except NothingUsable as problem:
+            self.snapshot.remarks += [each for each in problem.remarks if isinstance(each, Skipped)]
+        else:
+            if inner.snapshot.moment() or inner.streams or inner.logs or inner._inner:  # not a chart or a release
+                self._inner.append(inner)
 
     def _alone(self, member: Member, files: Members) -> None:
         content = member.open()
@@ -107,7 +126,8 @@ class Reading:
         if content.damage and not content.head:
             raise Damaged(content.damage)
         if is_archive(content.head):
-            self._inner_archives.append(member.path)
+            if self._wants(member.path):
+                self._inner_archive(member, content)
         elif content.head.startswith(_SQLITE):
             if member.path.endswith(".rolltrace"):
                 self._recording(member, content)

@@ -19,6 +19,7 @@ from streamer.sources.files.content import Content
 from streamer.sources.files.documents import json_values, load_json
 from streamer.sources.files.limits import Damaged
 from streamer.sources.files.options import ReadOptions
+from streamer.sources.files.pasted import YAML_OBJECT
 from streamer.sources.files.times import UNDATED, newest_time
 from streamer.sources.formats.base import Damage, Format, Sample, as_asked
 from streamer.sources.formats.watch import HOWS, NO_CHANGE
@@ -44,7 +45,7 @@ def begins_with_pages(data: bytes) -> bool:
 def _recognises(sample: Sample) -> bool:
     if _PAGE_EVENT.search(sample.head):
         return True
-    if any("items" in each for each in sample.objects) or sample.first_key:
+    if any("items" in each for each in sample.objects) or sample.first_key or YAML_OBJECT.search(sample.head):
         return False
     events = sum(isinstance(each.get("object"), dict) and "type" in each for each in sample.objects)
     return bool(events) or sum("kind" in each and "metadata" in each for each in sample.objects) > 1

@@ -28,7 +28,7 @@ LAYOUTS = (
         lists=rf"(?:namespaces/(?P<namespace>{_NAME})|cluster-scoped-resources)/(?P<group>{_NAME})/(?P<kind>\w+)\.yaml",
         logs=rf"namespaces/(?P<namespace>{_NAME})/pods/(?P<pod>{_NAME})/(?P<container>{_NAME})/{_NAME}/logs/.+",
         unread=r"(?:apirequestcounts|monitoring/(?:prometheus|alertmanager)|etcd_info|(?:host_service|network)_logs"
-        r"|api_priority_and_fairness|static-pods)/.+|aggregated-discovery-apis?\.yaml",
+        r"|api_priority_and_fairness|static-pods|insights-data)/.+|aggregated-discovery-apis?\.yaml",
     ),
     Layout(
         "Insights archive",

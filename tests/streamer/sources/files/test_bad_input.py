@@ -38,7 +38,7 @@ POD = yaml.safe_dump(body("Pod/a/b"))
         (b"\x00\x01\x02\x03\xff" * 9, "format|binary"),
         (gzip.compress(POD.encode())[:12], "cut off"),
         ({"notes.md": "hello"}, "holds nothing to replay"),
-        ({"inner.tar": tar({"pod.yaml": POD})}, "inner.tar"),
+        ({"a.tar": tar({"b.tar": tar({"c.tar": tar({"d.tar": tar({"pod.yaml": POD})})})})}, "over 3 archives"),
         (tar({"../pod.yaml": POD}), "leads out of the archive"),
         (tar({"/etc/pod.yaml": POD}), "leads out of the archive"),
     ],

@@ -188,9 +188,24 @@ def test_cluster_info_dump_as_one_file(save):
     assert (refs(facts), only(Skipped, facts)) == (["Pod/shop/api-1", "Pod/shop/api-2"], [])
 
 
-def test_an_archive_in_a_folder_is_not_passed_over_in_silence(save):
-    facts = read(save({"pod.json": POD, "gather.tar": tar(MUST_GATHER)}))
-    assert "gather.tar" in only(Notice, facts)[0].text
+@pytest.mark.parametrize("outer", [dict, tar, zipped])
+@pytest.mark.parametrize("inner", [zipped, lambda files: gzip.compress(tar(files))])
+def test_an_archive_in_an_archive(save, outer, inner):
+    chart = inner({"pod.yaml": "kind: Pod\nmetadata:\n  name: a\n"})
+    facts = read(save(outer({"case/attachment": inner(MUST_GATHER), "chart": chart, "notes.txt": "it broke"})))
+    assert (facts[0].format, facts[0].at, facts[0].name[-15:]) == ("must-gather", at(120), "case/attachment")
+    assert (refs(facts), only(Skipped | Notice, facts)) == (["Pod/shop/api-1", "Pod/shop/api-2"], [])
+
+
+def test_two_must_gathers_in_one_archive_are_two_moments(save):
+    later = MUST_GATHER | {"timestamp": "2024-05-14 11:00:00 +0000 UTC"}
+    facts = read(save(tar({"after.tar": tar(later), "before.tar": tar(MUST_GATHER)})))
+    assert [each.at for each in only(Opened, facts)] == [at(120), at(3600)]
+
+
+def test_what_a_collector_packed_for_itself_is_left_alone(save):
+    facts = read(save(tar({"a.tar": tar({"old.json": body("Pod/shop/old")})} | MUST_GATHER)))
+    assert refs(facts) == ["Pod/shop/api-1", "Pod/shop/api-2"]
 
 
 def test_the_cause_of_death_comes_from_the_previous_run(save):
