@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from graph.complaints import Complaints
 from graph.dependencies import Dependencies
 from graph.engine.commands import Commands
-from graph.queries import shortages
+from graph.queries import controllers, shortages
 from graph.release.cvo_order import ReleaseOrder
 from graph.rollout.nodes import NodeUpdates
 from graph.rollout.operators.tracker import Operators
-from models.facts import ChangeType, ConditionChanged, LogFound, VersionReported
-from models.objects.meta import Condition, Object
+from models.facts import ConditionChanged, LogFound, VersionReported
+from models.objects.meta import Condition
 from models.objects.openshift import ClusterVersion
 from models.refs import CLUSTER_VERSION, Ref
 from models.settings import Settings
-from models.state.changes import Change, Entry
+from models.state.changes import Change
 from models.state.store import ObjectStore
-from models.state.stubs import with_condition, with_version
 from models.state.update import Update
 
 BEGINNING = datetime.min.replace(tzinfo=UTC)
@@ -31,7 +31,9 @@ class ClusterState:
         self.has_cvo_log = False  # its log is among the evidence
         self.store = ObjectStore()
         self.update = Update()
-        self.graph = Dependencies()
+        self.graph = Dependencies(self.store)
+        self.complaints = Complaints(self.store)
+        self.controllers = controllers.Controllers(self.store, self.graph)
         self.operators = Operators(self.store, self.update, self.graph)
         self.shortages = shortages.Shortages(self.store, self.graph)
         self.node_updates = NodeUpdates(self.store)
@@ -51,6 +53,9 @@ class ClusterState:
     def note(self, change: Change) -> None:
         kind = change.ref.kind
         self.graph.note(change)
+        self.complaints.note_change(change)
+        if kind in controllers.KINDS:
+            self.controllers.note(change)
         if kind in shortages.KINDS:
             self.shortages.note_change(change)
         elif kind == "Node":
@@ -59,16 +64,12 @@ class ClusterState:
             self.update.read(change.object)
 
     def apply_status(self, fact: ConditionChanged | VersionReported) -> Sequence[Change]:
-        """Amend the stub of an object. Where we have its body, that is the authority."""
-        entry = self.store.told(fact.ref, fact.at)
-        if entry.has_body:
-            return ()
-        if isinstance(fact, VersionReported):
+        changes = self.store.apply_status(fact)
+        if changes and isinstance(fact, VersionReported):
             self.update.apply_version(fact)
-            return _amend(entry, with_version(entry.object, fact.name, fact.new), fact.at)
-        if fact.ref == CLUSTER_VERSION:
+        elif changes and isinstance(fact, ConditionChanged) and fact.ref == CLUSTER_VERSION:
             self.update.apply_condition(fact.condition, fact.at)
-        return _amend(entry, with_condition(entry.object, fact.condition, fact.at), fact.at)
+        return changes
 
     def fit_release(self) -> None:
         """Leave out the manifests that this cluster does not take."""
@@ -76,16 +77,17 @@ class ClusterState:
             operators = [entry.ref for entry in self.store.of_kind("ClusterOperator")]
             self.release = self.release.for_cluster(self.store.get(CLUSTER_VERSION, ClusterVersion), operators)
 
+    def expire(self) -> None:
+        for ref in self.store.expire(self.now):
+            self.graph.drop(ref)
+            self.complaints.drop(ref)
+
     def forget(self, before: datetime) -> None:
         for ref in self.store.forget(before):
             self.graph.drop(ref)
         self.graph.forget(before)
+        self.complaints.forget(before)
         self.explained = {each for each in self.explained if each[0] in self.store.entries}
         self.operators.forget(before)
         self.shortages.forget(before)
         self.node_updates.forget(before)
-
-
-def _amend(entry: Entry, body: Object, at: datetime) -> Sequence[Change]:
-    before, entry.object = entry.object, body
-    return (Change(at, entry.ref, ChangeType.CHANGED, before, body),)

@@ -1,75 +1,131 @@
 """The dependency graph: an edge says that one object must come before another, why, and during which period."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-import networkx as nx
-
-from graph.needs import Edge, edges_of, same_edges
+from models.objects.meta import Other
+from models.references import Reference, references, same_references
 from models.refs import Ref
+from models.relations import NOT_BLOCKING, Relation
 from models.state.changes import Change
+from models.state.store import ObjectStore
+
+_MOST_PERIODS = 4  # of one edge that ends and begins again
 
 
-@dataclass(slots=True)
-class Tie:
-    edge: Edge
-    since: datetime | None  # None: it was there before we looked
+@dataclass(slots=True, eq=False)
+class Edge:
+    """`first` must come before `then`. Two objects can share several edges."""
+
+    first: Ref
+    then: Ref
+    relation: Relation
+    inferred: bool = False
+    since: datetime | None = None  # None: it was there before we looked
     until: datetime | None = None
+
+    @property
+    def blocking(self) -> bool:
+        return self.relation not in NOT_BLOCKING
+
+    @property
+    def reference(self) -> Reference:
+        return Reference(self.first, self.then, self.relation, self.inferred)
 
 
 class Dependencies:
-    def __init__(self) -> None:
-        self._graph: nx.DiGraph[Ref] = nx.DiGraph()
-        self._declared: dict[Hashable, dict[Edge, Tie]] = {}
+    """Plain dictionaries, as a networkx graph takes a kilobyte for each pod. Searches copy the part that they need."""
+
+    def __init__(self, store: ObjectStore) -> None:
+        self._store = store
+        self._into: dict[Ref, list[Edge]] = {}
+        self._out_of: dict[Ref, dict[Edge, None]] = {}
+        self._declared: dict[Hashable, tuple[Edge, ...]] = {}
+        self._custom: dict[Ref, None] = {}  # what these name depends on which kinds are known
+        self._catalog_revision = 0
 
     def note(self, change: Change) -> None:
+        ref, body = change.ref, change.object
         if change.deleted:
-            self.declare(change.ref, (), change.at)
-        elif change.before is None or not same_edges(change.before, change.object):
-            self.declare(change.ref, edges_of(change.ref, change.object), change.at, known=not change.witnessed)
+            self._custom.pop(ref, None)
+            self.declare(ref, (), change.at)
+        elif change.before is None or not same_references(change.before, body):
+            if isinstance(body, Other) and "." in ref.kind:
+                self._custom[ref] = None
+            self.declare(ref, references(ref, body, self._store.catalog), change.at, known=not change.witnessed)
 
-    def declare(self, declarer: Hashable, edges: Iterable[Edge], at: datetime, known: bool = False) -> None:
+    def catch_up(self, now: datetime) -> None:
+        """A custom resource can be read before its CRD, or before the kinds that it names."""
+        catalog = self._store.catalog
+        if catalog.revision != self._catalog_revision:
+            self._catalog_revision = catalog.revision
+            for ref in self._custom:
+                before = self._declared.get(ref, ())
+                self.declare(ref, references(ref, self._store.entries[ref].object, catalog), now, known=True)
+                self._remove([edge for edge in before if edge.until])  # those were misread, and never held
+
+    def declare(self, declarer: Hashable, stated: Iterable[Reference], at: datetime, known: bool = False) -> None:
         """Replace the edges that one declarer stands for. `known` means that new ones date from before `at`."""
-        old, new = self._declared.pop(declarer, {}), {}
-        for edge in edges:
-            if edge in new:
-                continue
-            new[edge] = tie = old.pop(edge, None) or Tie(edge, None if known else at)
-            # Two objects can be tied in two ways; the one that blocks matters more.
-            if edge.blocking or (other := self.tie(edge.first, edge.then)) is None or other.until:
-                self._graph.add_edge(edge.first, edge.then, tie=tie)
-        for tie in old.values():
-            tie.until = at
+        old = {edge.reference: edge for edge in self._declared.pop(declarer, ())}
+        since = None if known else at
+        new = [old.pop(each) if each in old else self._add(each, since) for each in dict.fromkeys(stated)]
+        for edge in old.values():
+            edge.until = at
         if new:
-            self._declared[declarer] = new
+            self._declared[declarer] = tuple(new)
 
-    def tie(self, first: Ref, then: Ref) -> Tie | None:
-        found = self._graph.get_edge_data(first, then)
-        return found["tie"] if found else None
+    def edge(self, first: Ref, then: Ref) -> Edge | None:
+        """Of the edges between two objects: one that blocks, that still holds, or that ended last."""
+        found = (each for each in reversed(self.into(then)) if each.first == first)
+        return max(found, key=lambda each: (each.blocking, each.until is None), default=None)
 
-    def into(self, ref: Ref) -> list[Tie]:
-        """The ties to what must come before this object, past ones too."""
-        return [data["tie"] for data in self._graph.pred[ref].values()] if ref in self._graph else []
+    def into(self, ref: Ref) -> Sequence[Edge]:
+        """The edges from what must come before this object, past ones too."""
+        return self._into.get(ref, ())
 
-    def out_of(self, ref: Ref) -> list[Tie]:
-        return [data["tie"] for data in self._graph.succ[ref].values()] if ref in self._graph else []
+    def out_of(self, ref: Ref) -> Iterable[Edge]:
+        return self._out_of.get(ref, ())
+
+    def before(self, ref: Ref, relation: Relation) -> list[Ref]:
+        """What comes before this object in this way, now."""
+        return [edge.first for edge in self.into(ref) if edge.relation is relation and edge.until is None]
+
+    def after(self, ref: Ref, relation: Relation) -> list[Ref]:
+        return [edge.then for edge in self.out_of(ref) if edge.relation is relation and edge.until is None]
 
     def dependents(self, ref: Ref) -> list[Ref]:
         """What cannot do without this object now."""
-        return [tie.edge.then for tie in self.out_of(ref) if tie.edge.blocking and tie.until is None]
+        return list({edge.then: None for edge in self.out_of(ref) if edge.until is None and edge.blocking})
 
-    def ties(self) -> Iterator[Tie]:
-        return (data["tie"] for _, _, data in self._graph.edges(data=True))
+    def is_needed(self, ref: Ref) -> bool:
+        return any(edge.until is None and edge.blocking for edge in self.out_of(ref))
+
+    def edges(self) -> Iterator[Edge]:
+        return (edge for edges in self._into.values() for edge in edges)
 
     def drop(self, ref: Ref) -> None:
-        """Remove an object that is gone, unless something still waits for it."""
-        if ref in self._graph and not self.dependents(ref):
-            neighbours = {*self._graph.predecessors(ref), *self._graph.successors(ref)} - {ref}
-            self._graph.remove_node(ref)
-            self._graph.remove_nodes_from([each for each, degree in self._graph.degree(neighbours) if not degree])
+        """Remove the past edges of an object that is gone, unless something still waits for it."""
+        if not self.is_needed(ref):
+            self._remove([edge for edge in (*self.into(ref), *self.out_of(ref)) if edge.until])
 
     def forget(self, before: datetime) -> None:
-        over = [tie.edge for tie in self.ties() if tie.until and tie.until < before]
-        self._graph.remove_edges_from((edge.first, edge.then) for edge in over)
-        self._graph.remove_nodes_from(list(nx.isolates(self._graph)))
+        self._remove([edge for edge in self.edges() if edge.until and edge.until < before])
+
+    def _add(self, stated: Reference, since: datetime | None) -> Edge:
+        edge = Edge(*stated, since)
+        edges = self._into.setdefault(edge.then, [])
+        edges.append(edge)
+        self._out_of.setdefault(edge.first, {})[edge] = None
+        if edges[0].since != since or edges[0].until:
+            self._remove([each for each in edges if each.until and each.reference == stated][: 1 - _MOST_PERIODS])
+        return edge
+
+    def _remove(self, edges: Iterable[Edge]) -> None:
+        for edge in dict.fromkeys(edges):
+            self._into[edge.then].remove(edge)
+            del self._out_of[edge.first][edge]
+            if not self._into[edge.then]:
+                del self._into[edge.then]
+            if not self._out_of[edge.first]:
+                del self._out_of[edge.first]

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from models.report import Finding
+from models.report import Finding, Resource, Trigger
 
 
 class Step(Struct, frozen=True):
@@ -22,3 +22,5 @@ class Answer(Struct, frozen=True):
     other_roots: tuple[Finding, ...] = ()
     ruled_out: tuple[str, ...] = ()
     unseen: tuple[str, ...] = ()
+    health: Resource | None = None  # of the object asked about
+    changes: tuple[Trigger, ...] = ()  # its last ones, the newest last

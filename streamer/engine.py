@@ -27,9 +27,9 @@ from models.state.changes import Change
 from models.state.reorder import Reorder
 from models.words import listing
 
-# Rules judge this long after a change, so that the writes that belong together are judged together.
+# Rules run this long after a change, so that they see the writes that belong together.
 _SETTLE = timedelta(seconds=1)
-# While lists come in, judging waits for them, but no longer than this.
+# While lists come in, rules wait for them, but no longer than this.
 _LONGEST_SETTLE = timedelta(seconds=30)
 _BATCH = 1000
 _NEVER = datetime.max.replace(tzinfo=UTC)
@@ -48,6 +48,9 @@ class Engine:
         for rule in self._rules:
             for reason in rule.reasons:
                 self._by_reason.setdefault(reason, []).append(rule)
+        self._complaint_hooks = [
+            each.on_complaint for each in self._rules if type(each).on_complaint is not Rule.on_complaint
+        ]
         self._began: datetime | None = None
         self._opened: dict[SourceType, datetime] = {}
         self._unsettled_since = self._settle_at = self._wake_at = _NEVER
@@ -121,7 +124,7 @@ class Engine:
         elif fact.at > self.state.now:
             self.state.now = fact.at
         if type(fact) is not Seen and isinstance(fact, facts.CoverageEvent):
-            self._note_mark(fact)
+            self._note_coverage(fact)
             return
         self.store.coverage.observations += 1
         if self._settle_at is _NEVER:
@@ -140,7 +143,9 @@ class Engine:
         if fact.ref not in self.store.events and fact.how is not DELETED:
             self.store.coverage.count_object("Event")
         if event := self.store.events.note(fact, fact.object):
-            self.state.shortages.note_event(event, witnessed=event.first == fact.at and fact.how is not LISTED)
+            witnessed = event.first == fact.at and fact.how is not LISTED
+            self.state.shortages.note_event(event, witnessed)
+            self.state.complaints.note_event(event, witnessed)
             for reason in (event.reason, "*") if event.warning else (event.reason,):
                 for rule in self._by_reason.get(reason, ()):
                     rule.on_event(event)
@@ -157,12 +162,13 @@ class Engine:
                 self.store.coverage.written.add(facts.REQUESTS)
                 if isinstance(fact, facts.Refused):
                     self.state.shortages.note_refusal(fact)
+                    self.state.complaints.note_refusal(fact)
                 else:
                     self.state.has_cvo_log = True
                 for rule in self._rules:
                     rule.on_request(fact)
 
-    def _note_mark(self, mark: facts.CoverageEvent) -> None:
+    def _note_coverage(self, mark: facts.CoverageEvent) -> None:
         self.store.coverage.note(mark)
         if isinstance(mark, facts.Opened):
             self._opened.setdefault(mark.source_type, mark.at)
@@ -204,13 +210,16 @@ class Engine:
         state = self.state
         self._settle_at = _NEVER
         state.fit_release()
+        state.graph.catch_up(state.now)
         self._news += state.operators.catch_up(state.now)
+        for complaint in state.complaints.settle():
+            for hook in self._complaint_hooks:
+                hook(complaint)
         for shortage in state.shortages.settle():
             for rule in self._rules:
                 rule.on_shortage(shortage)
         self._news += self._scheduler.evaluate_queued()
-        for ref in self.store.expire(state.now):
-            self.state.graph.drop(ref)
+        state.expire()
 
     def _take_news(self) -> list[News]:
         news, self._news = self._news, []

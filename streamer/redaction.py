@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from models.kinds import KINDS, Keep, kind_label
+from models.objects.documents import as_document
 from models.objects.meta import Annotations
 from models.objects.workloads import RELEASE_VARIABLES
 from models.words import without_url_credentials
@@ -80,9 +81,8 @@ def _allowed(document: Any) -> dict[str, Any]:
     known = KINDS.get(kind_label(str(document.get("apiVersion") or ""), str(document.get("kind"))))
     if known and known.keep is Keep.WHOLE:
         return document
-    # No struct has a field for a secret, and that of an unknown kind has only metadata and conditions.
-    fields: dict[str, Any] = msgspec.to_builtins(convert(document)[1])
-    return fields | {"metadata": document["metadata"]}
+    # No struct has a field for a secret, and that of an unknown kind has only what health and references read.
+    return as_document(convert(document)[1]) | {"metadata": document["metadata"]}
 
 
 def _scrub_fields(fields: dict[str, Any]) -> dict[str, Any]:

@@ -11,7 +11,9 @@ metadata:
   name: rolltrace
 rules:
   - apiGroups: [""]
-    resources: [configmaps, events, namespaces, nodes, persistentvolumeclaims, pods, serviceaccounts, services]
+    resources:
+      [configmaps, events, limitranges, namespaces, nodes, persistentvolumeclaims, persistentvolumes, pods,
+       resourcequotas, serviceaccounts, services]
     verbs: [list, watch]
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
@@ -29,7 +31,7 @@ rules:
     resources: [applications]
     verbs: [list, watch]
   - apiGroups: [batch]
-    resources: [jobs]
+    resources: [cronjobs, jobs]
     verbs: [list, watch]
   - apiGroups: [cert-manager.io]
     resources: [certificates]
@@ -55,6 +57,9 @@ rules:
   - apiGroups: [machineconfiguration.openshift.io]
     resources: [machineconfigpools]
     verbs: [list, watch]
+  - apiGroups: [node.k8s.io]
+    resources: [runtimeclasses]
+    verbs: [list, watch]
   - apiGroups: [operators.coreos.com]
     resources: [clusterserviceversions, installplans, subscriptions]
     verbs: [list, watch]
@@ -66,6 +71,9 @@ rules:
     verbs: [list, watch]
   - apiGroups: [scheduling.k8s.io]
     resources: [priorityclasses]
+    verbs: [list, watch]
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses]
     verbs: [list, watch]
   # These two tell one cluster from another.
   - apiGroups: [""]

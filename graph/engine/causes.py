@@ -1,84 +1,107 @@
-"""Cause chains: a finding explains another if a path in the graph joins them, and their times fit."""
+"""Cause chains: a finding explains another if `explain` leads from the one to the other, and their times fit."""
 
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable
 from datetime import datetime, timedelta
+from itertools import islice
+
+import networkx as nx
 
 from graph.cluster_state import ClusterState
 from graph.engine.episodes import Episode
+from graph.engine.faults import Fault
+from graph.explain import explain
 from models.refs import Ref
 from models.report import Certainty, Link, Severity
 
-_FURTHEST = 3  # edges
 _SLACK = timedelta(minutes=2)  # a cause can be noticed after its symptom
 _AFTERMATH = timedelta(minutes=15)  # and a symptom can outlast its cause, by a back-off or a retry
+_MOST_TRIED = 20  # of one fault's episodes that harm the same object
+
+Links = dict[Fault, dict[Fault, Link]]  # by symptom, then by cause
 
 
 class Causes:
     def __init__(self, state: ClusterState) -> None:
         self._state = state
-        self._harming: dict[Ref, dict[Episode, None]] = {}
+        self._harming: dict[Ref, dict[Fault, dict[Episode, None]]] = {}
 
-    def add(self, episode: Episode) -> None:
+    def add(self, fault: Fault, episode: Episode) -> None:
         for ref in _victims(episode):
-            self._harming.setdefault(ref, {})[episode] = None
+            self._harming.setdefault(ref, {}).setdefault(fault, {})[episode] = None
 
-    def remove(self, episode: Episode) -> None:
+    def remove(self, fault: Fault, episode: Episode) -> None:
         for ref in _victims(episode):
-            self._harming[ref].pop(episode)
-            if not self._harming[ref]:
+            faults = self._harming[ref]
+            del faults[fault][episode]
+            if not faults[fault]:
+                del faults[fault]
+            if not faults:
                 del self._harming[ref]
 
-    def links(self, symptom: Episode) -> tuple[Link, ...]:
-        """The nearest causes: not those that explain it only by way of another."""
-        found = self._candidates(symptom)
-        indirect = {each for cause in found for each in self._candidates(cause)} if len(found) > 1 else set()
-        direct = [cause for cause in found if cause not in indirect]
-        # While a symptom lasts, a cause that lasts too explains it better than one that is over.
-        lasting = [cause for cause in direct if cause.until is None] if symptom.until is None else []
-        return tuple(found[cause] for cause in lasting or direct)
+    def links(self, symptoms: Iterable[Fault]) -> dict[Fault, tuple[Link, ...]]:
+        """The nearest causes of each, and of those causes. A cause comes before its symptoms."""
+        found: Links = {}
+        todo = list(symptoms)[::-1]
+        while todo:
+            if (symptom := todo.pop()) not in found:
+                found[symptom] = self._candidates(symptom)
+                todo += found[symptom]
+        if not any(found.values()):
+            return dict.fromkeys(found, ())
+        return {symptom: _nearest(symptom, found) for symptom in _break_loops(found)}
 
-    def _candidates(self, symptom: Episode) -> dict[Episode, Link]:
-        found: dict[Episode, Link] = {}
-        for path, guessed in self._paths(symptom):
-            for cause in self._harming.get(path[0], ()):
-                if cause not in found and self._can_explain(cause, symptom):
-                    inferred = guessed or cause.claim.certainty is not Certainty.OBSERVED
-                    refs = dict.fromkeys([cause.claim.subject, *path, symptom.claim.subject])
+    def _candidates(self, fault: Fault) -> dict[Fault, Link]:
+        symptom, found = fault.lead, dict[Fault, Link]()
+        starts = dict.fromkeys(symptom.claim.blames, True) | dict.fromkeys(symptom.claim.upstream, False)
+        for path in explain(self._state, starts, symptom.began):
+            for other, episodes in self._harming.get(path.objects[-1], {}).items():
+                if other is fault or other in found:
+                    continue
+                fitting = (each for each in islice(episodes, _MOST_TRIED) if self._can_explain(each, symptom))
+                if cause := next(fitting, None):
+                    inferred = path.inferred or cause.claim.certainty is not Certainty.OBSERVED
+                    refs = dict.fromkeys([cause.claim.subject, *reversed(path.objects), symptom.claim.subject])
                     certainty = Certainty.INFERRED if inferred else Certainty.OBSERVED
-                    found[cause] = Link(cause.id, tuple(map(str, refs)), certainty)
+                    found[other] = Link(other.id, tuple(map(str, refs)), certainty)
         return found
 
-    def _paths(self, symptom: Episode) -> Iterator[tuple[tuple[Ref, ...], bool]]:
-        """Shortest first, each from an object to where the symptom says to look, and whether it rests on a guess."""
-        starts = dict.fromkeys(symptom.claim.blames, True) | dict.fromkeys(symptom.claim.upstream, False)
-        todo: deque[tuple[tuple[Ref, ...], bool]] = deque(((ref,), guessed) for ref, guessed in starts.items())
-        seen = set(starts)
-        while todo:
-            path, guessed = todo.popleft()
-            yield path, guessed
-            for tie in self._state.graph.into(path[0]) if len(path) <= _FURTHEST else ():
-                held = tie.until is None or tie.until >= (symptom.since or symptom.opened)
-                if tie.edge.blocking and held and tie.edge.first not in seen:
-                    seen.add(tie.edge.first)
-                    todo.append(((tie.edge.first, *path), guessed or tie.edge.inferred))
-
     def _can_explain(self, cause: Episode, symptom: Episode) -> bool:
-        if _rank(cause) >= _rank(symptom) or cause.severity(self._state) is Severity.INFO:
+        if cause.severity(self._state) is Severity.INFO:
             return False
-        latest = symptom.claim.cause_by or (symptom.since or symptom.opened) + _SLACK
-        if cause.since and cause.since > latest:
+        if cause.since and cause.since > (symptom.claim.cause_by or symptom.began + _SLACK):
             return False
         if cause.until is None:
             return True
-        began, ended = symptom.since or symptom.opened, symptom.until or self._state.now
-        return began <= cause.until + _SLACK and ended <= cause.until + _AFTERMATH
+        ended = symptom.until or self._state.now
+        return symptom.began <= cause.until + _SLACK and ended <= cause.until + _AFTERMATH
 
 
-def _rank(episode: Episode) -> tuple[int, bool, datetime, str]:
-    """Links only ever go up this order, so chains cannot loop."""
-    is_operator = episode.claim.subject.kind == "ClusterOperator"
-    return episode.depth, is_operator, episode.since or episode.opened, episode.id
+def _break_loops(found: Links) -> list[Fault]:
+    """Where faults explain each other, only the earlier explains the later. Gives them all, causes first."""
+    graph: nx.DiGraph[Fault] = nx.DiGraph()
+    graph.add_nodes_from(found)
+    graph.add_edges_from((cause, symptom) for symptom, causes in found.items() for cause in causes)
+    for loop in [each for each in nx.strongly_connected_components(graph) if len(each) > 1]:
+        for symptom in loop:
+            for cause in [each for each in found[symptom] if each in loop and _age(each) > _age(symptom)]:
+                del found[symptom][cause]
+                graph.remove_edge(cause, symptom)
+    return list(nx.topological_sort(graph))
+
+
+def _age(fault: Fault) -> tuple[bool, datetime, str]:
+    """A finding that only reports the state of its subject comes after one that names a cause."""
+    claim = fault.lead.claim
+    return claim.subject in claim.upstream, fault.lead.began, fault.id
+
+
+def _nearest(symptom: Fault, found: Links) -> tuple[Link, ...]:
+    """Not the causes that explain it only by way of another."""
+    indirect = {each for cause in found[symptom] for each in found[cause]}
+    direct = [cause for cause in found[symptom] if cause not in indirect]
+    # While a symptom lasts, a cause that lasts too explains it better than one that is over.
+    lasting = [cause for cause in direct if cause.is_open] if symptom.is_open else []
+    return tuple(found[symptom][cause] for cause in lasting or direct)
 
 
 def _victims(episode: Episode) -> set[Ref]:

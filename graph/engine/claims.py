@@ -1,4 +1,4 @@
-"""What a rule says. The ledger turns claims into findings, and gives those their ids and their lives."""
+"""What a rule says. The finding store turns claims into findings, and gives those their ids and their lives."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -8,6 +8,8 @@ from typing import NamedTuple
 from models.refs import Ref
 from models.report import Certainty, Evidence, Outcome, Race, Severity
 from models.words import excerpt
+
+_LONGEST_FACT = 16_000  # far above any real message
 
 
 class Duration(NamedTuple):
@@ -28,6 +30,7 @@ class Claim:
     subject: Ref
     cause: Ref | None = None
     rollout: Hashable = None  # claims that differ here are never one episode
+    shared_cause: Hashable = None  # one rule's claims that agree here are one finding, which counts its victims
     since: datetime | None
     until: datetime | None = None
     severity: Severity
@@ -40,16 +43,15 @@ class Claim:
     remedy: str = ""
     race: Race | None = None
     # These place the fault in a cause chain.
-    depth: int | None = None  # if not its rule's
-    harmless: bool = False  # a near miss explains nothing
+    harmless: bool = False  # it explains no other finding: a near miss, or a mere symptom
     harms: Sequence[Ref] = ()  # what it breaks directly, besides its subject
     upstream: Sequence[Ref] = ()  # a fault of these, or of what they need, would explain it
     blames: Sequence[Ref] = ()  # the same, where only a message says so
     cause_by: datetime | None = None  # the latest that its cause can have begun; by default, about when it did
 
 
-def evidence(at: datetime | None, ref: Ref, fact: str) -> Evidence:
-    return Evidence(at, str(ref), excerpt(fact, 320))
+def evidence(at: datetime | None, ref: Ref, fact: str, count: int = 1) -> Evidence:
+    return Evidence(at, str(ref), excerpt(fact, _LONGEST_FACT), count)
 
 
 def race(first: Ref, then: Ref, first_at: datetime | None, then_at: datetime | None) -> Race:

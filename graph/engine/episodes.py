@@ -1,45 +1,71 @@
-"""One fault, from its first claim to its end, and how it reads as a finding."""
+"""One subject's fault, from its first claim to its end."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
-
-from msgspec.structs import replace
+from datetime import datetime, timedelta
 
 from graph.cluster_state import ClusterState
 from graph.engine.claims import Claim, Duration
-from graph.engine.rule import Depth
-from models.report import Evidence, Finding, Link, Outcome, Severity
+from models.report import Evidence, Severity
 from models.words import spell_duration
 
 MOST_EVIDENCE = 12
+_RECURRENCE = timedelta(minutes=15)
+
+
+def continues(state: ClusterState, ended: datetime | None, claim: Claim) -> bool:
+    """Whether a claim carries on a fault that ended then: it comes soon after, or within the same update."""
+    began, in_update = claim.since or state.now, state.update.during_update
+    return ended is None or began <= ended + _RECURRENCE or (in_update(ended) and in_update(began))
 
 
 @dataclass(slots=True, eq=False)
 class Episode:
     id: str
     rule: str
-    depth: Depth
     claim: Claim
     since: datetime | None
     opened: datetime
     peak: Severity
     until: datetime | None = None
-    earlier: list[Evidence] = field(default_factory=list)  # of the spells before a recurrence
-    recurred: bool = False
-    announced: object = None
+    removed: bool = False  # it ended because its subject was deleted
+    earlier: list[Evidence] = field(default_factory=list)  # of the times before a recurrence
+    times: int = 1
+    well: timedelta = timedelta()  # between those times
+    came_back: datetime | None = None
+
+    @property
+    def began(self) -> datetime:
+        return self.since or self.opened
 
     @property
     def objects(self) -> tuple[str, ...]:
         claim = self.claim
         return tuple(dict.fromkeys(str(ref) for ref in (claim.subject, claim.cause, *claim.also) if ref))
 
+    def carry_on(self, claim: Claim, now: datetime) -> None:
+        if self.until and claim.until != self.until:
+            self.earlier = [*self.earlier, *self.claim.evidence][: MOST_EVIDENCE // 2]
+            back = claim.since or now
+            if back > self.until and (self.came_back is None or back > self.came_back):
+                self.times, self.well, self.came_back = self.times + 1, self.well + (back - self.until), back
+        # Hindsight can show that a fault was milder than it looked. Otherwise a finding keeps its worst severity.
+        hindsight = claim.until is not None and self.times == 1
+        self.peak = claim.severity if hindsight else max(self.peak, claim.severity, key=lambda each: each.rank)
+        self.since = min(filter(None, (self.since, claim.since)), default=None)
+        self.claim = claim
+
+    def end(self, state: ClusterState, at: datetime | None) -> None:
+        if at != self.until:
+            entry = state.store.entries.get(self.claim.subject)
+            gone = entry and (entry.deleted or entry.object.metadata.deletion_timestamp)
+            self.until, self.removed = at, bool(at and gone and gone <= at + timedelta(seconds=2))
+
     def silence(self, state: ClusterState) -> str | None:
         return next((each.reason for each in state.settings.silences if each.covers(self.rule, self.objects)), None)
 
     def excused_until(self, state: ClusterState) -> datetime | None:
         """An install promises no order: what began during one counts only if it goes on and on."""
-        since = self.since or self.opened
-        return since + state.settings.install_patience if state.update.during_install(since) else None
+        return self.began + state.settings.install_patience if state.update.during_install(self.began) else None
 
     def severity(self, state: ClusterState) -> Severity:
         excused = self.excused_until(state)
@@ -50,46 +76,22 @@ class Episode:
             return Severity.INFO
         return self.peak
 
-    def finding(self, state: ClusterState, links: tuple[Link, ...]) -> Finding:
-        claim = self.claim
-        facts = [replace(each, at=_utc(each.at)) for each in dict.fromkeys([*self.earlier, *claim.evidence])]
-        facts.sort(key=lambda each: (each.at is None, each.at))
-        if len(facts) > MOST_EVIDENCE:
-            facts[MOST_EVIDENCE // 2 : -MOST_EVIDENCE // 2] = []
-        return Finding(
-            id=self.id,
-            rule=self.rule,
-            severity=self.severity(state),
-            outcome=Outcome.HEALED if self.until else claim.outcome,
-            certainty=claim.certainty,
-            subject=str(claim.subject),
-            objects=self.objects,
-            since=_utc(self.since),
-            until=_utc(self.until),
-            summary=claim.summary(Duration(self.until is not None, self._lasted(self._last_seen(state)))),
-            evidence=tuple(facts),
-            caused_by=tuple(link.finding for link in links),
-            check=tuple(claim.check),
-            cause=str(claim.cause) if claim.cause else None,
-            remedy=claim.remedy,
-            race=claim.race,
-            links=links,
-            silenced=self.silence(state),
-        )
+    def time_down(self, state: ClusterState) -> timedelta | None:
+        """Less the periods in which it had healed."""
+        return (self.until or self._last_seen(state)) - self.since - self.well if self.since else None
+
+    def duration(self, state: ClusterState) -> Duration:
+        over, down = self.until is not None, self.time_down(state)
+        if down is None:
+            return Duration(over, "an unknown time")
+        if not over and down < timedelta(seconds=1) and self.times == 1:
+            return Duration(over, "a moment")
+        lasted = spell_duration(down) if over else f"at least {spell_duration(down)}"
+        if self.times > 1:
+            lasted += f" in all ({self.times} times in {spell_duration(down + self.well)})"
+        return Duration(over, lasted)
 
     def _last_seen(self, state: ClusterState) -> datetime:
         """In a gap, it may have healed unseen."""
         kinds = {"", *(ref.kind for ref in (self.claim.subject, self.claim.cause) if ref)}
         return min([state.now, *(gap.since for kind, gap in state.store.coverage.open_gaps.items() if kind in kinds)])
-
-    def _lasted(self, now: datetime) -> str:
-        if self.since is None:
-            return "an unknown time"
-        if not self.until and now - self.since < timedelta(seconds=1):
-            return "a moment"
-        length = spell_duration((self.until or now) - self.since)
-        return (length if self.until else f"at least {length}") + (" (on and off)" if self.recurred else "")
-
-
-def _utc(at: datetime | None) -> datetime | None:
-    return at and at.astimezone(UTC)

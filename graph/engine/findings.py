@@ -2,101 +2,109 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from datetime import datetime, timedelta
+from datetime import datetime
 from hashlib import sha256
 from typing import Literal
 
 from graph.cluster_state import BEGINNING, ClusterState
 from graph.engine.causes import Causes
 from graph.engine.claims import Claim
-from graph.engine.episodes import MOST_EVIDENCE, Episode
-from graph.engine.rule import Depth
-from models.report import Finding, FindingStep, Outcome, Severity
-
-_RECURRENCE = timedelta(minutes=15)
+from graph.engine.episodes import Episode, continues
+from graph.engine.faults import Fault
+from models.report import Finding, FindingStep, Link, Outcome, Severity
 
 
 class FindingStore:
     def __init__(self, state: ClusterState) -> None:
         self._state = state
         self._causes = Causes(state)
-        self._episodes: dict[Episode, None] = {}
+        self._faults: dict[Episode, Fault] = {}
         self._latest: dict[Hashable, Episode] = {}
+        self._shared: dict[Hashable, Fault] = {}
         self._numbers: Counter[str] = Counter()
         self._horizon = BEGINNING
 
-    def record(self, rule: str, depth: Depth, claim: Claim) -> Episode | None:
+    def record(self, rule: str, claim: Claim) -> Episode | None:
         if claim.until and claim.until < self._horizon:
             return None
-        identity = (rule, claim.subject, claim.cause, claim.rollout)
-        episode = self._latest.get(identity)
-        if episode is None or (episode.until and (claim.since or self._state.now) > episode.until + _RECURRENCE):
-            episode = self._latest[identity] = self._open(rule, depth, claim)
+        episode = self._latest.get(_identity(rule, claim))
+        if episode and continues(self._state, episode.until, claim):
+            self._causes.remove(self._faults[episode], episode)
+            episode.carry_on(claim, self._state.now)
         else:
-            self._causes.remove(episode)
-            _carry_on(episode, claim)
-        episode.until, episode.depth = claim.until, depth if claim.depth is None else Depth(claim.depth)
-        self._causes.add(episode)
+            episode = self._latest[_identity(rule, claim)] = self._open(rule, claim)
+        episode.end(self._state, claim.until)
+        self._faults[episode].note(episode)
+        self._causes.add(self._faults[episode], episode)
         return episode
 
     def close(self, episode: Episode, at: datetime) -> None:
-        episode.until = episode.until or max(at, episode.since or at)
+        if episode in self._faults:
+            episode.end(self._state, episode.until or max(at, episode.since or at))
+            self._faults[episode].note(episode)
 
     def withdraw(self, episode: Episode) -> list[FindingStep]:
-        if episode not in self._episodes:
+        if (fault := self._faults.get(episode)) is None:
             return []
-        step = FindingStep(self._state.now, "withdrawn", episode.finding(self._state, ()))
+        is_last = fault.announced and len(fault.episodes) == 1
+        steps = [FindingStep(self._state.now, "withdrawn", fault.finding(self._state, ()))] if is_last else []
         self._drop([episode])
-        return [step] if episode.announced else []
+        return steps or self.announce([fault.lead])
 
-    def announce(self, episode: Episode) -> list[FindingStep]:
-        """A step, if the finding has changed in more than its duration and its evidence."""
-        if episode not in self._episodes:
-            return []
-        claim, links = episode.claim, self._causes.links(episode)
-        causes = [link.finding for link in links]
-        state = (episode.severity(self._state), claim.outcome, claim.certainty, episode.until is None, causes)
-        before, episode.announced = episode.announced, state
-        if state == before:
-            return []
-        steps: list[Literal["opened", "updated", "closed"]] = [] if before else ["opened"]
-        steps += ["closed"] if episode.until else ["updated"] if before else []
-        finding = episode.finding(self._state, links)
-        return [FindingStep(self._state.now, step, finding) for step in steps]
+    def announce(self, episodes: Iterable[Episode]) -> list[FindingStep]:
+        """A step for each finding that has changed in more than its duration and its evidence. Causes come first."""
+        faults = {self._faults[each]: None for each in episodes if each in self._faults}
+        linked = self._causes.links(faults)
+        return [step for fault, links in linked.items() if fault in faults for step in self._steps(fault, links)]
 
     def findings(self) -> tuple[Finding, ...]:
-        return _in_chains([each.finding(self._state, self._causes.links(each)) for each in self._episodes])
+        linked = self._causes.links(dict.fromkeys(self._faults.values()))
+        return _in_chains([fault.finding(self._state, links) for fault, links in linked.items()])
 
     def forget(self, before: datetime) -> None:
         self._horizon = before
-        self._drop([episode for episode in self._episodes if episode.until and episode.until < before])
+        self._drop([episode for episode in self._faults if episode.until and episode.until < before])
+        self._shared = {key: fault for key, fault in self._shared.items() if fault.episodes}
 
-    def _open(self, rule: str, depth: Depth, claim: Claim) -> Episode:
+    def _steps(self, fault: Fault, links: tuple[Link, ...]) -> list[FindingStep]:
+        lead, causes = fault.lead, [link.finding for link in links]
+        # Victims that arrive one by one are news each time that their number doubles.
+        size = len(fault.episodes).bit_length()
+        state = (lead.severity(self._state), lead.claim.outcome, lead.claim.certainty, fault.is_open, causes, size)
+        before, fault.announced = fault.announced, state
+        if state == before:
+            return []
+        steps: list[Literal["opened", "updated", "closed"]] = [] if before else ["opened"]
+        steps += ["closed"] if not fault.is_open else ["updated"] if before else []
+        finding = fault.finding(self._state, links)
+        return [FindingStep(self._state.now, step, finding) for step in steps]
+
+    def _open(self, rule: str, claim: Claim) -> Episode:
         name = f"{rule}|{claim.subject}|{claim.cause}"
         self._numbers[name] += 1
         digest = sha256(f"{name}|{self._numbers[name]}".encode(errors="replace")).hexdigest()[:10]
-        episode = Episode(digest, rule, depth, claim, claim.since, self._state.now, claim.severity)
-        self._episodes[episode] = None
+        episode = Episode(digest, rule, claim, claim.since, self._state.now, claim.severity)
+        # A silence is for one object, and must not hide the others.
+        key = None if claim.shared_cause is None else (rule, claim.shared_cause, episode.silence(self._state))
+        fault = self._shared.get(key)
+        if not (fault and fault.episodes and continues(self._state, fault.until, claim)):
+            fault = Fault(episode)
+        if key:
+            self._shared[key] = fault
+        self._faults[episode] = fault
         return episode
 
     def _drop(self, episodes: Iterable[Episode]) -> None:
         for episode in episodes:
-            self._causes.remove(episode)
-            del self._episodes[episode]
-            identity = (episode.rule, episode.claim.subject, episode.claim.cause, episode.claim.rollout)
-            if self._latest.get(identity) is episode:
+            fault = self._faults.pop(episode)
+            self._causes.remove(fault, episode)
+            fault.remove(episode)
+            if self._latest.get(identity := _identity(episode.rule, episode.claim)) is episode:
                 del self._latest[identity]
 
 
-def _carry_on(episode: Episode, claim: Claim) -> None:
-    if episode.until and claim.until != episode.until:
-        episode.earlier = [*episode.earlier, *episode.claim.evidence][: MOST_EVIDENCE // 2]
-        episode.recurred |= claim.since is None or claim.since > episode.until
-    # Hindsight can show that a fault was milder than it looked. Otherwise a finding keeps its worst severity.
-    hindsight = claim.until is not None and not episode.recurred
-    episode.peak = claim.severity if hindsight else max(episode.peak, claim.severity, key=lambda each: each.rank)
-    episode.since = min(filter(None, (episode.since, claim.since)), default=None)
-    episode.claim = claim
+def _identity(rule: str, claim: Claim) -> Hashable:
+    return rule, claim.subject, claim.cause, claim.rollout, claim.shared_cause
 
 
 def _in_chains(findings: list[Finding]) -> tuple[Finding, ...]:

@@ -3,10 +3,10 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from enum import IntEnum
 from typing import ClassVar, Generic, Protocol, TypeVar
 
 from graph.cluster_state import ClusterState
+from graph.complaints import Complaint
 from graph.engine.claims import Claim
 from graph.queries.shortages import Shortage
 from models.facts import Applied, Refused
@@ -14,18 +14,6 @@ from models.settings import Threshold
 from models.state.changes import Change, EventSummary
 
 Key = TypeVar("Key", bound=Hashable)
-
-
-class Depth(IntEnum):
-    """How far from the root of a cause chain a rule's findings lie. A finding explains only deeper ones."""
-
-    ROOT = 0
-    ORDER = 1
-    PREREQUISITE = 2
-    BACKEND = 3
-    WORKLOAD = 4
-    OPERATOR = 5
-    CLUSTER = 6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +43,6 @@ class Rule(Generic[Key]):
 
     about: ClassVar[Explanation]
     variant: ClassVar[str] = ""  # what this class adds to the explanation's mechanism
-    depth: ClassVar[Depth]
     needs: ClassVar[tuple[tuple[str, ...], ...]]  # it runs if the evidence has one kind of each group
     reads_writes: ClassVar[bool] = False  # an audit log's bare writes of those kinds will do
     kinds: ClassVar[frozenset[str]] = frozenset()  # for on_change; "*" is every kind but Event
@@ -79,11 +66,14 @@ class Rule(Generic[Key]):
     def on_shortage(self, shortage: Shortage) -> None:
         pass
 
+    def on_complaint(self, complaint: Complaint) -> None:
+        """A complaint began, was repeated, or no longer stands."""
+
     def on_request(self, request: Refused | Applied) -> None:
         pass
 
     def on_end(self) -> None:
-        """Touch what the end of the evidence bears on. Keys with an open finding or a deadline are judged anyway."""
+        """Enqueue what the end of the evidence bears on. Keys with an open finding or a deadline need not be."""
 
     def forget(self, before: datetime) -> None:
         """Drop what it remembers of faults that were over by then."""
@@ -98,7 +88,7 @@ class Rule(Generic[Key]):
         return self.state.settings.limit(self.about.name, threshold)
 
     def lasted(self, since: datetime, limit: Threshold | timedelta, until: datetime | None = None) -> bool:
-        """In `evaluate`: whether this long has passed. If it is still to pass, the key is judged again then."""
+        """In `evaluate`: whether this long has passed. If it is still to pass, the key is evaluated again then."""
         due = since + (self.limit(limit) if isinstance(limit, Threshold) else limit)
         if until is None and due > self.state.now:
             self._queue.review(due)

@@ -1,4 +1,4 @@
-"""Which keys each rule has to judge, and when."""
+"""Which keys each rule has to evaluate, and when."""
 
 import heapq
 from collections.abc import Hashable
@@ -43,7 +43,7 @@ class RuleScheduler:
         self._withdrawing = True
 
     def resume_after_gap(self) -> None:
-        """A gap has closed, so take up what it held back."""
+        """The watch has reconnected: evaluate the keys that were waiting for it."""
         self.queued = self._held_by_gap | self.queued
         self._held_by_gap = {}
 
@@ -58,7 +58,7 @@ class RuleScheduler:
             if self._reviews.get(case) == at:
                 del self._reviews[case]
                 due[case] = at
-        # A key that was just touched is about to be judged, with all that belongs to the change.
+        # A key that was just queued is about to be evaluated, with all that belongs to the change.
         return self._evaluate_all({case: at for case, at in due.items() if case not in self.queued})
 
     def evaluate_at_end(self) -> list[FindingStep]:
@@ -73,20 +73,16 @@ class RuleScheduler:
                 self._held_by_gap[case] = queued_at
             elif not case[0].lacking():
                 steps += self._evaluate(case, queued_at, changed)
-        # Announcing comes last, so that a symptom finds a cause that was judged in the same round.
-        for episode in sorted(changed, key=lambda episode: episode.depth):
-            steps += self._findings.announce(episode)
-        return steps
+        # Announcing comes last, so that a symptom finds a cause that was evaluated in the same round.
+        return steps + self._findings.announce(changed) if changed else steps
 
     def _evaluate(self, case: WorkItem, queued_at: datetime, changed: dict[Episode, None]) -> list[FindingStep]:
         rule, key = self._evaluating = case
         self._withdrawing = False
-        claimed = [
-            each for claim in rule.evaluate(key) if (each := self._findings.record(rule.about.name, rule.depth, claim))
-        ]
-        steps = []
+        claimed = [each for claim in rule.evaluate(key) if (each := self._findings.record(rule.about.name, claim))]
+        steps, kept = [], set(claimed)
         for episode in self._open.pop(case, ()):
-            if episode in claimed:
+            if episode in kept:
                 continue
             # A deadline can fire in a gap that nobody has noticed yet. If the fault is not there now, it never was.
             if self._withdrawing or not self._state.store.coverage.unbroken(rule.kinds, episode.opened, episode.opened):

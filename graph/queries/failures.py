@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from graph.engine.claims import evidence
 from models.facts import Refused
-from models.kinds import KINDS, Keep
+from models.kinds import KINDS
 from models.objects.addons import Application
 from models.objects.meta import Object
 from models.objects.olm import InstallPlan
@@ -21,7 +21,7 @@ Blamed = TypeVar("Blamed", bound=Hashable)
 # The kinds whose status quotes the API server's answer to a controller.
 REPORTING_KINDS = frozenset(
     {"ReplicaSet", "Deployment", "Namespace", "InstallPlan", "ClusterVersion", "ClusterOperator"}
-    | {label for label, kind in KINDS.items() if kind.keep is Keep.STRUCT}
+    | {label for label, kind in KINDS.items() if kind.qualified}
 )
 
 

@@ -4,6 +4,7 @@ from graph.cluster_state import ClusterState
 from graph.queries.platform import is_platform_namespace, is_shipped
 from models.objects.meta import Metadata
 from models.refs import Ref
+from models.relations import Relation
 
 POD_NEED_KINDS = frozenset({"ServiceAccount", "Secret", "ConfigMap", "PersistentVolumeClaim", "PriorityClass"})
 _PUBLISHED = frozenset({"kube-root-ca.crt", "openshift-service-ca.crt", "istio-ca-root-cert"})
@@ -21,7 +22,7 @@ def refused_at_admission(need: Ref) -> bool:
 def made_on_request(state: ClusterState, need: Ref) -> bool:
     if refused_at_admission(need):
         return need.name == "default"
-    if need.name in _PUBLISHED or any(tie.edge.why == "requests" for tie in state.graph.into(need)):
+    if need.name in _PUBLISHED or any(edge.relation is Relation.REQUESTS for edge in state.graph.into(need)):
         return True
     entry = state.store.entries.get(need)
     metadata = entry.object.metadata if entry else None

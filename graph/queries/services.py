@@ -1,8 +1,7 @@
 """Whether a Service has a backend that is ready, and what stands behind it."""
 
-from graph.needs import SERVICE_NAME
 from models.kinds import WORKLOAD_KINDS
-from models.objects.cluster import EndpointSlice, Service
+from models.objects.cluster import SERVICE_NAME, EndpointSlice, Service
 from models.objects.pods import Pod
 from models.objects.workloads import Workload
 from models.refs import Ref

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from graph.cluster_state import ClusterState
+from graph.derived_edges import derived_edges
 from models.report import Finding, Graph, GraphEdge, GraphNode, Severity
 
 
@@ -13,16 +14,20 @@ def whole_graph(state: ClusterState, findings: Sequence[Finding]) -> Graph:
     edges = {(edge.first, edge.then): edge for edge in (release.edges() if release else ())}
     nodes = {node.id: node for node in (release.nodes() if release else ())}
     nodes |= {str(ref): GraphNode(str(ref), ref.kind) for ref in state.operators.tracks if ref in state.store.entries}
-    for tie in state.graph.ties():
-        first, then, why, blocking, inferred = tie.edge
-        edges[str(first), str(then)] = GraphEdge(
-            first=str(first),
-            then=str(then),
-            why=why,
-            blocking=blocking,
-            inferred=inferred,
-            since=tie.since,
-            until=tie.until,
+    derived = (
+        edge for ref, entry in state.store.entries.items() if not entry.deleted for edge in derived_edges(state, ref)
+    )
+    # The report has one edge for each pair, so the one that matters most comes last.
+    for each in sorted([*derived, *state.graph.edges()], key=lambda each: (each.blocking, each.until is None)):
+        first, then = str(each.first), str(each.then)
+        edges[first, then] = GraphEdge(
+            first=first,
+            then=then,
+            why=each.relation.value,
+            blocking=each.blocking,
+            inferred=each.inferred,
+            since=each.since,
+            until=each.until,
         )
     for finding in findings:
         if finding.race and finding.severity is not Severity.INFO:

@@ -1,18 +1,14 @@
 """Walk from a symptom to its root cause."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
 from graph.cluster_state import ClusterState
-from graph.queries.messages import named_operators, named_resources
+from graph.explain import explain
 from graph.queries.pod_trouble import trouble_of, unready_since
-from graph.queries.workloads import pods_of, workload_of
-from graph.rollout import progress
 from graph.rollout.operators.cluster_operators import bad_conditions, said
 from models.answer import Answer, Step
 from models.errors import InputError
-from models.kinds import WORKLOAD_KINDS
 from models.machines import Phase
 from models.objects.pods import Pod
 from models.objects.workloads import Workload
@@ -20,15 +16,13 @@ from models.refs import CLUSTER_VERSION, Ref
 from models.report import Certainty, Finding, Outcome, Report, Severity
 from models.words import excerpt, listing
 
-_FURTHEST = 5  # objects from the symptom
-
 
 class Inquiry:
     def __init__(self, state: ClusterState, report: Report) -> None:
         self._state, self._store, self._report = state, state.store, report
         self._faults = {each.id: each for each in report.findings if each.severity is not Severity.INFO}
         self._operators = {each.object: each for each in report.operators}
-        self._known = {str(ref): ref for tie in state.graph.ties() for ref in tie.edge[:2] if isinstance(ref, Ref)}
+        self._known = {str(ref): ref for edge in state.graph.edges() for ref in (edge.first, edge.then)}
         self._known |= {str(ref): ref for ref in self._store.entries}
 
     def answer(self, asked: Ref) -> Answer:
@@ -68,42 +62,11 @@ class Inquiry:
 
     def _paths(self, start: Ref) -> Iterator[tuple[Ref, ...]]:
         """From the symptom to each object that it rests on, nearest first."""
-        todo: deque[tuple[Ref, ...]] = deque([(start,)])
-        seen = {start}
-        while todo:
-            yield (path := todo.popleft())
-            for lead in self._leads(path) if len(path) < _FURTHEST else ():
-                if lead not in seen:
-                    seen.add(lead)
-                    todo.append((*path, lead))
-
-    def _leads(self, path: tuple[Ref, ...]) -> Iterator[Ref]:
-        state, ref = self._state, path[-1]
-        if ref == CLUSTER_VERSION:
-            failing = state.version_condition("Failing", "True")
-            yield from [*named_operators(failing.message), *named_resources(failing.message)] if failing else ()
-            yield from progress.waiting_on(state)
-            yield from (
-                Ref("MachineConfigPool", "", each.name) for each in self._report.pools if each.updated < each.nodes
-            )
-            yield from (each.ref for each in self._store.of_kind("ClusterOperator") if bad_conditions(each.object))
-            return
-        operator = self._operators.get(str(ref))
-        if operator and operator.phase is Phase.WAITING and ref.kind == "ClusterOperator":
-            yield CLUSTER_VERSION
-        if operator and ref.kind not in WORKLOAD_KINDS:
-            yield from state.operators.workloads(ref)
-        if ref.kind in ("Pod", "ReplicaSet") and (workload := workload_of(self._store, ref)):
-            yield workload
-        if ref.kind == "MachineConfigPool":
-            yield from (
-                self._known[each.node] for each in self._report.node_updates if not each.until and each.pool == ref.name
-            )
-        if ref.kind == "ClusterServiceVersion":
-            yield from (each for each in self._store.owned_by(ref) if each.kind in WORKLOAD_KINDS)
-        if ref.kind in WORKLOAD_KINDS:
-            yield from (each for each, pod in pods_of(self._store, ref).items() if not pod.ready)
-        yield from (tie.edge.first for tie in state.graph.into(ref) if tie.edge.blocking and tie.until is None)
+        state, operator = self._state, self._operators.get(str(start))
+        yield from (path.objects for path in explain(state, {start: False}, state.now))
+        if operator and operator.phase is Phase.WAITING and start.kind == "ClusterOperator":
+            held = (path.objects for path in explain(state, {CLUSTER_VERSION: False}, state.now))
+            yield from ((start, *path) for path in held if start not in path)
 
     def _chain(self, finding: Finding) -> list[Finding]:
         chain = [finding]

@@ -1,6 +1,6 @@
 """Kinds of common add-ons that declare a target or an order."""
 
-from models.objects.meta import Dated, Named, Part, Status, Tagged
+from models.objects.meta import Dated, Named, Other, Part, Status
 from models.objects.times import Time
 
 
@@ -8,7 +8,7 @@ class CertificateSpec(Part, frozen=True):
     secret_name: str = ""
 
 
-class Certificate(Tagged, frozen=True):
+class Certificate(Other, frozen=True):
     spec: CertificateSpec = CertificateSpec()
 
 
@@ -21,8 +21,12 @@ class ExternalSecretSpec(Part, frozen=True):
     target: Target = Target()
 
 
-class ExternalSecret(Tagged, frozen=True):
+class ExternalSecret(Other, frozen=True):
     spec: ExternalSecretSpec = ExternalSecretSpec()
+
+    @property
+    def secret_name(self) -> str:
+        return self.spec.target.name or self.metadata.name
 
 
 class FluxSpec(Part, frozen=True):
@@ -35,7 +39,7 @@ class FluxStatus(Status, frozen=True):
     last_attempted_revision: str = ""
 
 
-class FluxObject(Tagged, frozen=True):
+class FluxObject(Other, frozen=True):
     spec: FluxSpec = FluxSpec()
     status: FluxStatus = FluxStatus()
 
@@ -58,5 +62,5 @@ class ApplicationStatus(Status, frozen=True):
     operation_state: Operation = Operation()
 
 
-class Application(Tagged, frozen=True):
+class Application(Other, frozen=True):
     status: ApplicationStatus = ApplicationStatus()

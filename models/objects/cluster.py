@@ -5,6 +5,9 @@ from msgspec import field
 from models.objects.meta import Dated, Named, Part, Selector, Status, Tagged
 from models.objects.times import Time
 
+SERVICE_NAME = "kubernetes.io/service-name"  # the label of an EndpointSlice
+ACCOUNT_USER_PREFIX = "system:serviceaccount:"
+
 
 class ServiceAccount(Tagged, frozen=True):
     secrets: tuple[Named, ...] = ()
@@ -18,6 +21,7 @@ class Subject(Named, frozen=True):
 class Grant(Part, frozen=True):
     api_groups: tuple[str, ...] = ()
     resources: tuple[str, ...] = ()
+    verbs: tuple[str, ...] = ()
 
 
 class Role(Tagged, frozen=True):
@@ -31,6 +35,18 @@ class ClusterRole(Role, frozen=True):
 class RoleBinding(Tagged, frozen=True):
     role_ref: Subject = Subject()
     subjects: tuple[Subject, ...] = ()
+
+    @property
+    def accounts(self) -> list[Named]:
+        """The ServiceAccounts that it names, as such or as users. Groups are left out."""
+        accounts: list[Named] = []
+        for subject in self.subjects:
+            if subject.kind == "ServiceAccount":
+                accounts.append(subject)
+            elif subject.name.startswith(ACCOUNT_USER_PREFIX):
+                namespace, _, name = subject.name.removeprefix(ACCOUNT_USER_PREFIX).partition(":")
+                accounts.append(Named(name, namespace))
+        return accounts
 
 
 class ClusterRoleBinding(RoleBinding, frozen=True):
@@ -146,6 +162,7 @@ class Conversion(Part, frozen=True):
 class DefinedNames(Part, frozen=True):
     kind: str = ""
     plural: str = ""
+    short_names: tuple[str, ...] = ()
 
 
 class DefinitionSpec(Part, frozen=True):

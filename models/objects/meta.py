@@ -1,5 +1,7 @@
 """What every object has: metadata and conditions."""
 
+from typing import Any
+
 from msgspec import Struct, field
 
 from models.objects.times import Time, is_odd, settle_times
@@ -66,6 +68,7 @@ class Metadata(Part, frozen=True):
     generation: int = 0
     creation_timestamp: Time | None = None
     deletion_timestamp: Time | None = None
+    finalizers: tuple[str, ...] = ()
     labels: dict[str, str] = {}
     annotations: Annotations = Annotations()
     owner_references: tuple[Owner, ...] = ()
@@ -116,9 +119,20 @@ class Tagged(Object, frozen=True, tag_field="kind", tag=True):
 
 
 class Other(Object, frozen=True):
-    """A kind without a struct of its own."""
+    """An object that is read by convention: any custom resource, and the built-in kinds without a struct."""
 
     kind: str = ""
+    kept: dict[str, Any] = {}  # its spec and status, cut down to what health and references read
+
+
+class Undecoded(Part, frozen=True):
+    """An object of any kind as it arrives, before its spec and status are cut down. It is never stored."""
+
+    api_version: str = ""
+    kind: str = ""
+    metadata: Metadata = field(default_factory=Metadata)
+    spec: Any = None
+    status: Any = None
 
 
 class Requirement(Part, frozen=True):

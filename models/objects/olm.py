@@ -83,3 +83,9 @@ class ClusterServiceVersion(Tagged, frozen=True):
     def copied(self) -> bool:
         """OLM copies a CSV into each namespace that it serves. The copies say nothing new."""
         return COPIED_FROM in self.metadata.labels or self.status.reason == "Copied"
+
+    @property
+    def definitions(self) -> tuple[Named, ...]:
+        """The CRDs that it cannot be installed without."""
+        listed = self.spec.customresourcedefinitions
+        return () if self.copied else listed.owned + listed.required

@@ -71,6 +71,7 @@ class PodSpec(Part, frozen=True):
     service_account_name: str = ""
     service_account: str = ""  # the older spelling, which manifests still use
     priority_class_name: str = ""
+    runtime_class_name: str = ""
     node_name: str = ""
     containers: tuple[Container, ...] = ()
     init_containers: tuple[Container, ...] = ()

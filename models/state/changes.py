@@ -1,4 +1,4 @@
-"""What a fact did to the world. Rules see these, whichever source the fact came from."""
+"""What a fact did to an object. Rules see these, whichever source the fact came from."""
 
 from datetime import datetime
 
@@ -7,6 +7,8 @@ from msgspec import Struct
 from models.facts import DELETED, LISTED, ChangeType
 from models.objects.meta import Object
 from models.refs import Ref
+from models.state.history import History
+from models.status import UNKNOWN, ObjectHealth
 
 
 class Entry(Struct, gc=False):
@@ -16,6 +18,8 @@ class Entry(Struct, gc=False):
     object: Object  # a stub, where no source gave its body
     has_body: bool
     seen: datetime
+    history: History
+    health: ObjectHealth = ObjectHealth(UNKNOWN)
     created: datetime | None = None
     witnessed: bool = False  # its creation was seen as it happened
     deleted: datetime | None = None
@@ -24,6 +28,11 @@ class Entry(Struct, gc=False):
     rolled: datetime | None = None  # when a workload was seen to get its current pod template
     rolled_generation: int = 0
     actor: str = ""  # of the last write, where an audit log tells
+
+    @property
+    def health_since(self) -> datetime:
+        """When its health got its present status: as seen, or else as the object states."""
+        return self.history.periods[-1].since if self.history.periods else self.seen
 
 
 class Change(Struct, gc=False):
@@ -34,6 +43,7 @@ class Change(Struct, gc=False):
     object: Object  # the last known state, if it was deleted
     precision: float = 0.0
     actor: str = ""
+    turned: bool = False  # its health got another status, or it came or went
     # Derived, and stored because every rule asks.
     deleted: bool = False
     witnessed: bool = False  # it was seen as it happened, so `at` can support a claim about order

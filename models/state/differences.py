@@ -1,18 +1,15 @@
 """What changed between two versions of an object, field by field. Both come from the redaction, as plain values."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
-
-from models.words import excerpt
 
 Fields = dict[str, str]  # a value as text, by its path
 
 # These change with every write, or with the clock.
 _NOISE = frozenset({"resourceVersion", "managedFields", "lastHeartbeatTime", "lastProbeTime", "lastUpdateTime"})
 _LIST_KEYS = ("name", "type")
-_LONGEST_VALUE = 400
 
 
 class Difference(NamedTuple):
@@ -27,7 +24,7 @@ def fields_of(values: dict[str, Any]) -> Fields:
 
 def differences(before: Fields, after: Fields) -> list[Difference]:
     return [
-        Difference(excerpt(path), _short(before.get(path)), _short(after.get(path)))
+        Difference(path, before.get(path), after.get(path))
         for path in after | before
         if before.get(path) != after.get(path)
     ]
@@ -38,7 +35,7 @@ def _flatten(path: str, value: Any) -> Iterator[tuple[str, str]]:
         for name, each in value.items():
             if name not in _NOISE:
                 yield from _flatten(f"{path}.{name}" if path else name, each)
-    elif isinstance(value, list) and all(isinstance(each, dict) for each in value):
+    elif isinstance(value, list | tuple) and all(isinstance(each, dict) for each in value):
         # Items are matched by name, so that one that is put in front does not make all the others differ.
         key = next((key for key in _LIST_KEYS if _tells_apart(key, value)), None)
         for index, each in enumerate(value):
@@ -48,9 +45,5 @@ def _flatten(path: str, value: Any) -> Iterator[tuple[str, str]]:
         yield path, (value or '""') if isinstance(value, str) else msgspec.json.encode(value).decode()
 
 
-def _tells_apart(key: str, items: list[dict[str, Any]]) -> bool:
+def _tells_apart(key: str, items: Sequence[dict[str, Any]]) -> bool:
     return len({each[key] for each in items if isinstance(each.get(key), str)}) == len(items)
-
-
-def _short(value: str | None) -> str | None:
-    return value and excerpt(value, _LONGEST_VALUE)

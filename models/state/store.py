@@ -1,29 +1,31 @@
 """The cluster as the facts so far leave it."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from math import inf
 from typing import TypeVar
 
-from models.facts import CHANGED, CREATED, DELETED, LISTED, Listed, Seen, Written
+from models.facts import CHANGED, CREATED, DELETED, LISTED, ConditionChanged, Listed, Seen, VersionReported, Written
+from models.health import health
+from models.kinds.catalog import Catalog
+from models.objects.cluster import CustomResourceDefinition
 from models.objects.meta import Object
 from models.objects.workloads import Workload
-from models.refs import Ref, related_ref
+from models.refs import Ref
 from models.state.changes import Change, Entry
 from models.state.coverage import Coverage
 from models.state.events import EventLog
-from models.state.stubs import stub
+from models.state.history import History, Write, is_write, last_writer
+from models.state.ownership import Ownership
+from models.state.stubs import stub, with_condition, with_version
+from models.status import NOT_READY
 
 T = TypeVar("T", bound=Object)
 
 # Long enough for the Events and findings that name a deleted object to have come.
 _KEEP_DELETED = timedelta(minutes=20)
 _CHURNING_KINDS = frozenset({"Pod", "ReplicaSet", "EndpointSlice"})
-
-
-def owners(ref: Ref, of: Object) -> list[Ref]:
-    return [related_ref(each.api_version, each.kind, ref.namespace, each.name) for each in of.metadata.owner_references]
 
 
 def revision(of: Object) -> int:
@@ -36,10 +38,11 @@ class ObjectStore:
     def __init__(self) -> None:
         self.coverage = Coverage()
         self.events = EventLog()
+        self.catalog = Catalog()
         self.entries: dict[Ref, Entry] = {}  # deleted objects too, for a while
         self._present: dict[str, dict[str, dict[Ref, Entry]]] = defaultdict(lambda: defaultdict(dict))
-        self._owned: dict[Ref, dict[Ref, None]] = {}
-        self._sets: dict[Ref, dict[Ref, None]] = {}  # the ReplicaSets that own something, by what they are named after
+        self.not_ready: dict[Ref, Entry] = {}  # what is failed or progressing
+        self._owning, self._owning_not_ready = Ownership(), Ownership()
         self._churned: deque[Entry] = deque()
 
     def get(self, ref: Ref, struct: type[T]) -> T | None:
@@ -70,11 +73,14 @@ class ObjectStore:
                 yield entry.ref, entry.object
 
     def owned_by(self, owner: Ref) -> list[Ref]:
-        return list(self._owned.get(owner, ()))
+        return list(self._owning.owned_by(owner))
+
+    def not_ready_owned_by(self, owner: Ref) -> Iterable[Ref]:
+        return self._owning_not_ready.owned_by(owner)
 
     def unseen_sets(self, deployment: Ref) -> list[Ref]:
         """ReplicaSets that only their pods tell of, and that are named after this Deployment."""
-        return [ref for ref in self._sets.get(deployment, ()) if ref not in self.entries]
+        return [ref for ref in self._owning.sets_named_after(deployment) if ref not in self.entries]
 
     def see(self, fact: Seen) -> Sequence[Change]:
         """Apply an object's state. Gives no change for old news, and two for a replacement that nobody saw."""
@@ -112,12 +118,24 @@ class ObjectStore:
             return (self._delete(entry, fact),)
         if fact.how is CREATED:
             entry.created, entry.witnessed = fact.at, True
-        return (Change(fact.at, fact.ref, fact.how, before, entry.object, fact.precision, fact.actor),)
+        change = Change(fact.at, fact.ref, fact.how, before, entry.object, fact.precision, fact.actor)
+        if is_write(fact.ref.kind, None, entry.object):
+            entry.history.add(Write(fact.at, fact.how, fact.actor, before, entry.object, change.witnessed))
+        change.turned = fact.how is CREATED and entry.history.enter(fact.at, entry.health)
+        return (change,)
 
-    def told(self, ref: Ref, at: datetime) -> Entry:
-        """The entry to amend with a condition or a version that came without a body."""
-        self.coverage.told.add(ref.kind)
-        return self.present(ref) or self._enter(ref, stub(ref), at)
+    def apply_status(self, fact: ConditionChanged | VersionReported) -> Sequence[Change]:
+        """Amend the stub of an object. Where we have its body, that is the authority."""
+        self.coverage.told.add(fact.ref.kind)
+        entry = self.present(fact.ref) or self._enter(fact.ref, stub(fact.ref), fact.at)
+        if entry.has_body:
+            return ()
+        before = entry.object
+        if isinstance(fact, VersionReported):
+            entry.object = with_version(before, fact.name, fact.new)
+        else:
+            entry.object = with_condition(before, fact.condition, fact.at)
+        return (self._note_health(entry, Change(fact.at, fact.ref, CHANGED, before, entry.object)),)
 
     def sweep(self, listed: Listed) -> list[Change]:
         """Delete what a fresh list no longer has."""
@@ -136,12 +154,15 @@ class ObjectStore:
     def forget(self, before: datetime) -> list[Ref]:
         self.coverage.forget(before)
         self.events.forget(before)
+        for entry in self.entries.values():
+            entry.history.forget(before)
         self._churned = deque(entry for entry in self._churned if (entry.deleted or before) >= before)
         return [self._drop(ref) for ref, entry in list(self.entries.items()) if (entry.deleted or before) < before]
 
     def _enter(self, ref: Ref, body: Object, at: datetime) -> Entry:
-        entry = Entry(ref, body, False, at)
-        if earlier := self.entries.get(ref):
+        earlier = self.entries.get(ref)
+        entry = Entry(ref, body, False, at, earlier.history if earlier else History())
+        if earlier:
             entry.last_deleted, entry.deleted_by = earlier.last_deleted, earlier.deleted_by
         self.entries[ref] = self._present[ref.kind][ref.namespace][ref] = entry
         return entry
@@ -155,8 +176,13 @@ class ObjectStore:
         entry.created = fact.at if entry.witnessed and not (stated and fact.precision >= 1) else stated
         entry.rolled = entry.created if entry.witnessed else None
         entry.rolled_generation = fact.object.metadata.generation
-        self._own(fact.ref, fact.object)
-        return change
+        self._owning.add(fact.ref, fact.object)
+        self.catalog.see(fact.ref)
+        if isinstance(fact.object, CustomResourceDefinition):
+            self.catalog.define(fact.ref, fact.object)
+        if how is CREATED:
+            _note_write(entry, change)
+        return self._note_health(entry, change)
 
     def _update(self, entry: Entry, fact: Seen) -> Change:
         before, after = entry.object, fact.object
@@ -167,12 +193,14 @@ class ObjectStore:
         how = LISTED if fact.how is LISTED else CHANGED
         change = Change(fact.at, fact.ref, how, before, after, fact.precision, fact.actor)
         if before.metadata.owner_references != after.metadata.owner_references:
-            self._disown(fact.ref, before)
-            self._own(fact.ref, after)
+            self._owning.remove(fact.ref, before)
+            self._owning.add(fact.ref, after)
         if isinstance(after, Workload) and isinstance(before, Workload):
             _note_roll(entry, change, before, after)
+        if how is CHANGED:
+            _note_write(entry, change)
         entry.object, entry.actor = after, fact.actor
-        return change
+        return self._note_health(entry, change)
 
     def _vanish(self, entry: Entry, at: datetime) -> Change:
         return self._delete(entry, Written(at, entry.ref, DELETED, precision=inf))
@@ -184,36 +212,42 @@ class ObjectStore:
         del siblings[entry.ref.namespace][entry.ref]
         if not siblings[entry.ref.namespace]:
             del siblings[entry.ref.namespace]
-        self._disown(entry.ref, entry.object)
+        self._owning.remove(entry.ref, entry.object)
+        self._clear_trouble(entry.ref, entry.object)
         if entry.ref.kind in _CHURNING_KINDS:
             self._churned.append(entry)
-        return Change(fact.at, entry.ref, DELETED, entry.object, entry.object, fact.precision, fact.actor)
+        change = Change(fact.at, entry.ref, DELETED, entry.object, entry.object, fact.precision, fact.actor, True)
+        entry.history.enter(fact.at, None)
+        if is_write(entry.ref.kind, None, entry.object):
+            entry.history.add(Write(fact.at, DELETED, fact.actor, entry.object, entry.object, change.witnessed))
+        return change
 
     def _drop(self, ref: Ref) -> Ref:
         del self.entries[ref]
         self.events.drop(ref)
         return ref
 
-    def _own(self, ref: Ref, body: Object) -> None:
-        for owner in owners(ref, body):
-            if owner.kind == "ReplicaSet" and owner not in self._owned:
-                self._sets.setdefault(_namesake(owner), {})[owner] = None
-            self._owned.setdefault(owner, {})[ref] = None
+    def _note_health(self, entry: Entry, change: Change) -> Change:
+        ref, was_in_trouble = entry.ref, entry.health.status in NOT_READY
+        entry.health = now = health(ref.kind, change.object)
+        if was_in_trouble and change.before:
+            self._clear_trouble(ref, change.before)
+        if now.status in NOT_READY:
+            self.not_ready[ref] = entry
+            self._owning_not_ready.add(ref, change.object)
+        stated = None if change.witnessed else now.since or (None if entry.history.periods else entry.created)
+        change.turned = entry.history.enter(min(stated, change.at) if stated else change.at, now)
+        return change
 
-    def _disown(self, ref: Ref, body: Object) -> None:
-        for owner in owners(ref, body):
-            owned = self._owned.get(owner, {})
-            owned.pop(ref, None)
-            if not owned:
-                self._owned.pop(owner, None)
-                if owner in (sets := self._sets.get(_namesake(owner), {})):
-                    del sets[owner]
-                    if not sets:
-                        del self._sets[_namesake(owner)]
+    def _clear_trouble(self, ref: Ref, body: Object) -> None:
+        if self.not_ready.pop(ref, None):
+            self._owning_not_ready.remove(ref, body)
 
 
-def _namesake(replica_set: Ref) -> Ref:
-    return Ref("Deployment", replica_set.namespace, replica_set.name.rpartition("-")[0])
+def _note_write(entry: Entry, change: Change) -> None:
+    if is_write(change.ref.kind, change.before, change.object):
+        actor = change.actor or last_writer(change.before, change.object)
+        entry.history.add(Write(change.at, change.how, actor, change.before, change.object, change.witnessed))
 
 
 def _note_roll(entry: Entry, change: Change, before: Workload, after: Workload) -> None:

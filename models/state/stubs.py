@@ -13,7 +13,8 @@ from models.refs import Ref
 def stub(ref: Ref) -> Object:
     metadata = Metadata(name=ref.name, namespace=ref.namespace)
     known = KINDS.get(ref.kind)
-    return known.struct(metadata=metadata) if known and known.struct else Other(metadata=metadata, kind=ref.kind)
+    struct = (known.struct if known else None) or Other
+    return struct(metadata=metadata, kind=ref.kind) if issubclass(struct, Other) else struct(metadata=metadata)
 
 
 def with_condition(before: Object, condition: Condition, at: datetime) -> Object:

@@ -9,6 +9,7 @@ import msgspec
 from models import facts
 from models.errors import InputError
 from models.facts import ChangeType, Fact, LogFound, Notice, Seen, Skipped
+from models.objects.documents import as_document
 from models.objects.times import Time, plausible
 from streamer.redaction import redact, scrub
 from streamer.sources.decode import NotAnObject
@@ -74,7 +75,9 @@ def redacted(record: Record) -> Record:
 def line_of(record: Record) -> bytes:
     """The line, with its newline, for a record that is already redacted."""
     if isinstance(record, Observation | Seen):
-        body = record.body if isinstance(record, Observation) else redact(msgspec.json.encode(record.object))
+        body = (
+            record.body if isinstance(record, Observation) else redact(msgspec.json.encode(as_document(record.object)))
+        )
         line = _Line(record.at, _TYPES[record.how], msgspec.Raw(body), None, record.precision or 0.0, record.actor)
     else:
         fields = {name: value for name, value in msgspec.to_builtins(record).items() if name not in ("at", "type")}

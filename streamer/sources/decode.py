@@ -6,10 +6,12 @@ from functools import lru_cache, reduce
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
+from models.conventions.fields import kept_fields
 from models.facts import Fact, Seen, Skipped
 from models.kinds import KINDS, kind_label, kind_spelled
-from models.objects.meta import Object, Other
+from models.objects.meta import Object, Other, Tagged, Undecoded
 from models.refs import Ref
 from streamer.sources.files import limits
 from streamer.sources.files.times import parse_time
@@ -18,10 +20,12 @@ from streamer.sources.observation import Observation, Record
 T = TypeVar("T")
 
 # As a field's type, this decodes an object in the same pass as what surrounds it. Call `identify` on the result.
-AnyTagged: Any = reduce(operator.or_, (kind.struct for kind in KINDS.values() if kind.struct))
+AnyTagged: Any = reduce(
+    operator.or_, (kind.struct for kind in KINDS.values() if kind.struct and issubclass(kind.struct, Tagged))
+)
 
 _decode_tagged = msgspec.json.Decoder(AnyTagged).decode
-_decode_other = msgspec.json.Decoder(Other).decode
+_decode_other = msgspec.json.Decoder(Undecoded).decode
 _PATH_STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
 _MOST_BAD_FIELDS = 50
 _TIME_KEYS = ("Time", "Timestamp", "time", "startedAt", "finishedAt")
@@ -57,14 +61,16 @@ def decode(body: bytes) -> tuple[Ref, Object]:
         raise NotAnObject("it is not valid JSON") from None
 
 
-def identify(decoded: Object) -> tuple[Ref, Object]:
+def identify(decoded: Object | Undecoded) -> tuple[Ref, Object]:
     """Name an object, and check that its struct is the one for its group as well as its kind."""
     metadata = decoded.metadata
-    kind = decoded.kind if type(decoded) is Other else type(decoded).__name__
+    kind = decoded.kind if type(decoded) is Undecoded else type(decoded).__name__
     if not (kind and metadata.name):
         raise NotAnObject("it has no kind or no name")
     label, struct = _type_of(decoded.api_version, kind)
-    if type(decoded) is not struct:
+    if isinstance(decoded, Undecoded) and issubclass(struct, Other):
+        decoded = _cut_down(decoded, label, struct)
+    if isinstance(decoded, Undecoded) or type(decoded) is not struct:
         raise NotAnObject("it is of another group")
     decoded.settle_shared_times()
     return Ref(label, metadata.namespace, metadata.name), decoded
@@ -77,8 +83,9 @@ def convert(document: object) -> tuple[Ref, Object]:
     label, struct = _type_of(str(document.get("apiVersion") or ""), document["kind"])
     if label in KINDS and document["kind"] != KINDS[label].name:
         document = document | {"kind": KINDS[label].name}
-    if (decoded := lenient(document, struct)) is None:
+    if (decoded := lenient(document, Undecoded if issubclass(struct, Other) else struct)) is None:
         raise NotAnObject("too many of its fields are malformed")
+    assert isinstance(decoded, Object | Undecoded)
     return identify(decoded)
 
 
@@ -95,6 +102,22 @@ def lenient(document: object, struct: type[T]) -> T | None:
         except RecursionError:
             break
     return None
+
+
+def _cut_down(whole: Undecoded, label: str, struct: type[Other]) -> Other:
+    """Keep what convention reads, and the fields of the kind's struct if it has one."""
+    if whole.spec is None and whole.status is None:
+        return struct(whole.api_version, whole.metadata, kind=whole.kind)
+    kept = kept_fields(
+        whole.spec, whole.status, (each.path for each in KINDS[label].references) if label in KINDS else ()
+    )
+    fields = kept if struct is Other else {"spec": whole.spec, "status": whole.status}
+    body = lenient({key: value for key, value in fields.items() if value}, struct) or struct()
+    if struct is not Other:
+        for part, read in msgspec.json.decode(msgspec.json.encode(body)).items():
+            if part in fields:
+                kept[part] = kept.get(part, {}) | {key: each for key, each in read.items() if key != "conditions"}
+    return replace(body, api_version=whole.api_version, kind=whole.kind, metadata=whole.metadata, kept=kept)
 
 
 @lru_cache(maxsize=4096)

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from graph.engine.commands import Commands
-from graph.needs import pod_needs
 from graph.release.apply_order import ApplyOrder
 from graph.release.cvo_order import ReleaseOrder
 from models.kinds import WORKLOAD_KINDS
 from models.objects.meta import Object
 from models.objects.pods import Pod, PodSpec
 from models.objects.workloads import Workload
+from models.references import pod_needs
 from models.refs import Ref
 from models.release import Manifest
 from models.report import Evidence
@@ -89,7 +89,7 @@ class Plan:
     def needs(self, ref: Ref, body: Object) -> dict[Ref, str]:
         """What must exist for the object to be accepted and, if it makes pods, for those to start."""
         spec = pod_spec(body)
-        return (pod_needs(spec, ref.namespace) if spec else {}) | self.target.containers(ref)
+        return {**(pod_needs(spec, ref.namespace) if spec else {}), **self.target.containers(ref)}
 
     def quote(self, manifest: Manifest, fact: str) -> Evidence:
         """A line of evidence that names one of the target's files."""

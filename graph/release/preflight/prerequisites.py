@@ -17,6 +17,7 @@ _USUALLY_THERE = (*_REFUSED_WITHOUT, "PriorityClass")
 _NEEDS = {
     "runs as": "runs as {}",
     "priority": "takes its priority from {}",
+    "runtime": "runs with {}",
     "volume": "mounts {}",
     "environment": "takes its environment from {}",
     "namespace": "lies in {}",

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from graph.needs import target_secret
 from graph.release.preflight.leftovers import dropped_objects
 from graph.release.preflight.plan import Plan
 from graph.release.preflight.prediction import Prediction
 from models.objects.addons import ExternalSecret
 from models.objects.meta import Object
 from models.objects.openshift import CredentialsRequest
+from models.references import named_by
 from models.refs import Ref
+from models.relations import Relation
 from models.report import Outcome, Severity
 from models.words import listing
 
@@ -18,7 +19,7 @@ def competing_writers(plan: Plan) -> Iterator[Prediction]:
     claims: dict[tuple[Ref, str], dict[Ref, Object]] = {}
     for ref, body in _after_the_update(plan).items():
         merges = isinstance(body, ExternalSecret) and body.spec.target.creation_policy in ("Merge", "None")
-        if (secret := target_secret(ref, body)) and not merges:
+        for secret in () if merges else named_by(ref, body, Relation.REQUESTS):
             # Requests for different clouds share a Secret by design: a cluster serves only one of them.
             provider = body.spec.provider_spec.kind if isinstance(body, CredentialsRequest) else ""
             claims.setdefault((secret, provider), {})[ref] = body

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
-from graph.needs import Edge
 from graph.queries.platform import PLATFORM_OBJECTS, is_shipped
 from models.kinds import kind_spelled
 from models.objects.meta import Object
 from models.objects.openshift import ClusterOperator, Related
 from models.objects.workloads import Deployment
+from models.references import Reference
 from models.refs import CLUSTER_VERSION, Ref
+from models.relations import Relation
 from models.state.store import ObjectStore
 
 _LONG_RUNNING = ("Deployment", "DaemonSet", "StatefulSet")
@@ -48,19 +49,19 @@ class Roster:
         operators = earlier._related | self._related
         return [each for each in operators if self._entry(each) != earlier._entry(each)]
 
-    def edges(self, operator: Ref) -> Iterator[Edge]:
+    def edges(self, operator: Ref) -> Iterator[Reference]:
         if operator not in self._related:
             return
-        yield Edge(operator, CLUSTER_VERSION, "part of the release")
+        yield Reference(operator, CLUSTER_VERSION, Relation.PART_OF_RELEASE)
         if own := self.own.get(operator):
-            yield Edge(own, operator, "runs the operator")
-        yield from (Edge(each, operator, "operand", inferred=True) for each in self.operands[operator])
+            yield Reference(own, operator, Relation.RUNS_OPERATOR)
+        yield from (Reference(each, operator, Relation.OPERAND, inferred=True) for each in self.operands[operator])
         for each in self._related[operator]:
             if each not in (operator, CLUSTER_VERSION) and each.kind != "ClusterOperator":
-                yield Edge(each, operator, "related object", blocking=False)
+                yield Reference(each, operator, Relation.RELATED)
         for each, platform in PLATFORM_OBJECTS.items():
             if operator.name in platform.readers:
-                yield Edge(each, operator, "reads", inferred=True)
+                yield Reference(each, operator, Relation.READS, inferred=True)
 
     def _entry(self, operator: Ref) -> object:
         return self._related.get(operator), self.own.get(operator), self.operands.get(operator)

@@ -17,7 +17,8 @@ from models.objects.openshift import ClusterOperator
 from models.refs import Ref
 from models.report import Operator, OperatorStep
 from models.state.changes import Change
-from models.state.store import ObjectStore, owners
+from models.state.ownership import owners
+from models.state.store import ObjectStore
 from models.state.update import Update
 
 KINDS = WORKLOAD_KINDS | {"ClusterVersion", "ClusterOperator", "Subscription", "ClusterServiceVersion"}

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from graph.engine.claims import Claim, Duration, evidence, seen_if
-from graph.engine.rule import Depth, Explanation, Rule
+from graph.engine.rule import Explanation, Rule
 from graph.queries.evictions import drain_requested, forbidding_budget, never_allows, pods_to_evict
 from graph.queries.workloads import workload_of
 from graph.rollout.nodes import is_updating, pool_of
@@ -57,7 +57,6 @@ class BlockedDrain(Rule[None]):
     """All nodes are judged together, since those that one budget holds in one pool are one fault."""
 
     about = ABOUT
-    depth = Depth.OPERATOR
     needs = (("Node", "MachineConfigPool"),)
     kinds = frozenset({"Node", "MachineConfigPool", "PodDisruptionBudget", "Pod"})
     thresholds = (WARN, HOPELESS, ERROR)

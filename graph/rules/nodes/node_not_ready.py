@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from graph.engine.claims import Claim, evidence, seen_if
-from graph.engine.rule import Depth, Explanation, Rule
+from graph.engine.rule import Explanation, Rule
 from graph.queries.node_outages import own_outage, reported_outages
 from graph.rollout.nodes import is_in_transit, is_updating, pool_of
 from models.objects.cluster import Node
@@ -35,7 +35,6 @@ _CONTROL_PLANE = {"node-role.kubernetes.io/master", "node-role.kubernetes.io/con
 
 class NodeNotReady(Rule[Ref]):
     about = ABOUT
-    depth = Depth.ROOT
     needs = (("Node", "ClusterOperator"),)
     kinds = frozenset({"Node", "ClusterOperator"})
     thresholds = (WARN, REBOOT)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from graph.engine.claims import Claim, Duration, evidence
-from graph.engine.rule import Depth, Explanation, Rule
+from graph.engine.rule import Explanation, Rule
 from graph.rollout.operators.packages import deployments_of, package_of, versions_of
 from models.objects.cluster import CustomResourceDefinition
 from models.objects.olm import ClusterServiceVersion, InstallPlan, Subscription
@@ -54,7 +54,6 @@ class Stop(NamedTuple):
 
 class StuckSubscription(Rule[Ref]):
     about = ABOUT
-    depth = Depth.OPERATOR
     needs = (("Subscription", "InstallPlan", "ClusterServiceVersion"),)
     kinds = frozenset(needs[0])
     thresholds = (WARN, ERROR)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
-from graph.engine.rule import Depth, Explanation, Rule
+from graph.engine.rule import Explanation, Rule
 from graph.rollout.operators.cluster_operators import has_reported
 from models.facts import ChangeType, SourceType
 from models.objects.meta import Object
@@ -34,7 +34,6 @@ ERROR = Threshold("error_after", timedelta(minutes=10), "this long is an error, 
 
 class EarlyClusterOperator(Rule[Ref]):
     about = ABOUT
-    depth = Depth.OPERATOR
     needs = (("ClusterOperator",), ("ClusterVersion",))
     kinds = frozenset({"ClusterOperator", "ClusterVersion", "Deployment"})
     thresholds = (WARN, ERROR)

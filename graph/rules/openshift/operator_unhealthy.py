@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, Duration, evidence
-from graph.engine.rule import Depth, Explanation, Rule
+from graph.engine.rule import Explanation, Rule
 from graph.queries.messages import named_operators, named_pools
 from graph.queries.node_outages import outages
 from graph.rollout.operators.cluster_operators import bad_conditions, said
@@ -37,7 +37,6 @@ _COINCIDENCE = timedelta(minutes=5)
 
 class OperatorUnhealthy(Rule[Ref]):
     about = ABOUT
-    depth = Depth.OPERATOR
     needs = (("ClusterOperator",),)
     kinds = frozenset({"ClusterOperator", "ClusterVersion"})
     thresholds = (WARN, UNAVAILABLE, DEGRADED)

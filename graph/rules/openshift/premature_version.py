@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, evidence, race, seen_if
-from graph.engine.rule import Depth, Explanation, Rule
+from graph.engine.rule import Explanation, Rule
 from graph.queries.images import images
 from models.facts import ChangeType
 from models.objects.openshift import ClusterOperator
@@ -48,7 +48,6 @@ class _Announcement:
 
 class PrematureVersion(Rule[Ref]):
     about = ABOUT
-    depth = Depth.ORDER
     needs = (("ClusterOperator",), ("DaemonSet", "Deployment", "StatefulSet"))
     kinds = frozenset({"ClusterOperator", "DaemonSet", "Deployment", "StatefulSet"})
     thresholds = (WARN,)

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from msgspec.structs import replace
 
 from graph.engine.claims import Claim, Duration, evidence
-from graph.engine.rule import Depth, Explanation, Rule
+from graph.engine.rule import Explanation, Rule
 from graph.queries.messages import failures, is_outage, named_operators, named_resources
 from graph.rollout.operators.cluster_operators import bad_conditions, said
 from models.facts import REQUESTS, Applied, ChangeType, Refused
@@ -59,7 +59,6 @@ class Refusals:
 
 class UnattributedFailure(Rule[Key]):
     about = ABOUT
-    depth = Depth.CLUSTER
     needs = (("ClusterVersion", REQUESTS),)
     reads_writes = True
     kinds = frozenset({"ClusterVersion", "*"})
@@ -159,7 +158,7 @@ class UnattributedFailure(Rule[Key]):
                 *([commands.get(resource, "-o", "yaml")] if resource else []),
             ],
             # A manifest that the API server refuses is where things start. A workload that fails has its own cause.
-            depth=Depth.BACKEND if harmed else None,
+            harmless=not harmed,
             harms=harmed,
             blames=[resource] if resource else operators,
             cause_by=self.state.now,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, Duration, evidence, seen_if
-from graph.engine.rule import Depth, Explanation, Rule
+from graph.engine.rule import Explanation, Rule
 from models.objects.meta import Condition
 from models.objects.openshift import ClusterOperator, ClusterVersion, MachineConfigPool
 from models.refs import CLUSTER_VERSION, Ref
@@ -51,7 +51,6 @@ def _refusal(version: ClusterVersion) -> Condition | None:
 
 class UpdateNotStarted(Rule[Ref]):
     about = ABOUT
-    depth = Depth.OPERATOR
     needs = (("ClusterVersion",),)
     kinds = frozenset({"ClusterVersion", "ClusterOperator"})
     thresholds = (WARN,)
@@ -125,7 +124,6 @@ class PausedPool(Rule[Ref]):
     about = ABOUT
     variant = """At the other end, a paused MachineConfigPool keeps its nodes on the old release. That is reported once
     nothing else is left to update."""
-    depth = Depth.ORDER
     needs = (("ClusterVersion",), ("MachineConfigPool",))
     kinds = frozenset({"ClusterVersion", "ClusterOperator", "MachineConfigPool"})
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
-from graph.engine.rule import Depth, Explanation, Rule
-from graph.needs import SERVICE_NAME
+from graph.engine.rule import Explanation, Rule
 from graph.queries.callees import REGISTERING_KINDS, callees_in, registered_by, says_no_backend
 from graph.queries.failures import REPORTING_KINDS, Failure, Failures
 from graph.queries.platform import is_platform_namespace
 from graph.queries.services import backend_workloads, is_serving
 from graph.queries.workloads import workload_of
 from models.facts import REQUESTS, Applied, Refused
-from models.objects.cluster import APIService
+from models.objects.cluster import SERVICE_NAME, APIService
 from models.objects.olm import InstallPlan
 from models.refs import Ref
+from models.relations import Relation
 from models.report import Evidence, Outcome, Severity
 from models.settings import Threshold
 from models.state.changes import Change, EventSummary
@@ -54,7 +54,6 @@ class Outage:
 
 class BackendNotServing(Rule[Ref]):
     about = ABOUT
-    depth = Depth.BACKEND
     needs = ((*sorted(REGISTERING_KINDS), "Event", REQUESTS),)
     reads_writes = True
     kinds = REGISTERING_KINDS | REPORTING_KINDS | {"Service", "EndpointSlice", "Pod"}
@@ -155,7 +154,7 @@ class BackendNotServing(Rule[Ref]):
         yield self._claim(key, outage, failures, refusals, since, until, severity)
 
     def _ever_registered(self, service: Ref) -> list[Ref]:
-        return [tie.edge.then for tie in self.graph.out_of(service) if tie.edge.why == "serves"]
+        return [edge.then for edge in self.graph.out_of(service) if edge.relation is Relation.SERVES]
 
     def _unavailable_apis(self, service: Ref) -> list[Evidence]:
         """The API server's own word that an aggregated API has no backend."""

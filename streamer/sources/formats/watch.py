@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from models.facts import ChangeType, Counted, SourceType
-from models.objects.meta import Other
+from models.objects.meta import Undecoded
 from models.objects.times import Time, plausible
 from streamer.sources.decode import AnyTagged, NotAnObject, convert, identify
 from streamer.sources.files.content import Content
@@ -29,7 +29,7 @@ class Dialect:
     def __init__(self, time_key: str, type_key: str, hows: dict[str, ChangeType]) -> None:
         self._time_key, self._type_key, self._hows = time_key, type_key, hows
         self._hows_in_capitals = {name.upper(): how for name, how in hows.items()}
-        self._tagged, self._other, self._raw = map(self._decoder, (AnyTagged, Other, msgspec.Raw))
+        self._tagged, self._other, self._raw = map(self._decoder, (AnyTagged, Undecoded, msgspec.Raw))
 
     def _decoder(self, object_type: Any) -> Any:
         fields: list[Any] = [("at", Time), ("type", str), ("object", object_type)]

@@ -18,7 +18,7 @@ from models.objects.olm import ClusterServiceVersion
 from models.refs import CLUSTER_VERSION, Ref, owner_namespace
 from models.report import Finding
 from models.state.differences import Difference, Fields, differences, fields_of
-from models.state.store import owners
+from models.state.ownership import owners
 from models.words import excerpt
 from streamer.redaction import redacted_values, scrub
 from streamer.sources.decode import NotAnObject

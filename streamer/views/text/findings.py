@@ -54,6 +54,7 @@ def write_evidence(sheet: Sheet, facts: Sequence[Evidence], indent: str, unfolde
     for each in shown:
         lead = f"{indent}{sheet.clock(each.at) or '·':{column}}  "
         words = each.fact if each in quoted else f"{each.object}: {each.fact}"
+        words += f" ({each.count:,} times)" if each.count > 1 else ""
         sheet.paragraph((lead, "dim"), words, most=None if unfolded else 3)
 
 

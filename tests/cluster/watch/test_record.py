@@ -10,10 +10,10 @@ from itertools import count
 from streamer.recording import read_recording
 from streamer.recording.database import decompress
 from streamer.replay import Replay
-from tests import canaries
 from tests.cluster.harness import crds
 from tests.cluster.harness.objects import named
 from tests.cluster.watch.running import recorded, roll_without_account, set_version, supply_account
+from tests.support import canaries
 
 
 def replayed(rolltrace, path):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
-from graph.engine.rule import Depth, Rule
+from graph.engine.rule import Rule
 from graph.queries.pod_trouble import Kind, trouble_of, unready_since
 from graph.queries.workloads import workload_of
 from graph.rules.openshift.leftover import ABOUT
@@ -19,7 +19,6 @@ RUN_LEVEL = "openshift.io/run-level"
 
 class LeftoverRunLevel(Rule[str]):
     about = ABOUT
-    depth = Depth.ROOT
     needs = (("Namespace",), ("Pod",))
     kinds = frozenset({"Namespace", "Pod"})
 

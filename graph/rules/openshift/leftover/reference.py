@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from graph.engine.claims import Claim, Duration, evidence
-from graph.engine.rule import Depth, Rule
-from graph.needs import pod_needs
+from graph.engine.rule import Rule
 from graph.queries.images import images
 from graph.queries.shortages import Shortage
 from graph.queries.workloads import edited_by_hand
 from graph.rules.openshift.leftover import ABOUT
 from models.kinds import WORKLOAD_KINDS
 from models.objects.workloads import Workload
+from models.references import pod_needs
 from models.refs import Ref
 from models.release import Manifest
 from models.report import Outcome, Severity
@@ -24,7 +24,6 @@ class LeftoverReference(Rule[tuple[Ref, Ref]]):
     variant = """A volume that a manifest dropped can stay in the live workload too. That does no harm until a later
     release deletes its ConfigMap or Secret. It takes `--release` to tell this from a deletion that was itself the
     mistake; without it, the finding is `removed-prerequisite`."""
-    depth = Depth.ROOT
     needs = (tuple(sorted(WORKLOAD_KINDS)),)
     kinds = WORKLOAD_KINDS | _SOURCES
 
@@ -34,15 +33,15 @@ class LeftoverReference(Rule[tuple[Ref, Ref]]):
 
     def on_change(self, change: Change) -> None:
         if self.state.release:
-            ties = self.graph.out_of(change.ref) if change.ref.kind in _SOURCES else self.graph.into(change.ref)
-            for need, workload, *_ in (tie.edge for tie in ties):
+            edges = self.graph.out_of(change.ref) if change.ref.kind in _SOURCES else self.graph.into(change.ref)
+            for need, workload, *_ in (edge.reference for edge in edges):
                 if need.kind in _SOURCES and workload.kind in WORKLOAD_KINDS:
                     self.enqueue((workload, need))
 
     def evaluate(self, key: tuple[Ref, Ref]) -> Iterator[Claim]:
         ref, need = key
-        workload, tie = self.store.get(ref, Workload), self.graph.tie(need, ref)
-        if workload is None or tie is None or tie.until or self.store.present(need) or edited_by_hand(workload):
+        workload, edge = self.store.get(ref, Workload), self.graph.edge(need, ref)
+        if workload is None or edge is None or edge.until or self.store.present(need) or edited_by_hand(workload):
             return
         entry, shortage = self.store.entries.get(need), self.state.shortages.of(need).get(ref)
         deleted = entry.deleted if entry else None
@@ -52,7 +51,7 @@ class LeftoverReference(Rule[tuple[Ref, Ref]]):
             return
         self.state.explained.add((need, since))
         harmful = shortage is not None and shortage.harmful
-        what = "volume" if tie.edge.why == "volume" else "variable"
+        what = "volume" if edge.relation == "volume" else "variable"
 
         def summary(duration: Duration) -> str:
             harm = "its pods could not start" if duration.over else "its pods cannot start"

@@ -6,13 +6,14 @@ from datetime import datetime, timedelta
 
 from graph.cluster_state import BEGINNING
 from graph.engine.claims import Claim, Duration, evidence
-from graph.engine.rule import Depth, Rule
-from graph.needs import target_secret
+from graph.engine.rule import Rule
 from graph.rules.ordering.competing_writers import ABOUT
 from models.objects.addons import ExternalSecret
 from models.objects.meta import Object
 from models.objects.openshift import CredentialsRequest
+from models.references import named_by
 from models.refs import Ref
+from models.relations import Relation
 from models.report import Evidence, Outcome, Severity
 from models.settings import Threshold
 from models.state.changes import Change
@@ -41,7 +42,6 @@ def _holder(secret: Object) -> str:
 
 class SharedTarget(Rule[Ref]):
     about = ABOUT
-    depth = Depth.ROOT
     needs = (_REQUEST_KINDS,)
     kinds = frozenset({*_REQUEST_KINDS, "Secret"})
     thresholds = (OVERLAP,)
@@ -52,7 +52,7 @@ class SharedTarget(Rule[Ref]):
     def on_change(self, change: Change) -> None:
         if change.ref.kind != "Secret":
             for body in (change.before, change.object):
-                if body and (secret := target_secret(change.ref, body)):
+                for secret in named_by(change.ref, body, Relation.REQUESTS) if body else ():
                     self.enqueue(secret)
             return
         holder = _holder(change.object)
@@ -64,10 +64,10 @@ class SharedTarget(Rule[Ref]):
     def _rivals(self, secret: Ref) -> dict[Ref, datetime | None]:
         """Since when each has asked for the Secret, the oldest first."""
         requests = {
-            tie.edge.first: (body, tie.since or self.store.entries[tie.edge.first].created)
-            for tie in self.graph.into(secret)
-            if tie.edge.why == "requests" and tie.until is None
-            if (body := self.store.get(tie.edge.first, Object)) and _competes(body)
+            edge.first: (body, edge.since or self.store.entries[edge.first].created)
+            for edge in self.graph.into(secret)
+            if edge.relation is Relation.REQUESTS and edge.until is None
+            if (body := self.store.get(edge.first, Object)) and _competes(body)
         }
         providers = [_provider(body) for body, _ in requests.values()]
         rivals = [

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import asdict, replace
 
 from graph.engine.claims import Claim, Duration, evidence, seen_if
-from graph.engine.rule import Depth, Rule
+from graph.engine.rule import Rule
 from graph.queries.callees import REGISTERING_KINDS
 from graph.queries.images import images
 from graph.rules.ordering.competing_writers import ABOUT
@@ -19,6 +19,7 @@ from models.facts import ChangeType
 from models.objects.meta import Object
 from models.objects.workloads import Deployment, Workload
 from models.refs import Ref
+from models.relations import Relation
 from models.report import Outcome, Severity
 from models.settings import Threshold
 from models.state.changes import Change
@@ -77,7 +78,6 @@ class UndoneWrites(Rule[Ref]):
     variant = """Or two field managers keep undoing each other: an object goes back and forth between two states,
     three times or more, and one side always answers within seconds. Only a watch stream or a recording shows this.
     If both write under one manager's name, as two copies of an operator do, the finding is inferred."""
-    depth = Depth.ROOT
     needs = (tuple(sorted(_KINDS)),)
     kinds = _KINDS
     thresholds = (CALM,)
@@ -162,7 +162,7 @@ class UndoneWrites(Rule[Ref]):
 
     def _has_rival_requests(self, ref: Ref) -> bool:
         """Then the finding on the requests says more."""
-        return sum(tie.edge.why == "requests" and tie.until is None for tie in self.graph.into(ref)) > 1
+        return len(self.graph.before(ref, Relation.REQUESTS)) > 1
 
     def _copies(self, ref: Ref, manager: str) -> list[Ref]:
         """The Deployments whose image is named like the object's manager, if there are several."""

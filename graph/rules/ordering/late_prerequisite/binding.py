@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, Duration, evidence, race
-from graph.engine.rule import Depth, Rule
-from graph.queries.rbac import BINDING_KINDS, accounts_bound
+from graph.engine.rule import Rule
 from graph.queries.workloads import crashes, pods_of, workload_of
 from graph.rules.ordering.late_prerequisite import ABOUT
 from graph.rules.ordering.late_prerequisite.reference import ERROR
+from models.kinds import BINDING_KINDS
 from models.objects.cluster import RoleBinding
 from models.objects.pods import Pod
 from models.objects.workloads import Template, Workload
+from models.references import named_by
 from models.refs import Ref
+from models.relations import Relation
 from models.report import Certainty, Evidence, Severity
 from models.state.changes import Change
 
@@ -35,7 +37,6 @@ class LateBinding(Rule[Ref]):
     names their ServiceAccount, and recover once one appears. Many accounts need none, so while the pods still crash it
     takes more: a log in a must-gather that shows the denial, or a new operator of an OpenShift release, which cannot
     write its ClusterOperator without one. A role that is bound and lacks a verb is a wrong role, not a late one."""
-    depth = Depth.PREREQUISITE
     needs = (("Pod",), tuple(sorted(BINDING_KINDS)))
     kinds = BINDING_KINDS | {"Pod"}
     thresholds = (ERROR,)
@@ -47,7 +48,7 @@ class LateBinding(Rule[Ref]):
     def on_change(self, change: Change) -> None:
         body = change.object
         if isinstance(body, RoleBinding):
-            accounts = accounts_bound(change.ref, body)
+            accounts = named_by(change.ref, body, Relation.GRANTS)
             self._once_bound.update(accounts)
             for workload, unbound in self._unbound.items():
                 if unbound.account in accounts and not change.deleted and change.witnessed:
@@ -60,7 +61,7 @@ class LateBinding(Rule[Ref]):
 
     def forget(self, before: datetime) -> None:
         bindings = (each for kind in BINDING_KINDS for each in self.store.all(kind, RoleBinding))
-        bound = {account for ref, binding in bindings for account in accounts_bound(ref, binding)}
+        bound = {account for ref, binding in bindings for account in named_by(ref, binding, Relation.GRANTS)}
         self._once_bound &= bound | self.store.entries.keys()
 
     def evaluate(self, key: Ref) -> Iterator[Claim]:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
-from graph.engine.rule import Depth, Rule
+from graph.engine.rule import Rule
 from graph.queries.failures import REPORTING_KINDS, Failure, Failures
 from graph.queries.messages import named_resources
 from graph.queries.platform import AGGREGATED_KINDS
@@ -66,7 +66,6 @@ class LateDefinition(Rule[Wanted]):
     about = ABOUT
     variant = """A custom resource needs its CustomResourceDefinition in the same way. The cluster-version operator,
     OLM, Flux and Argo CD each say in their status that the server does not know the kind."""
-    depth = Depth.PREREQUISITE
     needs = ((*sorted(REPORTING_KINDS), "Event"),)
     reads_writes = True
     kinds = REPORTING_KINDS | {_DEFINITION}

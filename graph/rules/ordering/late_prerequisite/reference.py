@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
-from graph.engine.rule import Depth, Rule
-from graph.needs import pod_needs
+from graph.engine.rule import Rule
 from graph.queries.made_on_request import POD_NEED_KINDS, made_on_request, refused_at_admission
 from graph.queries.messages import missing_object
 from graph.queries.shortages import Shortage, complaints
@@ -15,6 +14,7 @@ from models.facts import REQUESTS
 from models.kinds import WORKLOAD_KINDS
 from models.objects.pods import Pod
 from models.objects.workloads import Workload
+from models.references import pod_needs
 from models.refs import Ref
 from models.report import Evidence, Severity
 from models.settings import Threshold
@@ -33,7 +33,6 @@ Pair = tuple[Ref, Ref]  # the workload and its need
 
 class LatePrerequisite(Rule[Pair]):
     about = ABOUT
-    depth = Depth.PREREQUISITE
     needs = ((*sorted(WORKLOAD_KINDS), "Event", REQUESTS),)
     reads_writes = True
     kinds = WORKLOAD_KINDS | POD_NEED_KINDS | {"Pod"}
@@ -73,9 +72,9 @@ class LatePrerequisite(Rule[Pair]):
         began = shortage.first if shortage else self._rolled_unrefused(workload, need)
         if began is None or (shortage and shortage.had_it) or not self._is_ours(workload, need, began):
             return
-        tie = self.graph.tie(need, workload)
+        edge = self.graph.edge(need, workload)
         rolled = self.store.entries[workload].rolled if workload in self.store.entries else None
-        rolled = next((at for at in (rolled, tie and tie.since) if at and abs(began - at) <= _FIRST_ATTEMPT), None)
+        rolled = next((at for at in (rolled, edge and edge.since) if at and abs(began - at) <= _FIRST_ATTEMPT), None)
         since = min(began, rolled or began)
         entry = self.store.present(need)
         appeared = entry.created if entry else None
@@ -145,10 +144,10 @@ class LatePrerequisite(Rule[Pair]):
     def _is_ours(self, workload: Ref, need: Ref, began: datetime) -> bool:
         """The workload asks for it, and it never was there for this template: a removal is another rule's."""
         owner, entry = self.store.entries.get(workload), self.store.entries.get(need)
-        tie = self.graph.tie(need, workload)
-        if owner and owner.has_body and tie is None:
+        edge = self.graph.edge(need, workload)
+        if owner and owner.has_body and edge is None:
             return False
-        if entry and entry.last_deleted and not (tie and tie.since and tie.since > entry.last_deleted):
+        if entry and entry.last_deleted and not (edge and edge.since and edge.since > entry.last_deleted):
             return False
         return bool(entry) or refused_at_admission(need) or not self._is_added_by_hand(workload, need, began)
 
@@ -161,9 +160,9 @@ class LatePrerequisite(Rule[Pair]):
 
     def _given_up(self, workload: Ref, need: Ref, shortage: Shortage | None) -> datetime | None:
         """When the wait ended, although the need was not seen to appear. None while it lasts."""
-        tie = self.graph.tie(need, workload)
-        if tie and tie.until:
-            return tie.until
+        edge = self.graph.edge(need, workload)
+        if edge and edge.until:
+            return edge.until
         if shortage is None:
             return None
         body, pods = self.store.get(workload, Workload), pods_of(self.store, workload)

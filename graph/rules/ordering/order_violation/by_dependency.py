@@ -6,12 +6,13 @@ from datetime import datetime
 from typing import NamedTuple
 
 from graph.engine.claims import Claim, evidence, race
-from graph.engine.rule import Depth, Rule
+from graph.engine.rule import Rule
 from graph.rules.ordering.order_violation import ABOUT, LEAD
 from models.kinds import WORKLOAD_KINDS
 from models.objects.addons import FluxObject, HelmRelease
 from models.objects.meta import Metadata
 from models.refs import Ref
+from models.relations import Relation
 from models.report import Severity
 from models.state.changes import Change
 
@@ -34,7 +35,6 @@ class DependencyViolation(Rule[tuple[Ref, Ref]]):
     about = ABOUT
     variant = """By a declared dependency: a Flux HelmRelease or Kustomization was applied while one in its `dependsOn`
     was still being updated, as when it takes the Ready condition of the previous revision for leave to start."""
-    depth = Depth.ORDER
     needs = (_FLUX_KINDS,)
     kinds = WORKLOAD_KINDS | set(_FLUX_KINDS)
     thresholds = (LEAD,)
@@ -65,15 +65,15 @@ class DependencyViolation(Rule[tuple[Ref, Ref]]):
             if update := self._updates.pop(change.ref, None):
                 update.until = change.at
                 for dependent in self.graph.out_of(change.ref):
-                    self.enqueue((dependent.edge.then, change.ref))
+                    self.enqueue((dependent.then, change.ref))
         elif _has_news(body):
             self._updates.setdefault(change.ref, _Update(change.at))
 
     def _note_applied(self, release: Ref, change: Change) -> None:
         own = self._updates.get(release)
-        for tie in self.graph.into(release):
-            update, key = self._updates.get(tie.edge.first), (release, tie.edge.first)
-            if update is None or tie.until or tie.edge.why != "dependsOn":
+        for edge in self.graph.into(release):
+            update, key = self._updates.get(edge.first), (release, edge.first)
+            if update is None or edge.until or edge.relation is not Relation.DEPENDS_ON:
                 continue
             # If it was well under way before its dependency had anything new, it had nothing to wait for.
             in_time = own is None or update.since <= own.since + self.limit(LEAD)

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from graph.engine.claims import Claim, evidence, race, seen_if
-from graph.engine.rule import Depth, Rule
+from graph.engine.rule import Rule
 from graph.queries.images import images
 from graph.queries.workloads import edited_by_hand, rolled_at
 from graph.release.cvo_order import ReleaseOrder
@@ -28,7 +28,6 @@ class ReleaseViolation(Rule[None]):
     about = ABOUT
     variant = """By the release: a workload or a ClusterOperator took the new version before a ClusterOperator that
     the release puts ahead of it had reported that version."""
-    depth = Depth.ORDER
     needs = (("ClusterOperator",),)
     kinds = frozenset({"ClusterOperator", "ClusterVersion", "Deployment", "DaemonSet"})
     thresholds = (LEAD,)

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from graph.engine.claims import Claim, evidence, race, seen_if
-from graph.engine.rule import Depth, Rule
+from graph.engine.rule import Rule
 from graph.queries.shortages import complaints
 from graph.queries.workloads import workload_of
 from graph.rules.ordering.order_violation import ABOUT, LEAD
@@ -42,7 +42,6 @@ class SkewViolation(Rule[None]):
     about = ABOUT
     variant = """By Kubernetes' version skew policy: a kubelet, kube-proxy, controller manager or scheduler is newer
     than an API server, or the API server moved on while one of them was as far behind as it may be."""
-    depth = Depth.ORDER
     needs = (("Node",), ("Pod", "ClusterOperator"))
     kinds = frozenset({"Node", "Pod", "ClusterOperator"})
     thresholds = (LEAD,)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, Duration, evidence, seen_if
-from graph.engine.rule import Depth, Rule
-from graph.queries.rbac import accounts_controlling
+from graph.engine.rule import Rule
 from graph.rules.ordering.removed_prerequisite import ABOUT
 from graph.rules.ordering.removed_prerequisite.reference import HARM, WARN
+from models.kinds import kind_label
 from models.objects.cluster import CustomResourceDefinition
 from models.objects.workloads import Workload
 from models.refs import Ref
@@ -37,7 +37,6 @@ class RemovedDefinition(Rule[Ref]):
     its CRDs and the upgrade prunes them. It counts if its controller stays: a CSV that requires it, a workload that may
     write the kind's status or, where objects were seen to go with it, a workload of the same Helm release, or one
     that is named after its API group."""
-    depth = Depth.ORDER
     needs = ((_DEFINITION,), (*_CONTROLLER_KINDS, "ClusterServiceVersion"))
     reads_writes = True
     kinds = frozenset({_DEFINITION, *needs[1], "Role", "ClusterRole"})
@@ -108,7 +107,8 @@ class RemovedDefinition(Rule[Ref]):
         )
 
     def _controllers(self, ref: Ref, loss: Loss) -> list[Ref]:
-        accounts = accounts_controlling(self.store, loss.definition)
+        spec = loss.definition.spec
+        accounts = self.state.controllers.accounts(kind_label(f"{spec.group}/", spec.names.kind))
         labels = loss.definition.metadata.labels
         release = {(key, labels[key]) for key in _RELEASE_LABELS if key in labels and loss.instances}
         project = letters(loss.definition.spec.group.partition(".")[0]) if loss.instances else None

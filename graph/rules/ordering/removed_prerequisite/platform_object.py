@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
-from graph.engine.rule import Depth, Rule
+from graph.engine.rule import Rule
 from graph.queries.platform import PLATFORM_OBJECTS
 from graph.rollout.operators.cluster_operators import bad_conditions, said
 from graph.rules.ordering.removed_prerequisite import ABOUT
@@ -22,7 +22,6 @@ class RemovedFromPlatform(Rule[Ref]):
     about = ABOUT
     variant = """Some operators read an object that none of theirs names, such as `openshift-config/pull-secret`. Those
     come from a table. Without the right to list Secrets, the deletion is inferred from the operators' messages."""
-    depth = Depth.ROOT
     needs = (("ClusterOperator",),)
     reads_writes = True
     kinds = frozenset({"ClusterOperator", "ClusterVersion", *(ref.kind for ref in PLATFORM_OBJECTS)})

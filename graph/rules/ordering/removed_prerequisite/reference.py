@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
-from graph.engine.rule import Depth, Rule
+from graph.engine.rule import Rule
 from graph.queries.made_on_request import POD_NEED_KINDS, made_on_request
 from graph.queries.messages import missing_object
 from graph.queries.shortages import Shortage, complaints
@@ -38,7 +38,6 @@ class Removal(NamedTuple):
 
 class RemovedFromPods(Rule[Ref]):
     about = ABOUT
-    depth = Depth.ORDER
     needs = (tuple(sorted(POD_NEED_KINDS)), ("Pod", *sorted(WORKLOAD_KINDS)))
     reads_writes = True
     kinds = POD_NEED_KINDS | WORKLOAD_KINDS | {"Pod"}
@@ -136,8 +135,8 @@ class RemovedFromPods(Rule[Ref]):
         return all(self.lasted(each.last, _RETRY) for each in shortages)
 
     def _will_make_pods(self, ref: Ref, need: Ref) -> bool:
-        workload, tie = self.store.get(ref, Workload), self.graph.tie(need, ref)
-        if workload is None or tie is None or tie.until or workload.metadata.deletion_timestamp:
+        workload, edge = self.store.get(ref, Workload), self.graph.edge(need, ref)
+        if workload is None or edge is None or edge.until or workload.metadata.deletion_timestamp:
             return False
         finished = isinstance(workload, Job) and (workload.rolled_out or workload.condition("Failed", "True"))
         return workload.wanted > 0 and not finished

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, Duration, evidence, race
-from graph.engine.rule import Depth, Rule
+from graph.engine.rule import Rule
 from graph.queries.workloads import workload_of
 from graph.rules.ordering.stale_prerequisite import ABOUT
 from models.facts import ChangeType
@@ -20,7 +20,6 @@ class CollectedAccount(Rule[Ref]):
     about = ABOUT
     variant = """An audit log has no owner references. There, the same is inferred when the garbage collector deletes
     a ServiceAccount just after a Deployment in its namespace has rolled, and it is then created again."""
-    depth = Depth.ORDER
     needs = (("ServiceAccount",), ("ReplicaSet",))
     reads_writes = True
     kinds = frozenset({"ServiceAccount", "ReplicaSet", "Pod"})

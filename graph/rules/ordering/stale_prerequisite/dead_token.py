@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
-from graph.engine.rule import Depth, Rule
+from graph.engine.rule import Rule
 from graph.queries.pod_trouble import unready_since
 from graph.queries.tokens import RENEWAL, Holder, holders
 from graph.queries.workloads import crashes, workload_of
 from graph.rules.ordering.stale_prerequisite import ABOUT
 from models.objects.pods import Pod
 from models.refs import Ref
+from models.relations import Relation
 from models.report import Severity
 from models.state.changes import Change, Entry
 from models.words import spell_duration
@@ -22,7 +23,6 @@ class DeadToken(Rule[Ref]):
     about = ABOUT
     variant = """Whoever deleted the ServiceAccount, a pod that is older than it holds the token of its predecessor.
     That is an error once the pod fails, and a warning if its token came from a Secret and it has not failed yet."""
-    depth = Depth.ORDER
     needs = (("Pod",), ("ServiceAccount",))
     kinds = frozenset({"Pod", "ServiceAccount"})
 
@@ -78,7 +78,7 @@ class DeadToken(Rule[Ref]):
             check=[self.state.commands.get(ref, *stamp) for ref in (account.ref, victim.ref)],
             remedy=victim.remedy,
             race=race(account.ref, workload, made, born),
-            harms=[tie.edge.first for tie in self.graph.into(workload) if tie.edge.why == "owns" and not tie.until],
+            harms=self.graph.before(workload, Relation.OWNS),
         )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
-from graph.engine.rule import Depth, Rule
+from graph.engine.rule import Rule
 from graph.rules.ordering.stale_prerequisite import ABOUT
 from models.facts import ChangeType
 from models.objects.olm import ClusterServiceVersion, InstallPlan
@@ -32,7 +32,6 @@ class StaleDefinition(Rule[Shortcut]):
     variant = """The previous version's CustomResourceDefinition also satisfies a new CSV, which then succeeds while the
     InstallPlan has yet to apply the new one. Until it does, the API server drops the fields that only the new version
     knows."""
-    depth = Depth.ORDER
     needs = (("ClusterServiceVersion",), ("InstallPlan",), (_DEFINITION,))
     kinds = frozenset({"ClusterServiceVersion", "InstallPlan", _DEFINITION})
 

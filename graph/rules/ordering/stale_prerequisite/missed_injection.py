@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
-from graph.engine.rule import Depth, Rule
+from graph.engine.rule import Rule
 from graph.queries.workloads import pods_of, workload_of
 from graph.rules.ordering.stale_prerequisite import ABOUT
 from models.objects.cluster import ServiceAccount
@@ -58,7 +58,6 @@ class MissedInjection(Rule[Ref]):
     it is admitted. One that came first, or so soon after that the webhook's cache missed the account, goes without
     until it is deleted. A missed pull secret counts only while the image cannot be pulled, and pods that were
     running before their account got a role have ten minutes to be replaced."""
-    depth = Depth.ORDER
     needs = (("Pod",), ("ServiceAccount",))
     kinds = frozenset({"Pod", "ServiceAccount"})
 

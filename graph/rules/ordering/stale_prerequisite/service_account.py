@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
-from graph.engine.rule import Depth, Rule
+from graph.engine.rule import Rule
 from graph.queries.tokens import RENEWAL, Holder, holders
 from graph.queries.workloads import workload_of
 from graph.rules.ordering.stale_prerequisite import ABOUT
@@ -45,7 +45,6 @@ def _csvs(ref: Ref, body: Object | None) -> list[Ref]:
 
 class StaleServiceAccount(Rule[Handover]):
     about = ABOUT
-    depth = Depth.ORDER
     needs = (("Deployment",), ("ServiceAccount",))
     kinds = frozenset({"Deployment", "ServiceAccount", "Pod"})
 

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, Duration, evidence
-from graph.engine.rule import Depth, Rule
-from graph.needs import backends
+from graph.engine.rule import Rule
 from graph.queries.services import backend_pods
 from graph.queries.workloads import pods_of, workload_of
 from graph.rules.ordering.stale_prerequisite import ABOUT
@@ -14,6 +13,7 @@ from models.objects.meta import Object
 from models.objects.pods import Pod, PodSpec
 from models.objects.workloads import Workload
 from models.refs import Ref
+from models.relations import Relation
 from models.report import Certainty, Evidence, Outcome, Severity
 from models.state.changes import Change
 from models.words import listing
@@ -44,7 +44,6 @@ class UnmutatedPod(Rule[Ref]):
     variant = """A mutating webhook with `failurePolicy: Ignore` lets a pod through unchanged while it cannot answer.
     That is inferred where a pod lacks a container or an image that an older pod of the same template was given, and
     either a newer one has it too, or a pod of the webhook started or stopped at that moment."""
-    depth = Depth.ORDER
     needs = (("Pod",), (_CONFIGURATION,))
     kinds = frozenset({"Pod", _CONFIGURATION})
 
@@ -122,7 +121,7 @@ class UnmutatedPod(Rule[Ref]):
 
     def _stir(self, configuration: Ref, at: datetime) -> Evidence | None:
         """A pod of the webhook that started or stopped about then."""
-        for service in backends(self.store.entries[configuration].object):
+        for service in self.graph.before(configuration, Relation.SERVES):
             for ref, pod in backend_pods(self.store, service).items():
                 ready = pod.condition("Ready")
                 moments = (

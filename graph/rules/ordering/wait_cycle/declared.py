@@ -6,7 +6,7 @@ from datetime import datetime
 import networkx as nx
 
 from graph.engine.claims import Claim, evidence, race
-from graph.engine.rule import Depth, Rule
+from graph.engine.rule import Rule
 from graph.rules.ordering.wait_cycle import ABOUT, HELD
 from models.refs import Ref
 from models.report import Outcome, Severity
@@ -19,7 +19,6 @@ _LONGEST_TOLD = 6
 class DeclaredCycle(Rule[None]):
     about = ABOUT
     variant = "Objects that are not Ready each declare that they need the next, as with Flux's `dependsOn`."
-    depth = Depth.ROOT
     needs = ()
     kinds = frozenset({"*"})
     thresholds = (HELD,)
@@ -46,9 +45,9 @@ class DeclaredCycle(Rule[None]):
             first = min(members)
             if len(members) > 1 or waits.has_edge(first, first):
                 ring = [waiter for waiter, *_ in nx.find_cycle(waits.subgraph(members), first)]
-                ties = [self.graph.tie(needed, waiter) for waiter, needed in _steps(ring)]
+                edges = [self.graph.edge(needed, waiter) for waiter, needed in _steps(ring)]
                 since = max(
-                    [*(self._unready[each] for each in ring), *(tie.since for tie in ties if tie and tie.since)]
+                    [*(self._unready[each] for each in ring), *(edge.since for edge in edges if edge and edge.since)]
                 )
                 if self.lasted(since, HELD):
                     yield self._claim(ring, since)
@@ -67,9 +66,9 @@ class DeclaredCycle(Rule[None]):
             outcome=Outcome.WILL_NOT_HEAL,
             summary=lambda duration: f"{first} {duration.was} deadlocked for {duration.lasted}: it waits for {chain}.",
             evidence=[
-                evidence(self._unready[waiter], waiter, f"is not Ready, and needs {needed} ({tie.edge.why})")
+                evidence(self._unready[waiter], waiter, f"is not Ready, and needs {needed} ({edge.relation})")
                 for waiter, needed in _steps(ring)
-                if (tie := self.graph.tie(needed, waiter))
+                if (edge := self.graph.edge(needed, waiter))
             ],
             also=others,
             check=[self.state.commands.get(each, "-o", "yaml") for each in ring[:_LONGEST_TOLD]],

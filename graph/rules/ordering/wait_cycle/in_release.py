@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from graph.engine.claims import Claim, evidence, race, seen_if
-from graph.engine.rule import Depth, Rule
+from graph.engine.rule import Rule
 from graph.queries.messages import named_resources
 from graph.queries.shortages import Shortage
 from graph.queries.workloads import crashes, pods_of, workload_of
@@ -40,7 +40,6 @@ class ReleaseCycle(Rule[Pair]):
     variant = """In a release: a workload needs an object, or crashes without a role binding, that comes only after
     the cluster-version operator's wait for that workload or for its ClusterOperator. Or a manifest is refused, as its
     Namespace or its CustomResourceDefinition comes after it."""
-    depth = Depth.ROOT
     needs = ((*sorted(WORKLOAD_KINDS), "ClusterVersion", "Event", REQUESTS),)
     reads_writes = True
     kinds = WORKLOAD_KINDS | _NEEDED_KINDS | {"Pod", "ClusterVersion", "ClusterOperator"}

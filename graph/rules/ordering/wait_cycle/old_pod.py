@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from graph.engine.claims import Claim, evidence, race, seen_if
-from graph.engine.rule import Depth, Rule
+from graph.engine.rule import Rule
 from graph.queries.workloads import pods_of, workload_of
 from graph.rollout.nodes import awaits_new_node
 from graph.rules.ordering.wait_cycle import ABOUT
@@ -41,7 +41,6 @@ class OldPodCycle(Rule[Ref]):
     about = ABOUT
     variant = """A Deployment may not remove an old pod until a new one is ready, and the new one needs what the old
     one holds: its place on a node (anti-affinity, a host port), a volume, or a leader's lock."""
-    depth = Depth.ROOT
     needs = (("Deployment",), ("Pod",))
     kinds = frozenset({"Deployment", "Pod"})
     reasons = frozenset({"FailedScheduling", "FailedAttachVolume"})

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from graph.engine.claims import Claim, evidence, race, seen_if
-from graph.engine.rule import Depth, Rule
+from graph.engine.rule import Rule
 from graph.queries.shortages import complaints
 from graph.queries.workloads import pods_of, workload_of
 from graph.rules.ordering.wait_cycle import ABOUT, HELD
@@ -34,7 +34,6 @@ class OwnWebhookCycle(Rule[Ref]):
 
     about = ABOUT
     variant = "A webhook that fails closed has no pod left, and refuses the pods that would serve it."
-    depth = Depth.ROOT
     needs = (_CONFIGURATIONS, ("Service",), tuple(sorted(WORKLOAD_KINDS)))
     kinds = WORKLOAD_KINDS | {*_CONFIGURATIONS, "ReplicaSet", "Pod", "EndpointSlice", "Service"}
     reasons = frozenset({"FailedCreate"})

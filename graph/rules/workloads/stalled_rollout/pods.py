@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, Duration, evidence
-from graph.engine.rule import Depth, Rule
+from graph.engine.rule import Rule
 from graph.queries.messages import missing_object
 from graph.queries.pod_trouble import Kind, Trouble, trouble_of, unready_since
 from graph.queries.workloads import edited_by_hand, workload_of
@@ -45,7 +45,6 @@ class Patient:
 
 class StalledWorkload(Rule[Ref]):
     about = ABOUT
-    depth = Depth.WORKLOAD
     needs = (("Pod", *sorted(WORKLOAD_KINDS)),)
     kinds = WORKLOAD_KINDS | {"Pod"}
     thresholds = (UNREADY, BACK_OFF, MAINTENANCE)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from graph.engine.claims import Claim, evidence
-from graph.engine.rule import Depth, Rule
+from graph.engine.rule import Rule
 from graph.queries.messages import operators_said_slow
 from graph.queries.node_outages import outages
 from graph.rollout.operators.cluster_operators import said
@@ -25,7 +25,6 @@ class SlowOperator(Rule[Ref]):
     about = ABOUT
     variant = """It also reports a ClusterOperator that has been on its way to the new version for longer than the
     cluster-version operator expects, or that the cluster-version operator itself calls slow."""
-    depth = Depth.CLUSTER
     needs = (("ClusterOperator",), ("ClusterVersion",))
     kinds = frozenset({"ClusterOperator", "ClusterVersion", "Deployment"})
     thresholds = (SLOW, SLOW_NODES)
@@ -64,6 +63,7 @@ class SlowOperator(Rule[Ref]):
             ),
             evidence=facts,
             check=[commands.describe(key), *([commands.run("get", "machineconfigpools,nodes")] if nodes else [])],
+            harmless=True,
             upstream=[key],
             blames=[*pools, *outages(self.store)] if nodes else [],
             cause_by=self.state.now,

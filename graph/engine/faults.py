@@ -1,0 +1,106 @@
+"""The episodes that have one cause, and how they read as one finding."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from graph.cluster_state import ClusterState
+from graph.engine.episodes import MOST_EVIDENCE, Episode
+from models.report import Evidence, Finding, Link, Outcome
+from models.words import counted, listing
+
+_MOST_VICTIMS_NAMED = 50
+
+
+class Fault:
+    """Most have one episode. Two thousand workloads that lack one Secret are two thousand episodes of one fault."""
+
+    def __init__(self, first: Episode) -> None:
+        self.id = first.id
+        self.lead = first  # it speaks for the others: an open one if there is any, and among the worst
+        self.episodes: dict[Episode, None] = {}
+        self.announced: object = None
+        self._open: dict[Episode, None] = {}
+        self._ended: datetime | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self._open)
+
+    @property
+    def until(self) -> datetime | None:
+        return None if self._open else self._ended
+
+    def note(self, episode: Episode) -> None:
+        """It has joined, changed or ended."""
+        self.episodes[episode] = None
+        if episode.until is None:
+            self._open[episode] = None
+            if self.lead.until or episode.peak.rank > self.lead.peak.rank:
+                self.lead = episode
+        else:
+            self._open.pop(episode, None)
+            self._ended = max(episode.until, self._ended or episode.until)
+            if self.lead.until:
+                self.lead = next(iter(self._open), self.lead)
+
+    def remove(self, episode: Episode) -> None:
+        del self.episodes[episode]
+        self._open.pop(episode, None)
+        if self.lead is episode:
+            self.lead = next(iter(self._open or self.episodes), episode)
+
+    def finding(self, state: ClusterState, links: tuple[Link, ...]) -> Finding:
+        members = sorted(
+            self._open or self.episodes, key=lambda each: (-each.severity(state).rank, each.began, each.claim.subject)
+        )
+        lead, claim = members[0], members[0].claim
+        others = list(dict.fromkeys(each.claim.subject for each in members if each.claim.subject != claim.subject))
+        summary = claim.summary(lead.duration(state))
+        if others:
+            kinds = {each.kind.partition(".")[0] for each in others}
+            more = counted(len(others), f"more {kinds.pop() if len(kinds) == 1 else 'object'}")
+            summary = f"{summary.rstrip('.')}. The same goes for {more}: {listing(each.name for each in others)}."
+        down = lead.time_down(state) if lead.times > 1 else None
+        return Finding(
+            id=self.id,
+            rule=lead.rule,
+            severity=lead.severity(state),
+            outcome=Outcome.HEALED if lead.until else claim.outcome,
+            certainty=claim.certainty,
+            subject=str(claim.subject),
+            objects=tuple(dict.fromkeys([*lead.objects, *map(str, others[:_MOST_VICTIMS_NAMED])])),
+            since=_utc(min((each.since for each in self.episodes if each.since), default=None)),
+            until=_utc(lead.until and max(each.until or lead.until for each in members)),
+            summary=summary,
+            evidence=_folded([*lead.earlier, *claim.evidence]),
+            caused_by=tuple(link.finding for link in links),
+            check=tuple(claim.check),
+            cause=str(claim.cause) if claim.cause else None,
+            remedy=claim.remedy,
+            race=claim.race,
+            links=links,
+            silenced=lead.silence(state),
+            victims=1 + len(others),
+            ended=None if self._open else "removed" if all(each.removed for each in members) else "healed",
+            times=lead.times,
+            seconds_down=None if down is None else round(down.total_seconds()),
+        )
+
+
+def _folded(evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:
+    """In order of time. A message that an object repeats, or that several pods share, stands once with its count."""
+    folded: dict[tuple[str, str], Evidence] = {}
+    for each in sorted(dict.fromkeys(evidence), key=lambda each: (each.at is None, each.at)):
+        key = ("Pod" if each.object.startswith("Pod/") else each.object, each.fact)
+        known = folded.get(key)
+        folded[key] = replace(known, count=known.count + each.count) if known else replace(each, at=_utc(each.at))
+    facts = list(folded.values())
+    if len(facts) > MOST_EVIDENCE:
+        facts[MOST_EVIDENCE // 2 : -MOST_EVIDENCE // 2] = []
+    return tuple(facts)
+
+
+def _utc(at: datetime | None) -> datetime | None:
+    return at and at.astimezone(UTC)

@@ -1,0 +1,50 @@
+"""What the words in conditions, phases and reasons usually mean."""
+
+import re
+from functools import lru_cache
+from itertools import pairwise
+
+from models.status import FAILED, PAUSED, PROGRESSING, READY, HealthStatus
+
+_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+
+_FAILURE = re.compile(
+    r"fail(?:ed|ure|ures|ing|s)?|err|errors?|errored|degraded|invalid|unhealthy|stalled|stuck|crash\w*|denied|rejected"
+    r"|refused|forbidden|unauthori[sz]ed|unavailable|unreachable|unsupported|unrecoverable|unable|cannot|broken|fatal|faulted"
+    r"|critical|red|timeout|timed|exceeded|exhausted|expired|missing|lost|conflicts?|conflicted|blocked|aborted|insufficient"
+    r"|misconfigured|mismatch|bad|down|offline|disconnected|backoff|unschedulable|problems?"
+)
+_PAUSE = re.compile(r"paused?|suspend(?:ed)?|hibernat(?:ed|ion)|stopped|halted|disabled|sleeping")
+_WORK = re.compile(
+    r"pending|progress(?:ing)?|wait(?:ing)?|awaiting|queued|scheduled|submitted|requested|new|init|started|yellow"
+    r"|(?:creat|updat|upgrad|install|initiali[sz]|provision|deploy|reconcil|start|restart|stopp|scal|sync|delet|terminat"
+    r"|prepar|process|build|issu|apply|migrat|restor|recover|resiz|roll|bootstrapp|configur|connect|import|clon|sett"
+    r"|drain|finaliz|validat|verify|promot|resum|download|pull|retry|rebalanc|transition|join|allocat|launch)ing"
+)
+_WELL = re.compile(
+    r"ready|available|healthy|succeeded|success(?:ful|fully)?|complete|completed|finished|done|ok|green|running|active"
+    r"|bound|online|up|stable|normal|valid|established|reconciled|synced|synchroni[sz]ed|deployed|installed|provisioned"
+    r"|applied|created|accepted|admitted|programmed|resolved|connected|operational|compliant|approved|enabled|current"
+)
+_NEGATIONS = ("not", "no", "non")
+
+
+@lru_cache(maxsize=4096)
+def meaning(text: str) -> HealthStatus | None:
+    """Of a word such as `UpgradeFailed` or `cluster in healthy state`. None if it says nothing that we know."""
+    words = [each.lower() for each in _PARTS.findall(text)]
+    if any(word in _NEGATIONS for word in words):
+        if any(map(_FAILURE.fullmatch, words)):
+            return READY if words[0] in _NEGATIONS else FAILED
+        return FAILED if {"found", "allowed", "permitted", "supported", "valid"}.intersection(words) else None
+    for status, pattern in ((FAILED, _FAILURE), (PAUSED, _PAUSE), (PROGRESSING, _WORK), (READY, _WELL)):
+        if any(map(pattern.fullmatch, words)):
+            return status
+    return None
+
+
+@lru_cache(maxsize=4096)
+def is_negated(text: str) -> bool:
+    """Such as `NotReady`."""
+    words = [each.lower() for each in _PARTS.findall(text)]
+    return any(one in _NEGATIONS and _WELL.fullmatch(other) for one, other in pairwise(words))

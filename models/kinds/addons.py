@@ -1,0 +1,30 @@
+"""Common add-ons whose objects ask for a Secret, where convention would read the name as a need."""
+
+from models.kinds.profile import Field, Keep, Kind
+from models.objects import addons
+from models.relations import Relation
+
+PROFILES = (
+    Kind(
+        "Certificate",
+        "cert-manager.io",
+        "certificates",
+        True,
+        addons.Certificate,
+        ("cert",),
+        Keep.FIELDS,
+        (Field("spec.secretName", "Secret", Relation.REQUESTS, True),),
+        qualified=True,
+    ),
+    Kind(
+        "ExternalSecret",
+        "external-secrets.io",
+        "externalsecrets",
+        True,
+        addons.ExternalSecret,
+        ("es",),
+        Keep.FIELDS,
+        (Field("secretName", "Secret", Relation.REQUESTS, True),),
+        qualified=True,
+    ),
+)

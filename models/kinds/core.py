@@ -1,0 +1,120 @@
+"""Kubernetes' own kinds."""
+
+from models.kinds import core_health as health
+from models.kinds.profile import Field, Keep, Kind
+from models.objects import cluster, events, pods, workloads
+from models.relations import Relation
+
+_RBAC = "rbac.authorization.k8s.io"
+_ADMISSION = "admissionregistration.k8s.io"
+_WEBHOOKS = (Field("webhooks.clientConfig.service", "Service", Relation.SERVES),)
+_BINDING = (Field("roleRef", "", Relation.BINDS), Field("accounts", "ServiceAccount", Relation.GRANTS, True))
+
+# Of a pod's spec, wherever it stands. Volumes and variables have conditions of their own: see `pod_needs`.
+POD_FIELDS = (
+    Field("account", "ServiceAccount", Relation.RUNS_AS),
+    Field("priorityClassName", "PriorityClass", Relation.PRIORITY),
+    Field("runtimeClassName", "RuntimeClass", Relation.RUNTIME),
+)
+
+PROFILES = (
+    Kind("Deployment", "apps", "deployments", True, workloads.Deployment, ("deploy",), health=health.of_workload),
+    Kind("ReplicaSet", "apps", "replicasets", True, workloads.ReplicaSet, ("rs",), health=health.of_replica_set),
+    Kind("DaemonSet", "apps", "daemonsets", True, workloads.DaemonSet, ("ds",), health=health.of_workload),
+    Kind("StatefulSet", "apps", "statefulsets", True, workloads.StatefulSet, ("sts",), health=health.of_workload),
+    Kind("Job", "batch", "jobs", True, workloads.Job, health=health.of_job),
+    Kind("CronJob", "batch", "cronjobs", True, None, ("cj",), Keep.FIELDS, health=health.exists),
+    Kind("Pod", "", "pods", True, pods.Pod, ("po",), health=health.of_pod),
+    Kind("ServiceAccount", "", "serviceaccounts", True, cluster.ServiceAccount, ("sa",), health=health.exists),
+    Kind("Role", _RBAC, "roles", True, cluster.Role, health=health.exists),
+    Kind("ClusterRole", _RBAC, "clusterroles", False, cluster.ClusterRole, health=health.exists),
+    Kind("RoleBinding", _RBAC, "rolebindings", True, cluster.RoleBinding, references=_BINDING, health=health.exists),
+    Kind(
+        "ClusterRoleBinding",
+        _RBAC,
+        "clusterrolebindings",
+        False,
+        cluster.ClusterRoleBinding,
+        references=_BINDING,
+        health=health.exists,
+    ),
+    Kind("Namespace", "", "namespaces", False, None, ("ns",), health=health.exists),
+    Kind("Node", "", "nodes", False, cluster.Node, ("no",), health=health.of_node),
+    Kind(
+        "Service",
+        "",
+        "services",
+        True,
+        cluster.Service,
+        ("svc",),
+        references=(Field("metadata.annotations.servingCert", "Secret", Relation.REQUESTS, True),),
+        health=health.exists,
+    ),
+    Kind("EndpointSlice", "discovery.k8s.io", "endpointslices", True, cluster.EndpointSlice, health=health.exists),
+    Kind(
+        "PodDisruptionBudget",
+        "policy",
+        "poddisruptionbudgets",
+        True,
+        cluster.PodDisruptionBudget,
+        ("pdb",),
+        health=health.exists,
+    ),
+    Kind(
+        "PersistentVolumeClaim",
+        "",
+        "persistentvolumeclaims",
+        True,
+        None,
+        ("pvc",),
+        references=(
+            Field("spec.storageClassName", "StorageClass", Relation.STORAGE),
+            Field("spec.volumeName", "PersistentVolume", Relation.STORAGE),
+        ),
+    ),
+    Kind("PersistentVolume", "", "persistentvolumes", False, None, ("pv",), Keep.FIELDS, health=health.exists),
+    Kind("StorageClass", "storage.k8s.io", "storageclasses", False, None, ("sc",), Keep.FIELDS, health=health.exists),
+    Kind("ResourceQuota", "", "resourcequotas", True, None, ("quota",), Keep.FIELDS, health=health.exists),
+    Kind("LimitRange", "", "limitranges", True, None, ("limits",), Keep.FIELDS, health=health.exists),
+    Kind("RuntimeClass", "node.k8s.io", "runtimeclasses", False, keep=Keep.FIELDS, health=health.exists),
+    Kind("PriorityClass", "scheduling.k8s.io", "priorityclasses", False, None, ("pc",), health=health.exists),
+    Kind(
+        "APIService",
+        "apiregistration.k8s.io",
+        "apiservices",
+        False,
+        cluster.APIService,
+        references=(Field("spec.service", "Service", Relation.SERVES),),
+    ),
+    Kind(
+        "MutatingWebhookConfiguration",
+        _ADMISSION,
+        "mutatingwebhookconfigurations",
+        False,
+        cluster.MutatingWebhookConfiguration,
+        references=_WEBHOOKS,
+        health=health.exists,
+    ),
+    Kind(
+        "ValidatingWebhookConfiguration",
+        _ADMISSION,
+        "validatingwebhookconfigurations",
+        False,
+        cluster.ValidatingWebhookConfiguration,
+        references=_WEBHOOKS,
+        health=health.exists,
+    ),
+    Kind(
+        "CustomResourceDefinition",
+        "apiextensions.k8s.io",
+        "customresourcedefinitions",
+        False,
+        cluster.CustomResourceDefinition,
+        ("crd", "crds"),
+        references=(Field("spec.conversion.webhook.clientConfig.service", "Service", Relation.SERVES),),
+        health=health.of_definition,
+    ),
+    Kind("Event", "", "events", True, events.Event, ("ev",), health=health.exists),
+    Kind("Secret", "", "secrets", True, keep=Keep.METADATA, health=health.exists),
+    Kind("ConfigMap", "", "configmaps", True, None, ("cm",), Keep.METADATA, health=health.exists),
+)

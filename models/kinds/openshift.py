@@ -1,0 +1,64 @@
+"""OpenShift's kinds."""
+
+from models.kinds.profile import Field, Kind
+from models.objects import openshift
+from models.objects.meta import Object
+from models.relations import Relation
+from models.status import FAILED, PAUSED, PROGRESSING, READY, UNKNOWN, ObjectHealth, by_condition
+
+_CONFIG = "config.openshift.io"
+
+
+def _of_operator(operator: Object) -> ObjectHealth:
+    """Its Progressing means work under way, and its other conditions, such as Upgradeable, are no part of health."""
+    for type, value in (("Failing", "True"), ("Available", "False"), ("Degraded", "True")):
+        if bad := operator.condition(type, value):
+            return by_condition(FAILED, bad)
+    if busy := operator.condition("Progressing", "True"):
+        return by_condition(PROGRESSING, busy)
+    available = operator.condition("Available", "True")
+    return by_condition(READY, available) if available else ObjectHealth(UNKNOWN)
+
+
+def _of_pool(pool: openshift.MachineConfigPool) -> ObjectHealth:
+    for type in ("NodeDegraded", "RenderDegraded", "Degraded"):
+        if degraded := pool.condition(type, "True"):
+            return by_condition(FAILED, degraded)
+    nodes = f"{pool.status.updated_machine_count} of {pool.status.machine_count} nodes are updated"
+    updating = pool.condition("Updating", "True")
+    status = PAUSED if pool.spec.paused else PROGRESSING if pool.behind else READY
+    return ObjectHealth(status, "", nodes, updating.last_transition_time if updating else None)
+
+
+def _of_credentials_request(request: openshift.CredentialsRequest) -> ObjectHealth:
+    """A release ships a request for every cloud, and all but one cloud's stay without a status."""
+    for condition in request.status.conditions:
+        if condition.status == "True" and condition.type.endswith(("Failure", "InsufficientCloudCreds")):
+            return by_condition(FAILED, condition)
+    return ObjectHealth(READY if request.status.provisioned else UNKNOWN)
+
+
+PROFILES = (
+    Kind("ClusterVersion", _CONFIG, "clusterversions", False, openshift.ClusterVersion, ("cv",), health=_of_operator),
+    Kind(
+        "ClusterOperator", _CONFIG, "clusteroperators", False, openshift.ClusterOperator, ("co",), health=_of_operator
+    ),
+    Kind(
+        "MachineConfigPool",
+        "machineconfiguration.openshift.io",
+        "machineconfigpools",
+        False,
+        openshift.MachineConfigPool,
+        ("mcp",),
+        health=_of_pool,
+    ),
+    Kind(
+        "CredentialsRequest",
+        "cloudcredential.openshift.io",
+        "credentialsrequests",
+        True,
+        openshift.CredentialsRequest,
+        references=(Field("spec.secretRef", "Secret", Relation.REQUESTS, True),),
+        health=_of_credentials_request,
+    ),
+)

@@ -1,0 +1,29 @@
+"""Rollouts that Helm, Argo CD or Flux drive."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct, field
+
+
+class RolloutStep(Struct, frozen=True, kw_only=True):
+    """A hook, a wave, or the ordinary objects of a release."""
+
+    name: str
+    since: datetime | None = field(name="from")
+    until: datetime | None = field(name="to")
+    state: Literal["pending", "running", "succeeded", "failed"]
+    objects: tuple[str, ...]
+
+
+class Rollout(Struct, frozen=True, kw_only=True):
+    """One Helm revision, Argo CD sync or Flux revision."""
+
+    name: str
+    tool: Literal["helm", "argocd", "flux"]
+    revision: str
+    since: datetime | None = field(name="from")
+    until: datetime | None = field(name="to")
+    state: Literal["running", "succeeded", "failed", "rolled-back", "stuck"]
+    steps: tuple[RolloutStep, ...] = ()
+    objects: tuple[str, ...] = ()

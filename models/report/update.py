@@ -1,0 +1,55 @@
+"""How far the cluster's install or update has come, and what it disturbed."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct, field
+
+
+class Remaining(Struct, frozen=True):
+    """The seconds that an update still needs."""
+
+    least: int
+    most: int
+    basis: str
+
+
+class Cluster(Struct, frozen=True, kw_only=True):
+    mode: Literal["install", "update", "steady", "unknown"] = "unknown"
+    state: Literal["progressing", "stalled", "complete", "unknown"] = "unknown"
+    from_version: str | None = None
+    to_version: str | None = None
+    failing: bool = False
+    waiting_on: tuple[str, ...] = ()
+    id: str | None = None
+    started: datetime | None = None
+    completed: datetime | None = None
+    message: str = ""  # ClusterVersion's own words: of Failing while that is not False, else of Progressing
+    percent: int | None = None
+    remaining: Remaining | None = None
+
+
+class Disruption(Struct, frozen=True):
+    """A period in which an operator, an API or a serving workload was unavailable."""
+
+    object: str
+    since: datetime = field(name="from")
+    until: datetime | None = field(name="to")
+    reason: str
+
+
+class Stage(Struct, frozen=True):
+    """Operators that update side by side: a run level or, without a release, what the times suggest."""
+
+    name: str
+    operators: tuple[str, ...]
+    inferred: bool
+
+
+class Leg(Struct, frozen=True):
+    """One step of the critical path, and its share of the update's length, from 0 to 1."""
+
+    object: str
+    since: datetime = field(name="from")
+    until: datetime = field(name="to")
+    share: float

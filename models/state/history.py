@@ -1,0 +1,118 @@
+"""What has happened to an object: its periods of existence and health, and the writes to it. Both are bounded."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from models.facts import CHANGED, ChangeType
+from models.objects.documents import as_document
+from models.objects.meta import Object
+from models.report import FieldChange
+from models.state.differences import differences, fields_of
+from models.status import NOT_READY, HealthStatus, ObjectHealth
+
+MOST_PERIODS, MOST_WRITES = 16, 12
+# Controllers make these in great numbers, and nobody edits them.
+_NO_WRITES = frozenset({"Pod", "EndpointSlice"})
+
+
+class Period(Struct, frozen=True, gc=False):
+    """It lasts until the next one begins."""
+
+    since: datetime
+    status: HealthStatus | None  # None: the object did not exist
+    reason: str = ""
+
+
+class Write(Struct, frozen=True, gc=False):
+    """A creation, a deletion, or a change to anything but the status."""
+
+    at: datetime
+    how: ChangeType
+    actor: str  # the user, where an audit log tells; otherwise the field manager, if one is known
+    before: Object | None
+    after: Object
+    witnessed: bool  # otherwise it happened at some time before `at`
+
+    @property
+    def fields(self) -> tuple[FieldChange, ...]:
+        """Empty where only a value that we withhold changed, such as a Secret's data or a variable."""
+        if self.before is None or self.how is not CHANGED:
+            return ()
+        changed = differences(*(fields_of(_intent(each)) for each in (self.before, self.after)))
+        return tuple(FieldChange(*each) for each in changed)
+
+
+class History(Struct, gc=False):
+    """It spans the incarnations of one name. Tuples, as most objects never have more than two entries."""
+
+    periods: tuple[Period, ...] = ()
+    writes: tuple[Write, ...] = ()
+
+    def enter(self, since: datetime, health: ObjectHealth | None) -> bool:
+        """Begin a period, if the status differs from the last one's. None is absence."""
+        status = health.status if health else None
+        if self.periods:
+            last = self.periods[-1]
+            if last.status is status:
+                return False
+            since = max(since, last.since)
+        self.periods = (*self.periods[1 - MOST_PERIODS :], Period(since, status, health.reason if health else ""))
+        return True
+
+    def add(self, write: Write) -> None:
+        self.writes = (*self.writes[1 - MOST_WRITES :], write)
+
+    def period_at(self, at: datetime) -> Period | None:
+        """None if that is before all that is known."""
+        return next((each for each in reversed(self.periods) if each.since <= at), None)
+
+    def had_trouble(self, since: datetime, statuses: tuple[HealthStatus, ...] = NOT_READY) -> bool:
+        """It has been failed or progressing at some time since then."""
+        for period in reversed(self.periods):
+            if period.status in statuses:
+                return True
+            if period.since <= since:
+                break
+        return False
+
+    def forget(self, before: datetime) -> None:
+        self.writes = tuple(each for each in self.writes if each.at >= before)
+
+
+def is_write(kind: str, before: Object | None, after: Object) -> bool:
+    """Whether a change is more than one of status."""
+    if kind in _NO_WRITES:
+        return False
+    if before is None:
+        return True
+    old, new = before.metadata, after.metadata
+    if old.labels != new.labels or old.owner_references != new.owner_references:
+        return True
+    if new.generation:
+        # Without a status subresource, a write of the status raises the generation too.
+        return old.generation != new.generation and (_status(before) == _status(after) or _spec(before) != _spec(after))
+    return _spec(before) != _spec(after) or (not after.status.conditions and _status(before) == _status(after))
+
+
+def last_writer(before: Object | None, after: Object) -> str:
+    """The field manager whose entry is new. Its times are whole seconds, so there may be none."""
+    known = before.metadata.managed_fields if before else ()
+    new = [each for each in after.metadata.managed_fields if each not in known and each.subresource != "status"]
+    return max(((each.time, each.manager) for each in new if each.time), default=(None, ""))[1]
+
+
+def _spec(body: Object) -> object:
+    return getattr(body, "kept", {}).get("spec") or getattr(body, "spec", None)
+
+
+def _status(body: Object) -> object:
+    return getattr(body, "kept", {}).get("status") or body.status
+
+
+def _intent(body: Object) -> dict[str, object]:
+    document = as_document(body)
+    metadata = document.get("metadata", {})
+    document["metadata"] = {key: metadata.get(key) for key in ("labels", "annotations", "ownerReferences")}
+    document.pop("status", None)
+    return document

@@ -1,0 +1,46 @@
+"""Who owns what, by owner references."""
+
+from collections.abc import Iterable
+
+from models.objects.meta import Object
+from models.refs import Ref, related_ref
+
+
+def owners(ref: Ref, of: Object) -> list[Ref]:
+    return [related_ref(each.api_version, each.kind, ref.namespace, each.name) for each in of.metadata.owner_references]
+
+
+class Ownership:
+    def __init__(self) -> None:
+        self._owned: dict[Ref, dict[Ref, None]] = {}
+        self._sets: dict[Ref, dict[Ref, None]] = {}  # the ReplicaSets that own something, by what they are named after
+
+    def owned_by(self, owner: Ref) -> Iterable[Ref]:
+        return self._owned.get(owner, ())
+
+    def sets_named_after(self, deployment: Ref) -> Iterable[Ref]:
+        return self._sets.get(deployment, ())
+
+    def add(self, ref: Ref, body: Object) -> None:
+        for owner in owners(ref, body):
+            if owner.kind == "ReplicaSet" and owner not in self._owned:
+                self._sets.setdefault(_namesake(owner), {})[owner] = None
+            self._owned.setdefault(owner, {})[ref] = None
+
+    def remove(self, ref: Ref, body: Object) -> None:
+        for owner in owners(ref, body):
+            if _discard(self._owned, owner, ref) and owner.kind == "ReplicaSet":
+                _discard(self._sets, _namesake(owner), owner)
+
+
+def _discard(index: dict[Ref, dict[Ref, None]], key: Ref, member: Ref) -> bool:
+    """Whether the key has no members left."""
+    members = index.get(key, {})
+    members.pop(member, None)
+    if not members:
+        index.pop(key, None)
+    return not members
+
+
+def _namesake(replica_set: Ref) -> Ref:
+    return Ref("Deployment", replica_set.namespace, replica_set.name.rpartition("-")[0])

@@ -1,0 +1,44 @@
+"""The answer to "how is this object doing?", for any kind."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+from models.objects.meta import Condition
+
+
+class HealthStatus(StrEnum):
+    READY = "ready"
+    PROGRESSING = "progressing"
+    FAILED = "failed"
+    PAUSED = "paused"
+    UNKNOWN = "unknown"
+
+
+READY, PROGRESSING, FAILED, PAUSED, UNKNOWN = HealthStatus
+NOT_READY = (PROGRESSING, FAILED)
+
+# Reasons of our own, for what no controller says in words.
+GENERATION_NOT_OBSERVED = "GenerationNotObserved"
+NO_STATUS = "NoStatus"
+TERMINATING = "Terminating"
+
+
+class ObjectHealth(Struct, frozen=True, gc=False):
+    status: HealthStatus
+    reason: str = ""
+    message: str = ""
+    since: datetime | None = None  # as the object states it
+    source: str = ""  # the condition or field that says so, such as "Ready=False"
+
+    @property
+    def words(self) -> str:
+        """Such as "Ready=False (InstallFailed): timed out"."""
+        label = f"{self.source} ({self.reason})" if self.source and self.reason else self.source or self.reason
+        return ": ".join(filter(None, (label, self.message)))
+
+
+def by_condition(status: HealthStatus, condition: Condition) -> ObjectHealth:
+    source = f"{condition.type}={condition.status}"
+    return ObjectHealth(status, condition.reason, condition.message, condition.last_transition_time, source)
