@@ -15,6 +15,7 @@ from streamer.sources.files.snapshots.clock import SAME_MOMENT, Moment
 from streamer.sources.files.snapshots.snapshot import Snapshot
 from streamer.sources.files.source import NothingUsable, Source, nothing_in, sorted_source
 from streamer.sources.files.times import UNDATED
+from streamer.sources.files.unusable import MANIFESTS
 from streamer.sources.files.years import Yearless, with_year
 from streamer.sources.merging import merged
 from streamer.sources.merging.identity import Identities
@@ -82,8 +83,7 @@ def _snapshots(readings: list[Reading], options: ReadOptions) -> Iterator[Source
     for snapshot in snapshots:
         name = listing(snapshot.names)
         if not (moment := snapshot.moment()):
-            why = "it has manifests, not objects from a cluster; a release goes after --release"
-            raise nothing_in(name, why, snapshot.remarks)
+            raise nothing_in(name, MANIFESTS, snapshot.remarks)
         at, doubt = _at_the_latest(options.now(moment.at), moment) if options.now else moment
         if doubt:
             snapshot.remarks.append(Notice(at, doubt))

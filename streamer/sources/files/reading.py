@@ -18,7 +18,7 @@ from streamer.sources.files.snapshots.layouts import Place, place_of
 from streamer.sources.files.snapshots.snapshot import Snapshot
 from streamer.sources.files.source import NothingUsable, Source, nothing_in, ordered_source, to_the_end
 from streamer.sources.files.times import UNDATED, parse_time
-from streamer.sources.files.unusable import unreadable
+from streamer.sources.files.unusable import lookalike, unreadable
 from streamer.sources.formats import cvo, format_of, kubectl
 from streamer.sources.formats.base import DUMPED_LOG, Format
 from streamer.sources.merging.identity import Identities
@@ -46,6 +46,7 @@ class Reading:
         self._options = options
         self._identities = identities
         self._depth = depth
+        self._first_unread = ""  # what it is, in case the input has nothing else
         self._inner: list[Reading] = []
 
     def read(self, advance: Callable[[int], None]) -> None:
@@ -73,7 +74,7 @@ class Reading:
         prefer_previous([each for each in self.snapshot.remarks if isinstance(each, LogFound)])
         self._inner = [each for each in self._inner if self._wants(each.name)]
         if not (self.streams or self.logs or self.snapshot.objects or self._inner):
-            why = "it has only an empty list" if self.snapshot.has_empty_list else _NO_EVIDENCE
+            why = "it has only an empty list" if self.snapshot.has_empty_list else self._first_unread or _NO_EVIDENCE
             raise nothing_in(self.name, why, self.snapshot.remarks)
 
     def _wants(self, archive: str) -> bool:
@@ -143,6 +144,8 @@ class Reading:
                 self._log(content, format)
         elif _DUMP_NAME.search(f"/{member.path}") and _HAS_OBJECTS.search(content.head):
             self._dump(content, content.whole(), place)
+        elif not (self._first_unread or self.snapshot.objects):
+            self._first_unread = lookalike(member.path, content.head)
 
     def _container_log(self, member: Member, namespace: str, pod: str, container: str) -> None:
         ref, found = Ref("Pod", namespace, pod), []

@@ -5,6 +5,9 @@ import re
 from models.errors import InputError
 
 _DUMP = "`oc get clusterversion,clusteroperators,deployments,pods,events -A -o yaml` or `oc adm must-gather`"
+_PREFLIGHT = "give the whole of it to `rolltrace preflight --release`"
+_RENDER = "render it with `helm template`, and give that to `rolltrace preflight --release`"
+MANIFESTS = "it has manifests, not objects from a cluster; `rolltrace preflight --release` checks those"
 _SAMPLE_BYTES = 8192
 _LOOKALIKES = (
     (rb"\A# v\d git bundle", "a git bundle", "`git clone` it, and give the folder"),
@@ -17,6 +20,28 @@ _LOOKALIKES = (
     (rb"<testsuites?[ >]", "a JUnit report", "give the job's e2e-events*.json, or its gather-extra folder"),
     (rb'(?m)^(?:current-context:|clusters:)|"current-context"', "a kubeconfig", "use `rolltrace watch --kubeconfig`"),
     (rb'\A\s*\{\s*"schema": ?\d', "a report of rolltrace", "give the evidence that it was made from"),
+    (rb'\A\s*\{\s*"nodes": ?\[', "a graph that rolltrace wrote", "give the evidence that it was made from"),
+    (rb"(?m)^\[\[?(?:thresholds|silence)", "settings for rolltrace", "give it after --config"),
+    (rb'"kind": ?"cincinnati-metadata', "a part of a release", _PREFLIGHT),
+    (rb"(?m)^kind: Kustomization$", "a kustomization", _RENDER.replace("helm template", "kustomize build")),
+    (rb"(?m)^apiVersion: v[12]\n(?s:.*)^(?:appV|v)ersion: |\{\{-? *(?:include|\.Values)", "a Helm chart", _RENDER),
+    (
+        rb'(?m)^(?:REVISION\s+UPDATED|LAST DEPLOYED: )|"app_version": ?"',
+        "the output of `helm history`, `list` or `status`",
+        "use `kubectl get all,secrets,events -n NAMESPACE -o yaml`, as Helm keeps each revision in a Secret",
+    ),
+    (rb"(?m)^# (?:HELP|TYPE) \w+ ", "Prometheus metrics", f"collect the objects with {_DUMP}"),
+    (
+        rb'"(?:logStreamName|insertId|operationName|TimeGenerated)"',
+        "a cloud's log export with no Kubernetes audit event in it",
+        "export kube-apiserver-audit (EKS), kube-audit (AKS) or cloudaudit.googleapis.com/activity (GKE)",
+    ),
+    (
+        rb"(?m)^(?:-- (?:Logs|Journal) begins?|\w{3} [ \d]\d [\d:.]+ \S+ [\w.-]+\[\d+\]: )",
+        "a node's journal",
+        "use `oc get nodes,pods,events -A -o yaml`",
+    ),
+    (rb'msg="OpenShift Installer', "the log of openshift-install", "use `oc adm must-gather`"),
     (rb'\A\s*\{\s*"status": ?"success"', "an answer from Prometheus", f"collect the objects with {_DUMP}"),
     (rb"(?m)^object:\s+apiVersion:", "a watch printed as YAML", "run it again with `-o json`"),
     (
@@ -36,15 +61,23 @@ _LOOKALIKES = (
         "the command that was to collect it found nothing, or failed",
     ),
     (
-        rb"[IWE]\d{4} \d\d:\d\d:\d\d\.\d+ +\d+ ",
+        rb'[IWE]\d{4} \d\d:\d\d:\d\d\.\d+ +\d+ |\blevel=\w|"level": ?"|\b(?:INFO|ERROR)\b|Traceback \(',
         "the log of a container",
-        "the one such log that is read is `oc logs -n openshift-cluster-version deploy/cluster-version-operator`",
+        "--logs reads the logs in a must-gather or a `kubectl cluster-info dump`, beside their pods",
     ),
+    (rb'\A\s*[{\[]\s*["{]', "JSON with no Kubernetes object in it", f"collect evidence with {_DUMP}"),
+    (rb'\A(?:"?[\w @.]+"?[,;\t]){2}', "a spreadsheet", f"collect evidence with {_DUMP}"),
 )
 
 
-def unreadable(name: str, head: bytes) -> InputError:
+def lookalike(name: str, head: bytes) -> str:
+    """What the file is and what to do, if we can tell."""
     for pattern, looks_like, remedy in _LOOKALIKES:
         if re.search(pattern, head[:_SAMPLE_BYTES]):
-            return InputError(f"{name} looks like {looks_like}, which cannot be replayed; {remedy}")
-    return InputError(f"{name} is in no format that rolltrace reads; collect evidence with {_DUMP}")
+            return f"{name} looks like {looks_like}, which cannot be replayed; {remedy}"
+    return ""
+
+
+def unreadable(name: str, head: bytes) -> InputError:
+    unknown = f"{name} is in no format that rolltrace reads; collect evidence with {_DUMP}"
+    return InputError(lookalike(name, head) or unknown)

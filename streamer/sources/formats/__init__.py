@@ -1,6 +1,6 @@
 """The formats of changes over time. To add one, write a file with a `FORMAT` and list it here."""
 
-from streamer.sources.formats import arrays, audit, cvo, events, export, intervals, job_log, kubectl, watch
+from streamer.sources.formats import arrays, audit, cloud_audit, cvo, events, export, intervals, job_log, kubectl, watch
 from streamer.sources.formats.base import Format, Sample
 
 # The first that recognises a file reads it.
@@ -8,6 +8,7 @@ FORMATS = (
     export.FORMAT,
     watch.FORMAT,
     watch.RESOURCEWATCH,
+    cloud_audit.FORMAT,
     audit.FORMAT,
     intervals.FORMAT,
     events.FORMAT,
