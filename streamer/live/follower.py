@@ -111,7 +111,8 @@ class Follower:
         listed = self._listed_at is not None and self._now >= self._listed_at
         if listed and self._resuming:
             self._resuming = False
-            self._take([GapClosed(self._now, "")])
+            marks = self.cluster.marks_for(self._engine.store.coverage.kinds, self._now)
+            self._take([*marks, GapClosed(self._now, "")])
         if listed and self._plan.duration is not None and self._now >= self._began + self._plan.duration:
             self.stop()
         if time.monotonic() - self._drawn >= _FRAME:

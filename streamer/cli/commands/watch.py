@@ -36,7 +36,10 @@ UntilComplete = Annotated[
 ]
 Kinds = Annotated[
     list[str] | None,
-    Option("--kind", metavar="KIND", help="Watch this kind too, for its metadata and conditions. Repeatable."),
+    Option("--kind", metavar="KIND", help="Watch this kind too, even if discovery leaves it out. Repeatable."),
+]
+Discover = Annotated[
+    bool, Option("--discover/--no-discover", help="Watch every custom kind that has a status, up to 200 kinds.")
 ]
 Listen = Annotated[
     str | None,
@@ -60,6 +63,7 @@ def command(
     release: options.Release = None,
     config: options.Config = None,
     kinds: Kinds = None,
+    discover: Discover = True,
     listen: Listen = None,
     retain: Retain = None,
     log_format: Logs = LogFormat.TEXT,
@@ -95,6 +99,7 @@ def command(
             as_user=as_user,
             as_groups=tuple(as_groups or ()),
             kinds=tuple(kinds or ()),
+            discover=discover,
         ),
         record=record,
         duration=None if duration is None else parse_duration(duration),

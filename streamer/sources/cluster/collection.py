@@ -10,8 +10,8 @@ from msgspec import Raw, Struct, field
 from models.kinds import KINDS, Keep
 from models.objects.olm import COPIED_FROM
 from streamer.sources.cluster.access.client import JSON, Client
-from streamer.sources.cluster.access.failures import Cut, Garbled, as_failures
-from streamer.sources.cluster.discovery import Resource
+from streamer.sources.cluster.access.failures import Cut, Garbled, TooMany, as_failures
+from streamer.sources.cluster.resources import Resource
 
 _METADATA = f"{JSON};as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
 _METADATA_LIST = f"{JSON};as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
@@ -20,6 +20,7 @@ _METADATA_LIST = f"{JSON};as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
 class _Position(Struct, rename="camel", gc=False):
     resource_version: str = ""
     next_page: str = field(default="", name="continue")
+    remaining_item_count: int = 0
 
 
 class _Page(Struct):
@@ -57,9 +58,11 @@ class Collection:
 
     async def pages(self, size: int) -> AsyncIterator[tuple[list[bytes], str]]:
         """The objects, and the version that the list is of. A size of 0 asks for all at once."""
-        query = {**self._selector, "limit": str(size)}
+        query, most = {**self._selector, "limit": str(size)}, self._client.limits.custom_objects
         while True:
             page = await self._client.get(self._path, _Page, query, _METADATA_LIST if self._metadata_only else JSON)
+            if self.resource.optional and len(page.items or ()) + page.metadata.remaining_item_count > most:
+                raise TooMany(f"it has more than {most:,} objects; --kind {self.resource.name} adds it")
             with as_failures():
                 bodies = [self._listed_body(item) for item in page.items or ()]
             yield bodies, page.metadata.resource_version
@@ -87,6 +90,10 @@ class Collection:
         """The items of a built-in kind's list lack their kind."""
         body = self.body(item)
         return body if _decode_head(body).kind else self._opening + body[1:]
+
+
+def collections(client: Client, resource: Resource, namespaces: tuple[str, ...]) -> list[Collection]:
+    return [Collection(client, resource, each) for each in (namespaces if resource.namespaced else ()) or ("",)]
 
 
 class Lines:

@@ -13,6 +13,7 @@ class Connection(Struct, frozen=True, kw_only=True):
     as_user: str | None = None
     as_groups: tuple[str, ...] = ()
     kinds: tuple[str, ...] = ()  # beyond the known ones, in kubectl's spellings
+    discover: bool = True  # follow every custom kind that has a status
 
 
 class Limits(Struct, frozen=True, kw_only=True):
@@ -24,6 +25,8 @@ class Limits(Struct, frozen=True, kw_only=True):
     grace: float = 30  # a 403 or 404 that lasts longer is not just a server that is starting
     late: float = 2.5  # a change that waited longer than this to be read has lost its place in the order
     longest_pause: float = 10
+    custom_kinds: int = 200  # of those that discovery finds
+    custom_objects: int = 10_000  # in the first list of such a kind; one with more is left out
     page: int = 500
     queue_bytes: int = 32 * 2**20
     line_bytes: int = 64 * 2**20

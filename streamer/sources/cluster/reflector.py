@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from models.facts import CREATED, DELETED, ChangeType, Listed
-from streamer.sources.cluster.access.failures import Cut, Ended, Failure, Garbled, pause_after, refusal
+from streamer.sources.cluster.access.failures import Cut, Ended, Failure, Garbled, TooMany, pause_after, refusal
 from streamer.sources.cluster.collection import Collection, Lines, version_of
 from streamer.sources.cluster.connection import Limits
 from streamer.sources.cluster.feed import Feed, moment
@@ -21,7 +21,7 @@ from streamer.sources.observation import Observation
 _HOW = {"ADDED": ChangeType.CREATED, "MODIFIED": ChangeType.CHANGED, "DELETED": ChangeType.DELETED}
 _QUIET = 1.0  # seconds; nothing marks the end of a resumed watch's backlog, but it comes without a break
 _STEADY = 5.0  # seconds that a watch must last for earlier failures to be forgotten
-_FORBIDDEN_PAUSE = 60.0
+_UNREADABLE_PAUSE, _OPTIONAL_PAUSE = 60.0, 900.0  # the longest pauses, in seconds, between tries of an unreadable kind
 
 
 class _Event(Struct, gc=False):
@@ -42,22 +42,21 @@ _decode_event = msgspec.json.Decoder(_Event).decode
 
 
 class Supervisor(Protocol):
-    listing: asyncio.Semaphore
-
+    def listing(self, reflector: "Reflector") -> asyncio.Semaphore: ...
     def unreadable(self, reflector: "Reflector", reason: str) -> None: ...
-    def rediscover(self) -> None: ...
+    def rediscover(self, group: str) -> None: ...
     def retire(self, reflector: "Reflector") -> None: ...
 
 
 class Reflector:
     def __init__(self, collection: Collection, feed: Feed, limits: Limits, supervisor: Supervisor) -> None:
         self.collection = collection
-        self.on_change: Callable[[bytes], None] | None = None
+        self.on_object: Callable[[Observation], None] | None = None
         self.watching = False
         self.covered = False  # its Listed stands
         self.unreadable = False  # and that has been said
         self.reconnects = 0
-        self.saw_objects = False
+        self.saw_objects = self.was_listed = False
         self._feed = feed
         self._limits = limits
         self._supervisor = supervisor
@@ -80,7 +79,7 @@ class Reflector:
             try:
                 await self._feed.room()
                 if not self._version:
-                    async with self._supervisor.listing:
+                    async with self._supervisor.listing(self):
                         await self._list()
                 await self._watch()
             except Failure as failure:
@@ -90,9 +89,16 @@ class Reflector:
                     self._supervisor.retire(self)
                     return
                 self._note(failure, since)
-                longest = _FORBIDDEN_PAUSE if self.unreadable else self._limits.longest_pause
-                await asyncio.sleep(pause_after(failure, self._failures, longest))
+                await asyncio.sleep(self._pause(failure))
                 self._failures += 1
+
+    def _pause(self, failure: Failure) -> float:
+        if not self.unreadable:
+            return pause_after(failure, self._failures, self._limits.longest_pause)
+        if not self.collection.resource.optional:
+            return pause_after(failure, self._failures, _UNREADABLE_PAUSE)
+        # A user may be refused hundreds of kinds, and each try is a line in the audit log.
+        return pause_after(failure, 16 if isinstance(failure, TooMany) else 4 + 2 * self._failures, _OPTIONAL_PAUSE)
 
     async def _kind_was_deleted(self) -> bool:
         """Deleting a CRD deletes its objects first, then ends the watches. No change is lost, so it is no gap."""
@@ -111,14 +117,18 @@ class Reflector:
         if failure.status in (404, 410) or isinstance(failure, Garbled):
             self._version = ""
         if failure.status == 404:
-            self._supervisor.rediscover()
+            self._supervisor.rediscover(self.collection.resource.group)
         if self.covered:
             self._open_gap(since, str(failure))
         # A server that is starting refuses everyone until it has read its RBAC rules.
         if failure.status == 403 and (not self.covered or self.refused_for(403) > self._limits.grace):
             self._give_up("forbidden: this user may not list and watch it")
-        elif not self.covered and self._failures >= 6:
+        elif isinstance(failure, TooMany) or (not self.covered and self._failures >= self._patience(failure)):
             self._give_up(str(failure))
+
+    def _patience(self, failure: Failure) -> int:
+        """A kind whose conversion webhook is down must not hold up the start. 404 and 429 pass as a CRD settles."""
+        return 1 if self.collection.resource.optional and failure.status not in (404, 429) else 6
 
     def _give_up(self, reason: str) -> None:
         if not self.unreadable:
@@ -131,14 +141,13 @@ class Reflector:
             async for bodies, version in self.collection.pages(self._page):  # noqa: B007
                 at, objects = self._feed.stamp(), objects + len(bodies)
                 for body in bodies:
-                    self._feed.put(Observation(at, ChangeType.LISTED, body, inf if self.covered else 0.0))
+                    self._put(Observation(at, ChangeType.LISTED, body, inf if self.covered else 0.0))
                 await self._feed.room()
         except Failure as failure:
             if failure.status == 410:  # the pages outlasted etcd's history, and would again
                 self._page = 0
             raise
-        self._version, self._page, self._objects = version, self._limits.page, objects
-        self.saw_objects |= objects > 0
+        self._version, self._page, self._objects, self.was_listed = version, self._limits.page, objects, True
         self._list_began, self._current_at = moment(began), began
 
     async def _watch(self) -> None:
@@ -210,13 +219,16 @@ class Reflector:
                 if how := _HOW.get(event.type):  # the rest are bookmarks
                     body = self.collection.body(last)
                     self._objects += (how is CREATED) - (how is DELETED)
-                    self.saw_objects = True
-                    self._feed.put(Observation(at, how, body, precision if self._backlog_end is None else inf))
-                    if self.on_change:
-                        self.on_change(body)
+                    self._put(Observation(at, how, body, precision if self._backlog_end is None else inf))
         finally:
             if last is not None:
                 self._version, self._current_at = version_of(last), now
+
+    def _put(self, observation: Observation) -> None:
+        self.saw_objects = True
+        self._feed.put(observation)
+        if self.on_object:
+            self.on_object(observation)
 
     @property
     def _in_gap(self) -> bool:

@@ -1,30 +1,32 @@
 """A cluster as a source of records: followed with `watch`, or listed once with `snapshot`."""
 
-import asyncio
 import re
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
-from contextlib import aclosing, asynccontextmanager
+import sys
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable
+from contextlib import aclosing, asynccontextmanager, suppress
 from datetime import datetime
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from models.errors import InputError
-from models.facts import ChangeType, Listed, Notice, Opened, SourceType, Unwatched
+from models.facts import CoverageEvent, Listed, Opened, SourceType, Unwatched
 from models.objects.meta import Object
 from models.objects.openshift import ClusterVersion
 from streamer.sources.cluster.access.client import Client
-from streamer.sources.cluster.access.failures import Failure, pause_after
-from streamer.sources.cluster.collection import Collection
+from streamer.sources.cluster.access.failures import Failure, insist
+from streamer.sources.cluster.collection import collections
 from streamer.sources.cluster.connection import Connection, Limits
-from streamer.sources.cluster.discovery import KNOWN, Resource, Wanted, discover, resolve
+from streamer.sources.cluster.discovery import Discovery
 from streamer.sources.cluster.feed import Feed
-from streamer.sources.cluster.watches import LISTS_AT_ONCE, Health, Watches, collections
-from streamer.sources.observation import Observation, Record
+from streamer.sources.cluster.listing import Listing
+from streamer.sources.cluster.resources import Resource
+from streamer.sources.cluster.watches import Health, Watches
+from streamer.sources.observation import Record
 
 T = TypeVar("T")
 _NAMESPACE = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
-_ATTEMPTS = 5
+_OPEN_FILES = 8192
 _HINTS = {401: "; log in again", 403: "; check the user, and its right to impersonate if it does"}
 
 
@@ -32,23 +34,16 @@ class Cluster:
     """A cluster that has answered."""
 
     def __init__(
-        self,
-        client: Client,
-        identity: str,
-        wanted: Wanted,
-        served: dict[str, Resource],
-        connection: Connection,
-        unconfirmed: list[str],
+        self, client: Client, connection: Connection, discovery: Discovery, identity: str, unconfirmed: list[str]
     ) -> None:
         self.identity = identity  # the clusterID, else the UID of kube-system; empty if the user may read neither
         self.server = client.server
         self._client = client
-        self._served = served
-        self._namespaces = connection.namespaces
-        self._fallback = connection.fallback_namespace
+        self._connection = connection
+        self._discovery = discovery
         self._unconfirmed = unconfirmed  # namespaces that are not known to exist
         self._feed = Feed(client.clock, client.limits)
-        self._watches = Watches(client, self._feed, wanted, connection.namespaces)
+        self._watches = Watches(client, self._feed, discovery, connection.namespaces)
 
     @property
     def health(self) -> Health:
@@ -61,6 +56,14 @@ class Cluster:
             return None
         return InputError(f"namespace {self._unconfirmed[0]} does not exist, or this user may read nothing in it")
 
+    def marks_for(self, kinds: Iterable[str], at: datetime) -> list[CoverageEvent]:
+        """For the kinds of an earlier run that this one does not follow. A kind that is gone has no objects."""
+        return [
+            Listed(at, kind, began=at) if self._discovery.is_gone(kind) else Unwatched(at, kind, "no longer followed")
+            for kind in kinds
+            if not self._watches.follows(kind)
+        ]
+
     def now(self) -> datetime:
         """On the server's clock, and no earlier than any record so far."""
         return self._feed.peek()
@@ -68,48 +71,21 @@ class Cluster:
     def batches(self) -> AsyncGenerator[list[Record], None]:
         """Records in order of arrival, without end. A batch is never empty, and a quiet cluster gives ticks."""
         self._feed.put(Opened(self._feed.stamp(), self.server, "live", SourceType.STREAM, announces_kinds=True))
-        return self._watches.batches(self._served)
+        return self._watches.batches()
 
     async def snapshot(self) -> list[Record]:
         opened = Opened(self.now(), self.server, "live", SourceType.SNAPSHOT, announces_kinds=True)
-        turns = asyncio.Semaphore(LISTS_AT_ONCE)
-        everything = [c for each in self._served.values() for c in collections(self._client, each, self._namespaces)]
-        lists = await asyncio.gather(*(self._list(collection, turns) for collection in everything))
-        listed = {each[-1].kind for each in lists if isinstance(each[-1], Listed)}
-        if not listed:
+        listing = Listing(self._client, self._connection, self.now)
+        records = await listing.everything(self._discovery)
+        if not listing.bodies:
             raise InputError(f"{self.server} stopped answering before any kind was listed")
-        for each in lists:
-            if len(each) > 1 and isinstance(each[-1], Listed) and each[-1].namespace in self._unconfirmed:
-                self._unconfirmed.remove(each[-1].namespace)
+        self._unconfirmed = [each for each in self._unconfirmed if each not in listing.namespaces_with_objects]
         if error := self.namespace_error():
             raise error
-        narrowed = any(isinstance(each[-1], Listed) and each[-1].namespace == self._fallback != "" for each in lists)
-        if narrowed:
-            lists.append([Notice(self.now(), f"This user may read some kinds only in namespace {self._fallback}.")])
-        # A kind that is forbidden in one namespace still counts in the others.
-        records = [r for each in lists for r in each if not (isinstance(r, Unwatched) and r.kind in listed)]
         return sorted([opened, *records, *filter(None, [self._feed.offset_notice()])], key=lambda record: record.at)
 
     async def aclose(self) -> None:
         await self._watches.stop()
-
-    async def _list(self, collection: Collection, turns: asyncio.Semaphore) -> list[Record]:
-        async def bodies() -> list[bytes]:
-            return [body async for page, _ in collection.pages(self._client.limits.page) for body in page]
-
-        try:
-            async with turns:
-                found = await _insist(bodies, passing=(0, 401, 410))
-        except Failure as failure:
-            if failure.status == 403 and self._fallback and collection.resource.namespaced and not collection.namespace:
-                return await self._list(Collection(self._client, collection.resource, self._fallback), turns)
-            reason = "forbidden: this user may not list it" if failure.status == 403 else str(failure)
-            return [Unwatched(self.now(), collection.label, reason)]
-        at = self.now()
-        return [
-            *(Observation(at, ChangeType.LISTED, body) for body in found),
-            Listed(at, collection.label, collection.namespace),
-        ]
 
 
 @asynccontextmanager
@@ -121,17 +97,20 @@ async def connect(connection: Connection, limits: Limits | None = None) -> Async
         if not _NAMESPACE.fullmatch(namespace):
             raise InputError(f"{namespace!r} is not a namespace's name; for several, repeat -n")
     client = Client(connection, limits or Limits())
+    discovery = Discovery(client, connection.discover)
+    _allow_many_connections()
     try:
         await client.log_in()
         try:
-            wanted = {*KNOWN, *await _insist(lambda: resolve(client, connection.kinds), passing=(403,))}
-            served = await _insist(lambda: discover(client, wanted), passing=(403,))
-            identity = await _insist(lambda: _identify(client, served), passing=(0,))
-            await _insist(lambda: _check_access(client, served, namespaces), passing=(0,))
-            unconfirmed = await _insist(lambda: _unconfirmed(client, connection.namespaces), passing=(0,))
+            await insist(lambda: discovery.add(connection.kinds), passing=(403,))
+            await insist(discovery.refresh, passing=(403,))
+            served = discovery.served()
+            identity = await insist(lambda: _identify(client, served), passing=(0,))
+            await insist(lambda: _check_access(client, served, namespaces), passing=(0,))
+            unconfirmed = await insist(lambda: _unconfirmed(client, connection.namespaces), passing=(0,))
         except Failure as failure:
             raise InputError(f"cannot read {client.server}: {failure}{_HINTS.get(failure.status, '')}") from None
-        async with aclosing(Cluster(client, identity, wanted, served, connection, unconfirmed)) as cluster:
+        async with aclosing(Cluster(client, connection, discovery, identity, unconfirmed)) as cluster:
             yield cluster
     finally:
         await client.close()
@@ -149,6 +128,17 @@ async def snapshot(connection: Connection) -> list[Record]:
         return await cluster.snapshot()
 
 
+def _allow_many_connections() -> None:
+    """Each watch holds one, and macOS starts a program with room for 256."""
+    if sys.platform != "win32":
+        from resource import RLIMIT_NOFILE, getrlimit, setrlimit
+
+        soft, hard = getrlimit(RLIMIT_NOFILE)
+        if 0 <= soft < _OPEN_FILES:
+            with suppress(ValueError, OSError):
+                setrlimit(RLIMIT_NOFILE, (_OPEN_FILES if hard < 0 else min(_OPEN_FILES, hard), hard))
+
+
 async def _check_access(client: Client, served: dict[str, Resource], namespaces: tuple[str, ...]) -> None:
     for resource in served.values():
         for collection in collections(client, resource, namespaces):
@@ -156,7 +146,7 @@ async def _check_access(client: Client, served: dict[str, Resource], namespaces:
                 await collection.newest_version()
                 return
             except Failure as failure:
-                if failure.status != 403:
+                if failure.status != 403 and not resource.optional:
                     raise
     raise InputError("this user may read none of the kinds that rolltrace needs; if it may read a namespace, add -n")
 
@@ -181,15 +171,3 @@ async def _if_readable(client: Client, path: str, shape: type[T]) -> T | None:
         if failure.status not in (403, 404):
             raise
         return None
-
-
-async def _insist(request: Callable[[], Awaitable[T]], passing: tuple[int, ...]) -> T:
-    """Try for a few seconds while the server is busy, or gives a status that may pass."""
-    for attempt in range(_ATTEMPTS - 1):
-        try:
-            return await request()
-        except Failure as failure:
-            if failure.status < 500 and failure.status not in (429, *passing):
-                raise
-            await asyncio.sleep(pause_after(failure, attempt, longest=2))
-    return await request()

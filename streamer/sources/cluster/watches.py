@@ -7,16 +7,17 @@ from typing import Any
 
 from msgspec import Struct
 
-from models.facts import Listed, Notice, Unwatched
+from models.facts import LISTED, Listed, Notice, Unwatched
 from streamer.sources.cluster.access.client import Client
 from streamer.sources.cluster.access.failures import Failure
-from streamer.sources.cluster.collection import Collection
-from streamer.sources.cluster.discovery import Resource, Wanted, discover
+from streamer.sources.cluster.collection import Collection, collections
+from streamer.sources.cluster.discovery import Discovery
 from streamer.sources.cluster.feed import Feed
 from streamer.sources.cluster.reflector import Reflector
-from streamer.sources.observation import Record
+from streamer.sources.observation import Observation, Record
 
 LISTS_AT_ONCE = 4
+_DEFINITION = "CustomResourceDefinition"
 _REDISCOVERY = 60  # seconds, for users who may not watch definitions
 _SECOND_LOOK = 3  # seconds; discovery lags behind a new definition
 
@@ -28,18 +29,15 @@ class Health(Struct, frozen=True):
     reconnects: int  # watches opened again after a failure
 
 
-def collections(client: Client, resource: Resource, namespaces: tuple[str, ...]) -> list[Collection]:
-    return [Collection(client, resource, each) for each in (namespaces if resource.namespaced else ()) or ("",)]
-
-
 class Watches:
-    def __init__(self, client: Client, feed: Feed, wanted: Wanted, namespaces: tuple[str, ...]) -> None:
-        self.listing = asyncio.Semaphore(LISTS_AT_ONCE)
+    def __init__(self, client: Client, feed: Feed, discovery: Discovery, namespaces: tuple[str, ...]) -> None:
         self._client = client
         self._feed = feed
-        self._wanted = wanted
+        self._discovery = discovery
         self._namespaces = namespaces
-        self._definitions = [f'"{plural}.{group}"'.encode() for group, plural in wanted]
+        self._listing = {optional: asyncio.Semaphore(LISTS_AT_ONCE) for optional in (False, True)}
+        self._stale_groups: set[str] = set()
+        self._definitions_unread = False  # CRDs have arrived that may add kinds
         self._running: dict[Reflector, asyncio.Task[None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._error: BaseException | None = None
@@ -50,7 +48,9 @@ class Watches:
     def health(self) -> Health:
         return Health(
             connected=any(each.watching for each in self._running),
-            synced=bool(self._running) and all(each.covered or each.unreadable for each in self._running),
+            synced=bool(self._running)
+            and not self._definitions_unread
+            and all(each.covered or each.unreadable for each in self._running),
             lag=self._feed.lag,
             reconnects=self._past_reconnects + sum(each.reconnects for each in self._running),
         )
@@ -58,13 +58,19 @@ class Watches:
     def saw_objects_in(self, namespace: str) -> bool:
         return any(each.saw_objects and each.collection.namespace == namespace for each in self._running)
 
-    async def batches(self, served: dict[str, Resource]) -> AsyncGenerator[list[Record], None]:
+    def follows(self, kind: str) -> bool:
+        return any(each.collection.label == kind for each in self._running)
+
+    async def batches(self) -> AsyncGenerator[list[Record], None]:
         try:
             self._spawn(self._feed.tick())
-            self._adjust(served)
+            self._adjust()
             self._spawn(self._keep_discovering())
             while self._error is None:
-                yield await self._feed.take()
+                batch = await self._feed.take()
+                if self._definitions_unread:
+                    self._adjust()
+                yield batch
             raise self._error
         finally:
             await self.stop()
@@ -74,7 +80,12 @@ class Watches:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    def rediscover(self) -> None:
+    def listing(self, reflector: Reflector) -> asyncio.Semaphore:
+        """Optional kinds take turns among themselves, so that one that hangs cannot hold up the pods."""
+        return self._listing[reflector.collection.resource.optional]
+
+    def rediscover(self, group: str) -> None:
+        self._stale_groups.add(group)
         self._stale.set()
 
     def unreadable(self, reflector: Reflector, reason: str) -> None:
@@ -88,22 +99,31 @@ class Watches:
             self._feed.put(Notice(self._feed.stamp(), f"{kind} is not watched in {namespace} ({reason})."))
 
     async def _keep_discovering(self) -> None:
-        pause = _REDISCOVERY
+        recent: set[str] = set()
         while True:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._stale.wait(), pause)
-            await asyncio.sleep(0.5)  # definitions come in bursts
-            pause = _SECOND_LOOK if self._stale.is_set() else _REDISCOVERY
+                await asyncio.wait_for(self._stale.wait(), _SECOND_LOOK if recent else _REDISCOVERY)
+            await asyncio.sleep(0.5)  # CRDs come in bursts
+            groups, recent, self._stale_groups = recent | self._stale_groups, self._stale_groups, set()
             self._stale.clear()
-            with suppress(Failure):  # the reflectors report an outage
-                self._adjust(await discover(self._client, self._wanted))
+            told = any(each.covered and each.collection.label == _DEFINITION for each in self._running)
+            try:
+                await self._discovery.refresh(groups if groups or told else None)
+            except Failure:  # the reflectors report an outage
+                self._stale_groups |= groups
+            else:
+                self._adjust()
 
-    def _adjust(self, served: dict[str, Resource]) -> None:
+    def _adjust(self) -> None:
         """Only a kind that answers 404 is moved or dropped: a server that is starting discovers too little."""
+        served = self._discovery.served({reflector.collection.label for reflector in self._running})
+        self._definitions_unread = False
+        for text in self._discovery.new_notices():
+            self._feed.put(Notice(self._feed.stamp(), text))
         for reflector in list(self._running):
             old, missing_for = reflector.collection, reflector.refused_for(404)
             if old.label not in served:
-                if missing_for > self._client.limits.grace:
+                if missing_for > self._client.limits.grace or (missing_for >= 0 and not reflector.was_listed):
                     self.retire(reflector)
             elif missing_for >= 0:
                 reflector.collection = Collection(self._client, served[old.label], old.namespace)
@@ -115,8 +135,8 @@ class Watches:
 
     def _start(self, collection: Collection) -> None:
         reflector = Reflector(collection, self._feed, self._client.limits, self)
-        if collection.label == "CustomResourceDefinition":
-            reflector.on_change = self._definition_changed
+        if collection.label == _DEFINITION:
+            reflector.on_object = self._note_definition
         self._running[reflector] = self._spawn(reflector.run())
 
     def retire(self, reflector: Reflector) -> None:
@@ -126,11 +146,13 @@ class Watches:
         kind, namespace, now = reflector.collection.label, reflector.collection.namespace, self._feed.stamp()
         self._feed.put(Listed(now, kind, namespace, began=now))
         self._feed.close_gap(kind, namespace)
-        self.rediscover()  # it may be served under another version
+        self.rediscover(reflector.collection.resource.group)  # it may be served under another version
 
-    def _definition_changed(self, body: bytes) -> None:
-        if any(name in body for name in self._definitions):
-            self.rediscover()
+    def _note_definition(self, observation: Observation) -> None:
+        group, is_new = self._discovery.note_definition(observation.body)
+        self._definitions_unread = True
+        if is_new or observation.how is not LISTED:
+            self.rediscover(group)
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)

@@ -1,15 +1,20 @@
 """Why a request failed, in our own words: a server's or a library's can quote a credential."""
 
+import asyncio
 import os
 import random
 import socket
 import ssl
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from http.client import responses
+from typing import TypeVar
 
 import aiohttp
 import msgspec
+
+T = TypeVar("T")
+_ATTEMPTS = 5
 
 
 class Failure(Exception):
@@ -36,6 +41,10 @@ class Garbled(Failure):
     """The answer cannot be read, and asking for the same again would not help."""
 
 
+class TooMany(Failure):
+    """A kind that nobody asked for has more objects than the limit."""
+
+
 def refusal(status: int, retry_after: float = 0.0) -> Failure:
     return Failure(f"the server answered {status} {responses.get(status, '')}".strip(), status, retry_after)
 
@@ -43,6 +52,18 @@ def refusal(status: int, retry_after: float = 0.0) -> Failure:
 def pause_after(failure: Failure, attempt: int, longest: float) -> float:
     """Seconds before the next try. The jitter keeps the watches from all returning to a new server at once."""
     return min(failure.retry_after, 300) + min(0.25 * 2.0 ** min(attempt, 16), longest) * random.uniform(0.5, 1)
+
+
+async def insist(request: Callable[[], Awaitable[T]], passing: tuple[int, ...]) -> T:
+    """Try for a few seconds while the server is busy, or gives a status that may pass."""
+    for attempt in range(_ATTEMPTS - 1):
+        try:
+            return await request()
+        except Failure as failure:
+            if isinstance(failure, TooMany) or (failure.status < 500 and failure.status not in (429, *passing)):
+                raise
+            await asyncio.sleep(pause_after(failure, attempt, longest=2))
+    return await request()
 
 
 @contextmanager
