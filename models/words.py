@@ -48,6 +48,11 @@ def excerpt(message: str, length: int = 240) -> str:
     return line if len(line) <= length else line[: length - 1] + "…"
 
 
+def in_full(message: str) -> str:
+    """The same, cut only past any length that a person would read. A view that has less room cuts it again."""
+    return excerpt(message, 16_000)
+
+
 def listing(names: Iterable[object], most: int = 3) -> str:
     """`a, b and c`, or `a, b, c and 4 more`."""
     words = [str(name) for name in names]

@@ -7,9 +7,7 @@ from typing import NamedTuple
 
 from models.refs import Ref
 from models.report import Certainty, Evidence, Outcome, Race, Severity
-from models.words import excerpt
-
-_LONGEST_FACT = 16_000  # far above any real message
+from models.words import in_full
 
 
 class Duration(NamedTuple):
@@ -51,7 +49,7 @@ class Claim:
 
 
 def evidence(at: datetime | None, ref: Ref, fact: str, count: int = 1) -> Evidence:
-    return Evidence(at, str(ref), excerpt(fact, _LONGEST_FACT), count)
+    return Evidence(at, str(ref), in_full(fact), count)
 
 
 def race(first: Ref, then: Ref, first_at: datetime | None, then_at: datetime | None) -> Race:

@@ -11,7 +11,7 @@ from models.machines import Health, Phase
 from models.objects.openshift import ClusterVersion, MachineConfigPool
 from models.refs import CLUSTER_VERSION, Ref
 from models.report import Cluster, Finding, Operator, Outcome, Pool, Severity
-from models.words import excerpt
+from models.words import in_full
 
 
 def waiting_on(state: ClusterState) -> list[Ref]:
@@ -59,7 +59,7 @@ def cluster(
         id=_identity(state),
         started=None if mode == "steady" else update.started,
         completed=None if mode == "steady" else update.completed,
-        message=excerpt(speaking.message) if speaking else "",
+        message=in_full(speaking.message) if speaking else "",
     )
 
 

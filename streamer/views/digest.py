@@ -45,7 +45,7 @@ def outlooks(report: Report) -> dict[str, str]:
     words: dict[str, str] = {}
     stuck: set[str] = set()
     for each in report.findings:  # each comes after its first cause, under which it is shown
-        words[each.id] = _OUTCOMES[each.outcome]
+        words[each.id] = "removed" if each.ended == "removed" else _OUTCOMES[each.outcome]
         if each.outcome is Outcome.WILL_NOT_HEAL:
             stuck.add(each.id)
         elif each.outcome is Outcome.WAITING and not stuck.isdisjoint(each.caused_by[:1]):
@@ -66,6 +66,7 @@ def headline(report: Report) -> str:
     cluster = report.cluster
     source = f" from {cluster.from_version}" if cluster.from_version else ""
     if is_forecast(report):
+        source = "" if cluster.from_version == cluster.to_version else source
         return tally(report) + (f" for the update{source} to {cluster.to_version}" if cluster.to_version else "")
     if cluster.mode == "update":
         subject = f"The update{source}" + (f" to {cluster.to_version}" if cluster.to_version else "")
@@ -102,7 +103,8 @@ def tally(report: Report) -> str:
         return f"{words} {verb}"
     members = [each for chain in found for each in (chain.root, *(symptom.finding for symptom in chain.symptoms))]
     if all(each.outcome is Outcome.HEALED for each in members):
-        return f"{words}, {'all ' if len(members) > 1 else ''}healed"
+        how = " or ".join(sorted({each.ended or "healed" for each in members}))
+        return f"{words}, {'all ' if len(members) > 1 else ''}{how}"
     return words
 
 

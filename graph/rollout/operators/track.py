@@ -8,7 +8,7 @@ from typing import NamedTuple
 from models.machines import HEALTHS, PHASES, Health, Phase, Progress, Symptom
 from models.refs import Ref
 from models.report import Operator, Transition
-from models.words import excerpt
+from models.words import in_full
 
 ACTIVE = (Phase.DEPLOYING, Phase.UPDATING)
 # Progressing drops between one operand and the next, and before the version is reported.
@@ -91,14 +91,14 @@ class Track:
             phase = PHASES[self.phase].get(sign.signal, self.phase)
             if phase is None or phase is self.phase:
                 return None
-            step = Transition(at, "phase", self.phase, phase, excerpt(sign.reason), inferred)
+            step = Transition(at, "phase", self.phase, phase, in_full(sign.reason), inferred)
             self._time(phase, at, inferred)
             self.phase = phase
         else:
             health = HEALTHS[self.health].get(sign.signal, self.health)
             if health is self.health:
                 return None
-            step = Transition(at, "health", self.health, health, excerpt(sign.reason), inferred)
+            step = Transition(at, "health", self.health, health, in_full(sign.reason), inferred)
             self.health = health
         self.transitions.append(step)
         return step

@@ -42,7 +42,9 @@ def object_box(name: str, seen: bool = True) -> Box:
 
 
 def mark(box: Box, finding: Finding) -> None:
-    line = f"{finding.rule}: {finding.severity}, {_OUTCOMES[finding.outcome]}"
+    predicted = finding.certainty is Certainty.PREDICTED and finding.outcome is Outcome.WAITING
+    outcome = "predicted" if predicted else finding.ended or _OUTCOMES[finding.outcome]
+    line = f"{finding.rule}: {finding.severity}, {outcome}"
     if line not in box.lines and len(box.findings) < _MOST_MARKS:
         box.lines.append(line)
     box.findings.append(finding.id)

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from models.machines import Phase
 from models.report import FindingStep, News, OperatorStep, Pool, Report, Severity
-from models.words import counted, listing
+from models.words import counted, excerpt, listing
 from streamer.views.digest import counting
 
 
@@ -70,7 +70,7 @@ def sentence(step: News) -> str:
     if isinstance(step, OperatorStep):
         change = step.transition
         move = f"{change.before} → {change.after}" if change.before else str(change.after)
-        said = [f"{short_name(step.operator)}: {move}", f" ({change.reason})" if change.reason else ""]
+        said = [f"{short_name(step.operator)}: {move}", f" ({excerpt(change.reason)})" if change.reason else ""]
         return "".join(said) + (" [inferred]" if change.inferred else "")
     finding = step.finding
     return f"{finding.severity} {step.step}: {finding.rule} [{finding.id}] {finding.summary}"

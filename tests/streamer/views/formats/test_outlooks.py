@@ -41,3 +41,10 @@ def test_a_predicted_race_will_heal(format):
     output = rendered(format, structs.replace(WAITING, certainty=Certainty.PREDICTED))
     assert "will heal" in output
     assert "may still heal" not in output
+
+
+def test_a_fault_that_ended_with_its_subject_is_removed_not_healed(format):
+    output = rendered(format, structs.replace(LATE.report.findings[0], ended="removed"))
+    assert "1 fault, removed" in output or format is junit
+    assert "removed" in output
+    assert ", healed" not in output
