@@ -12,6 +12,20 @@ _URL_TOKENS = re.compile(
 )
 _UNITS = {"d": 86400.0, "h": 3600.0, "m": 60.0, "min": 60.0, "s": 1.0, "ms": 0.001}
 _AMOUNT = r"(\d{1,9}(?:\.\d+)?)\s*(min|ms|[dhms])\s*"
+# Words that a library adds to every error, and that say nothing of this one.
+_BOILERPLATE = re.compile(
+    r"^(?:\w+(?:Degraded|Available|Progressing|Upgradeable): )+|rpc error: code = \w+ desc = "
+    r'| \(pod: "[^"]*", container: [^)]*\)|Internal error occurred: |(?<=: )Error: |^Error: |, retrying'
+    r'|, <nil>: Invalid value: "?null"?: some validation rules were not checked[^\]]*'
+)
+# A clause that only says what was being tried. Go wraps each error in these, so the cause comes last.
+_WRAPPER = re.compile(
+    r"\[?(?:(?:error|failed|unable|could not|cannot|during|while|some|one or more|multiple|cluster not)\b[^:]{0,200}: "
+    r"|(?:client rate limiter Wait returned an error: )?context deadline exceeded, )\[?",
+    re.I,
+)
+_CLAUSE_END = re.compile(r"(?<=[:,;.]) ")
+_LONGEST_READ = 8000
 
 
 def spell_duration(length: timedelta) -> str:
@@ -51,6 +65,36 @@ def excerpt(message: str, length: int = 240) -> str:
 def in_full(message: str) -> str:
     """The same, cut only past any length that a person would read. A view that has less room cuts it again."""
     return excerpt(message, 16_000)
+
+
+def gist(message: str, length: int = 300) -> str:
+    """The deciding clause of a cluster's message, for a summary. Its end, where the cause stands, is not cut."""
+    lines = [_BOILERPLATE.sub("", line) for each in message.splitlines() if (line := excerpt(each, _LONGEST_READ))]
+    if len(whole := "; ".join(dict.fromkeys(lines)).replace(":; ", ": ")) <= length:
+        return whole
+    # A line is an error of its own, unless it only introduces the next.
+    errors = [_unwrapped(line, length) for line in lines[:20] if not line.endswith(":")] or lines
+    return next((each for each in errors if len(each) <= length), None) or _both_ends(errors[0], length)
+
+
+def _unwrapped(line: str, length: int) -> str:
+    if len(line) > length:
+        unlike = {re.sub(r"[\d\[\],]", "", each): each for each in reversed(line.split(", "))}
+        line = ", ".join(each for each in dict.fromkeys(line.split(", ")) if each in unlike.values())
+    while len(line) > length and (wrapper := _WRAPPER.match(line)):
+        line = line[wrapper.end() :]
+    return line.rstrip("]") if line.count("]") > line.count("[") else line
+
+
+def _both_ends(line: str, length: int) -> str:
+    """The first clause says what failed, and the last ones say why."""
+    first, *rest = _CLAUSE_END.split(line)
+    head = first if len(first) <= length // 2 else first[: length // 2].rpartition(" ")[0] or first[: length // 2]
+    room = length - len(head) - 3
+    while len(rest) > 1 and len(" ".join(rest)) > room:
+        del rest[0]
+    tail = " ".join(rest) or line
+    return f"{head} … {tail if len(tail) <= room else tail[-room:].partition(' ')[2] or tail[-room:]}"
 
 
 def listing(names: Iterable[object], most: int = 3) -> str:
