@@ -10,7 +10,7 @@ from graph.queries import controllers, shortages
 from graph.release.cvo_order import ReleaseOrder
 from graph.rollout.nodes import NodeUpdates
 from graph.rollout.operators.tracker import Operators
-from models.facts import ConditionChanged, LogFound, VersionReported
+from models.facts import ConditionChanged, Disrupted, LogFound, VersionReported
 from models.objects.meta import Condition
 from models.objects.openshift import ClusterVersion
 from models.refs import CLUSTER_VERSION, Ref
@@ -38,6 +38,7 @@ class ClusterState:
         self.shortages = shortages.Shortages(self.store, self.graph)
         self.node_updates = NodeUpdates(self.store)
         self.logs: dict[Ref, list[LogFound]] = {}
+        self.failed_probes: list[Disrupted] = []  # what CI measured, in order of their start
         # Deletions that a rule tells as part of its own fault, so that no other reports them again.
         self.explained: set[tuple[Ref, datetime]] = set()
 
@@ -87,6 +88,7 @@ class ClusterState:
             self.graph.drop(ref)
         self.graph.forget(before)
         self.complaints.forget(before)
+        self.failed_probes = [each for each in self.failed_probes if not each.until or each.until >= before]
         self.explained = {each for each in self.explained if each[0] in self.store.entries}
         self.operators.forget(before)
         self.shortages.forget(before)

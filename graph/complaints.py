@@ -1,11 +1,11 @@
 """Who said what about an object, from first to last. A message that names an object is a complaint about it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
 from graph.queries.mentions import Mention, Problem, mentions
-from models.facts import Refused
+from models.facts import Alerted, Refused
 from models.objects.olm import InstallPlan
 from models.objects.pods import Pod
 from models.refs import Ref
@@ -33,16 +33,22 @@ class Complaints:
         self._about: dict[Ref, dict[tuple[Ref, Problem], Complaint]] = {}
         self._by: dict[Ref, dict[Mention, Complaint]] = {}
         self._statuses: dict[Ref, dict[str, datetime | None]] = {}  # what each object says now
+        self._alerts: dict[str, dict[str, Complaint]] = {}  # by the object's name in a report, and the alert's
         self._unread: list[Complaint] = []
 
     def about(self, ref: Ref) -> list[Complaint]:
-        """What other objects say of it, and its own Warning Events."""
+        """What other objects say of it, its own Warning Events, and the alerts about it."""
         own = [
             Complaint(ref, Problem.NAMED, ref, each.message, each.first, each.last, each.count)
             for each in self._store.events.about(ref).values()
             if each.warning
         ]
-        return [*own, *self._about.get(ref, {}).values()]
+        return [*own, *self._about.get(ref, {}).values(), *self.alerts([ref])]
+
+    def alerts(self, objects: Iterable[Ref | str]) -> list[Complaint]:
+        if not self._alerts:
+            return []
+        return [alert for name in dict.fromkeys(map(str, objects)) for alert in self._alerts.get(name, {}).values()]
 
     def by(self, witness: Ref) -> list[Complaint]:
         """What this object says of others."""
@@ -75,6 +81,12 @@ class Complaints:
     def note_refusal(self, refusal: Refused) -> None:
         ref, at = refusal.ref, refusal.at
         self._unread.append(Complaint(ref, Problem.NAMED, ref, refusal.message, at, at, 1, True))
+
+    def note_alert(self, alert: Alerted) -> None:
+        if ref := alert.ref:
+            message = f"alert {alert.name} is firing: {alert.message}".removesuffix(": ")
+            complaint = Complaint(ref, Problem.NAMED, ref, message, alert.since or alert.at, alert.at, standing=True)
+            self._alerts.setdefault(str(ref), {})[alert.name] = complaint
 
     def settle(self) -> list[Complaint]:
         """Read the new messages, and give the complaints that changed. A message can come before what it names."""

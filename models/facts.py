@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from models.objects.meta import Condition, Object
 from models.refs import Ref
+from models.scrubbing import scrub
 
 REQUESTS = "record of requests"  # among the kinds that a rule needs: a source of Refused or Applied facts
 
@@ -93,6 +94,30 @@ class LogFound(Fact):
     path: str
     tail: tuple[str, ...] = ()
     cause: str = ""  # the line that says why the container died, if the log ends in a failure
+
+
+class Alerted(Fact):
+    """An alert that was firing when a snapshot was taken."""
+
+    name: str
+    severity: str = ""
+    message: str = ""
+    since: datetime | None = None
+    ref: Ref | None = None  # the object that its labels name
+
+    def __post_init__(self) -> None:
+        self.message = scrub(self.message)
+
+
+class Disrupted(Fact):
+    """From `at` on, the requests with which OpenShift's CI probes an API, a route or a load balancer failed."""
+
+    backend: str  # as CI names it: kube-api-new-connections
+    until: datetime | None = None  # None if it lasted to the end
+    message: str = ""
+
+    def __post_init__(self) -> None:
+        self.message = scrub(self.message)
 
 
 class CoverageEvent(Fact):

@@ -158,6 +158,10 @@ class Engine:
                 self._dispatch(self.state.apply_status(fact))
             case facts.LogFound():
                 self.state.logs.setdefault(fact.ref, []).append(fact)
+            case facts.Alerted():
+                self.state.complaints.note_alert(fact)
+            case facts.Disrupted():
+                self.state.failed_probes.append(fact)
             case facts.Refused() | facts.Applied():
                 self.store.coverage.written.add(facts.REQUESTS)
                 if isinstance(fact, facts.Refused):

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from itertools import chain
 
 from msgspec.structs import replace
 
 from graph.cluster_state import ClusterState
+from graph.engine.claims import evidence
 from graph.engine.episodes import MOST_EVIDENCE, Episode
 from models.report import Evidence, Finding, Link, Outcome
 from models.words import counted, listing
@@ -74,7 +76,7 @@ class Fault:
             since=_utc(min((each.since for each in self.episodes if each.since), default=None)),
             until=_utc(lead.until and max(each.until or lead.until for each in members)),
             summary=summary,
-            evidence=_folded([*lead.earlier, *claim.evidence]),
+            evidence=_folded([*lead.earlier, *claim.evidence, *_alerts(state, lead)]),
             caused_by=tuple(link.finding for link in links),
             check=tuple(claim.check),
             cause=str(claim.cause) if claim.cause else None,
@@ -89,10 +91,16 @@ class Fault:
         )
 
 
-def _folded(evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:
+def _alerts(state: ClusterState, episode: Episode) -> list[Evidence]:
+    """Those that fire about the objects of a fault that is still open."""
+    objects = () if episode.until else chain(episode.objects, (each.object for each in episode.claim.evidence))
+    return [evidence(each.first, each.about, each.message) for each in state.complaints.alerts(objects)]
+
+
+def _folded(all_evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:
     """In order of time. A message that an object repeats, or that several pods share, stands once with its count."""
     folded: dict[tuple[str, str], Evidence] = {}
-    for each in sorted(dict.fromkeys(evidence), key=lambda each: (each.at is None, each.at)):
+    for each in sorted(dict.fromkeys(all_evidence), key=lambda each: (each.at is None, each.at)):
         key = ("Pod" if each.object.startswith("Pod/") else each.object, each.fact)
         known = folded.get(key)
         folded[key] = replace(known, count=known.count + each.count) if known else replace(each, at=_utc(each.at))

@@ -41,6 +41,8 @@ _FACTS: dict[str, type[Fact]] = {
     "ConditionChanged": facts.ConditionChanged,
     "VersionReported": facts.VersionReported,
     "LogFound": facts.LogFound,
+    "Alerted": facts.Alerted,
+    "Disrupted": facts.Disrupted,
 }
 _NAMES = {each: name for name, each in _FACTS.items()}
 

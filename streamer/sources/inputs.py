@@ -23,6 +23,8 @@ from streamer.sources.observation import Record
 
 __all__ = ["ReadOptions", "read_inputs"]
 
+_ONLY_ALERTS = "it has only alerts; give them beside a must-gather or a dump of the objects that they are about"
+
 
 def read_inputs(inputs: Sequence[str], options: ReadOptions = ReadOptions()) -> Iterator[Record]:  # noqa: B008
     """Every record of every input, in order of time. `-` is standard input."""
@@ -43,16 +45,20 @@ def read_inputs(inputs: Sequence[str], options: ReadOptions = ReadOptions()) -> 
     snapshots = list(_snapshots(readings, options))
     times = [source.opened.at for source in (*streams, *snapshots)] + list(_starts_of_logs(readings))
     logs = [source for each in readings for source in _logs(each, options, sorted(times), problems)]
-    if problems and not (streams or snapshots or logs):
-        raise problems[0]
+    if not (streams or snapshots or logs):
+        raise problems[0] if problems else nothing_in(readings[0].name, _ONLY_ALERTS, ())
     # What was said of an input's files travels with its snapshot. Without one, it comes first.
     start = min((source.opened.at for source in (*streams, *snapshots, *logs)), default=UNDATED)
     for unusable in problems:
         yield from (replace(remark, at=start) for remark in unusable.remarks)
-    for reading in readings:
-        if not reading.snapshot.objects:
-            yield from reading.snapshot.records(start)
-    yield from merged([*streams, *logs, *snapshots], identities)
+    without_objects = [each.snapshot for each in readings if not each.snapshot.objects]
+    for snapshot in without_objects:
+        if not snapshot.alerts:
+            yield from snapshot.records(start)
+    end = yield from merged([*streams, *logs, *snapshots], identities)
+    for snapshot in without_objects:
+        if snapshot.alerts:  # they say how things ended
+            yield from snapshot.records(end)
 
 
 def _progress(inputs: Sequence[str], options: ReadOptions) -> Callable[[int], None]:

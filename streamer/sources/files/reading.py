@@ -14,6 +14,7 @@ from streamer.sources.files.container_logs import dumped_logs, prefer_previous, 
 from streamer.sources.files.content import Content
 from streamer.sources.files.limits import Damaged
 from streamer.sources.files.options import ReadOptions
+from streamer.sources.files.snapshots.alerts import firing_alerts, has_alerts
 from streamer.sources.files.snapshots.layouts import Place, place_of
 from streamer.sources.files.snapshots.snapshot import Snapshot
 from streamer.sources.files.source import NothingUsable, Source, nothing_in, ordered_source, to_the_end
@@ -73,7 +74,7 @@ class Reading:
                 self.snapshot.remarks.append(Skipped(UNDATED, label(self._given, member.path), str(error)))
         prefer_previous([each for each in self.snapshot.remarks if isinstance(each, LogFound)])
         self._inner = [each for each in self._inner if self._wants(each.name)]
-        if not (self.streams or self.logs or self.snapshot.objects or self._inner):
+        if not (self.streams or self.logs or self.snapshot.objects or self._inner or self.snapshot.alerts is not None):
             why = "it has only an empty list" if self.snapshot.has_empty_list else self._first_unread or _NO_EVIDENCE
             raise nothing_in(self.name, why, self.snapshot.remarks)
 
@@ -99,6 +100,8 @@ class Reading:
             raise Damaged(content.damage) if content.damage else InputError(f"{self.name} is empty")
         if content.head.startswith(_SQLITE):
             self._recording(member, content)
+        elif has_alerts(content.head):
+            self._alerts(content)
         elif (format := format_of(content.head)) and format.source_type is SourceType.STREAM:
             self._stream(content, format, files)
         elif format:
@@ -132,6 +135,8 @@ class Reading:
         elif content.head.startswith(_SQLITE):
             if member.path.endswith(".rolltrace"):
                 self._recording(member, content)
+        elif has_alerts(content.head):
+            self._alerts(content)
         elif not _YAML_NAME.search(member.path) and (format := format_of(content.head)):
             if (
                 format.source_type is SourceType.STREAM
@@ -159,6 +164,9 @@ class Reading:
             if self._options.logs and not found:
                 found = [quoted_log(ref, container, member.path, content.end())]
         self.snapshot.remarks += found or [LogFound(UNDATED, ref, container, member.path)]
+
+    def _alerts(self, content: Content) -> None:
+        self.snapshot.alerts = [*(self.snapshot.alerts or ()), *firing_alerts(content.whole())]
 
     def _dump(self, content: Content, data: bytes, place: Place) -> int:
         found = self.snapshot.add_file(content.name, data, place)

@@ -21,7 +21,7 @@ _LOOKALIKES = (
     (rb'(?m)^(?:current-context:|clusters:)|"current-context"', "a kubeconfig", "use `rolltrace watch --kubeconfig`"),
     (rb'\A\s*\{\s*"schema": ?\d', "a report of rolltrace", "give the evidence that it was made from"),
     (rb'\A\s*\{\s*"nodes": ?\[', "a graph that rolltrace wrote", "give the evidence that it was made from"),
-    (rb"(?m)^\[\[?(?:thresholds|silence)", "settings for rolltrace", "give it after --config"),
+    (rb"(?m)^\[\[?(?:rules\.|silence\])", "settings for rolltrace", "give it after --config"),
     (rb'"kind": ?"cincinnati-metadata', "a part of a release", _PREFLIGHT),
     (rb"(?m)^kind: Kustomization$", "a kustomization", _RENDER.replace("helm template", "kustomize build")),
     (rb"(?m)^apiVersion: v[12]\n(?s:.*)^(?:appV|v)ersion: |\{\{-? *(?:include|\.Values)", "a Helm chart", _RENDER),

@@ -18,10 +18,10 @@ from streamer.sources.observation import Record
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _LINE = re.compile(
     rf"\b({'|'.join(_MONTHS)}) +(\d\d?) (\d\d:\d\d:\d\d(?:\.\d{{1,9}})?)"
-    r"(?: - (\d{1,7}(?:\.\d+)?)(m?s))? +([IWE]) (?=\w+/)",
+    r"(?: - (\d{1,7}(?:\.\d+)?)(m?s))? +([IWE]) (?=[\w-]+/)",
     re.IGNORECASE,
 )
-_CLOCK_AND_LEVEL = re.compile(rb":\d\d(?:\.\d+)?(?: - [\d.]+m?s)? +[IWE] \w+/")
+_CLOCK_AND_LEVEL = re.compile(rb":\d\d(?:\.\d+)?(?: - [\d.]+m?s)? +[IWE] [\w-]+/")
 _CI_TOOLS = re.compile(rb"ci-operator version|openshift-tests (?:run|version)")
 _LINE_START_BYTES = 200
 _QUOTED = re.compile(r'(?:[^"\\]++|\\.)*+')

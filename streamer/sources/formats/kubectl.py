@@ -19,7 +19,6 @@ from streamer.sources.files.content import Content
 from streamer.sources.files.documents import json_values, load_json
 from streamer.sources.files.limits import Damaged
 from streamer.sources.files.options import ReadOptions
-from streamer.sources.files.pasted import YAML_OBJECT
 from streamer.sources.files.times import UNDATED, newest_time
 from streamer.sources.formats.base import Damage, Format, Sample, as_asked
 from streamer.sources.formats.watch import HOWS, NO_CHANGE
@@ -28,6 +27,7 @@ from streamer.sources.observation import Record
 # Unless told `--chunk-size=0`, kubectl prints a first list of over 500 objects a page at a time.
 _PAGE_EVENT = re.compile(rb'^\{"type":"ADDED","object":\{"apiVersion":"[^"]+","items":\[', re.MULTILINE)
 _PAGE_END = re.compile(rb'\n        "continue": "[^"]+",[^{}]{1,200}\}\s+\}\s+\{')
+_YAML = re.compile(rb"^(?:apiVersion: |---\s*$)", re.MULTILINE)
 
 
 class _Printed(NamedTuple):
@@ -45,7 +45,7 @@ def begins_with_pages(data: bytes) -> bool:
 def _recognises(sample: Sample) -> bool:
     if _PAGE_EVENT.search(sample.head):
         return True
-    if any("items" in each for each in sample.objects) or sample.first_key or YAML_OBJECT.search(sample.head):
+    if any("items" in each for each in sample.objects) or sample.first_key or _YAML.search(sample.head):
         return False
     events = sum(isinstance(each.get("object"), dict) and "type" in each for each in sample.objects)
     return bool(events) or sum("kind" in each and "metadata" in each for each in sample.objects) > 1

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from models.facts import ChangeType, ConditionChanged, Counted, Seen, VersionReported, Written
+from models.facts import ChangeType, ConditionChanged, Counted, Disrupted, Seen, VersionReported, Written
 from models.kinds import kind_spelled
 from models.objects.meta import Condition
 from models.refs import CLUSTER_VERSION, Ref
@@ -16,7 +16,7 @@ from streamer.sources.files.times import UNDATED
 from streamer.sources.formats.base import as_asked
 from streamer.sources.observation import Record
 
-_ANNOTATION = re.compile(r"(\w+)/(\S*)(?: +|$)")
+_ANNOTATION = re.compile(r"([\w-]+)/(\S*)(?: +|$)")
 # A reason can hold spaces, which shows only when the status follows it.
 _SPACED_REASON = re.compile(r"reason/(?P<reason>[^/\n]{0,120}?) (?=status/(?:True|False|Unknown)\b)")
 _CHANGED = re.compile(r"changed (?:(\w+) to |to (\w+)=)(True|False|Unknown)\b:? ?")
@@ -84,6 +84,10 @@ def facts_of(intervals: Iterable[Interval], options: ReadOptions) -> Iterator[Re
 
 
 def _facts(interval: Interval, options: ReadOptions) -> Iterator[Record]:
+    if backend := _probed_backend(interval.locator):
+        if _is_outage(interval):
+            yield Disrupted(interval.start, backend, interval.end, interval.text)
+        return
     if _is_event(interval):
         yield from _event(interval, options)
         return
@@ -101,6 +105,20 @@ def _facts(interval: Interval, options: ReadOptions) -> Iterator[Record]:
                 yield VersionReported(interval.start, ref, *found.groups())
     elif how := _WRITES.get(interval.text):
         yield Written(interval.start, ref, how)
+
+
+def _probed_backend(locator: dict[str, str]) -> str:
+    name, connection = locator.get("disruption", ""), locator.get("connection")
+    return locator.get("backend-disruption-name") or (
+        f"{name}-{connection}-connections" if name and connection else name
+    )
+
+
+def _is_outage(interval: Interval) -> bool:
+    """DisruptionSamplerOutageBegan is a fault of CI's own cluster, and a point in time only repeats a span's start."""
+    reason = interval.annotations.get("reason")
+    began = reason == "DisruptionBegan" if reason else "stopped responding" in interval.text
+    return began and (interval.end is None or interval.end > interval.start)
 
 
 def _condition(interval: Interval) -> Condition | None:

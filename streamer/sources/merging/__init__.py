@@ -1,7 +1,8 @@
 """Several sources as one: in order of time, with one fact for each change."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from datetime import datetime
 from itertools import chain
 from operator import attrgetter
 
@@ -16,15 +17,17 @@ from streamer.sources.merging.writes import Writes, plain
 from streamer.sources.observation import Record
 
 
-def merged(sources: Sequence[Source], identities: Identities) -> Iterator[Record]:
+def merged(sources: Sequence[Source], identities: Identities) -> Generator[Record, None, datetime]:
+    """Returns the time of the last record."""
     snapshots = [_whole(each) for each in sources if each.opened.source_type is SourceType.SNAPSHOT]
     changes = _changes([each for each in sources if each.opened.source_type is not SourceType.SNAPSHOT], identities)
-    record = None
+    record: Record = sources[0].opened
     for record in heapq.merge(changes, *snapshots, key=attrgetter("at")) if snapshots else changes:
         yield record
     groups = list(dict.fromkeys(tuple(source.names) for source in sources))
-    if record and len(groups) > 1 and (names := identities.unconfirmed(groups)):
+    if len(groups) > 1 and (names := identities.unconfirmed(groups)):
         yield Notice(record.at, f"{listing(names)}: merged on trust, as nothing shows that it is the same cluster")
+    return record.at
 
 
 def _whole(source: Source) -> Iterator[Record]:

@@ -160,6 +160,8 @@ def _key(fact: Fact) -> Hashable:
             return fact.ref, fact.condition.type, fact.condition.status, fact.condition.reason
         case facts.VersionReported():
             return fact.ref, fact.name, fact.new
+        case facts.Disrupted():
+            return fact.backend, fact.message
     return None
 
 

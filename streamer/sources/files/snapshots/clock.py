@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from itertools import takewhile
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from models.health import health
 from models.objects.events import Event
 from models.objects.meta import Object
 from models.objects.openshift import ClusterVersion
 from models.refs import Ref
+from models.status import FAILED, PROGRESSING
 from models.words import listing, spell_duration
 from streamer.sources.files.times import newest_time, parse_time
 
@@ -17,6 +20,7 @@ from streamer.sources.files.times import newest_time, parse_time
 SAME_MOMENT = timedelta(minutes=30)
 _LONGEST_SILENT_UPDATE = timedelta(days=7)
 _LONGEST_QUIET = timedelta(days=365)
+_USUAL_THRESHOLD = timedelta(minutes=5)
 _FEW = 0.05  # of the objects
 
 # A status also holds times that are still to come, such as notAfter and nextScheduleTime.
@@ -68,7 +72,20 @@ def moment_of(objects: Sequence[Dated]) -> Moment:
         return Moment(ahead[-1].at, f"{doubt} The later time is used; --now sets another.")
     if len(objects) > 1 and not heartbeat and _is_lone(objects[-1], objects[-2].at):
         return _without(objects[-1:], objects[-2].at)
-    return Moment(objects[-1].at)
+    return Moment(objects[-1].at, "" if heartbeat else _too_soon_to_tell(objects))
+
+
+def _too_soon_to_tell(objects: list[Dated]) -> str:
+    """In a dump whose newest time is when something went wrong, that always seems to have just begun."""
+    recent = takewhile(lambda each: objects[-1].at - each.at < _USUAL_THRESHOLD, reversed(objects))
+    for each in recent:
+        state = health(each.ref.kind, each.object)
+        if state.status in (PROGRESSING, FAILED) and objects[-1].at - (state.since or each.at) < _USUAL_THRESHOLD:
+            return (
+                f"The snapshot does not say when it was taken, so {each.ref} may have been unready for longer "
+                "than it shows. Give the time with --now, or include the Nodes."
+            )
+    return ""
 
 
 def _past_times(value: object, depth: int) -> Iterator[tuple[str, str | datetime]]:

@@ -27,7 +27,8 @@ LAYOUTS = (
         marker=rf"(?:namespaces/{_NAME}/(?:core|apps|pods)|cluster-scoped-resources/(?:core|config\.openshift\.io))/.+",
         lists=rf"(?:namespaces/(?P<namespace>{_NAME})|cluster-scoped-resources)/(?P<group>{_NAME})/(?P<kind>\w+)\.yaml",
         logs=rf"namespaces/(?P<namespace>{_NAME})/pods/(?P<pod>{_NAME})/(?P<container>{_NAME})/{_NAME}/logs/.+",
-        unread=r"(?:apirequestcounts|monitoring/(?:prometheus|alertmanager)|etcd_info|(?:host_service|network)_logs"
+        unread=r"(?:apirequestcounts|monitoring/(?:prometheus(?!/(?:rules|alerts)\.json)|alertmanager)"
+        r"|etcd_info|(?:host_service|network)_logs"
         r"|api_priority_and_fairness|static-pods|insights-data)/.+|aggregated-discovery-apis?\.yaml",
     ),
     Layout(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
-from models.facts import ChangeType, Counted, CoverageEvent, Listed, LogFound, Seen, Skipped
+from models.facts import Alerted, ChangeType, Counted, CoverageEvent, Listed, LogFound, Seen, Skipped
 from models.kinds import Kind
 from models.objects.meta import Object
 from models.refs import Ref
@@ -13,6 +13,7 @@ from streamer.sources.decode import NotAnObject, convert
 from streamer.sources.files.limits import Damaged
 from streamer.sources.files.lists import Items
 from streamer.sources.files.options import ReadOptions
+from streamer.sources.files.snapshots.alerts import notice_of
 from streamer.sources.files.snapshots.clock import SAME_MOMENT, Dated, Moment, dated, moment_of
 from streamer.sources.files.snapshots.layouts import LAYOUTS, Complete, Place
 from streamer.sources.files.times import UNCLEAR, UNDATED, newest_time, parse_time
@@ -32,6 +33,7 @@ class Snapshot:
         self.has_empty_list = False
         self.objects: dict[Ref, Object] = {}
         self.remarks: list[CoverageEvent | LogFound] = []  # undated until the moment is known
+        self.alerts: list[Alerted] | None = None  # None if no file of alerts was read
         self._options = options
         self._identities = identities
         self._bodies: dict[Ref, bytes] = {}
@@ -95,6 +97,7 @@ class Snapshot:
         """Take in dumps that were given beside ours."""
         self.names += other.names
         self.remarks += other.remarks
+        self.alerts = [*(self.alerts or ()), *(other.alerts or ())]
         self._repeats += other._repeats
         self._complete |= other._complete
         self.collected = max(filter(None, [self.collected, other.collected]), default=None)
@@ -109,8 +112,9 @@ class Snapshot:
     def moment(self) -> Moment | None:
         if self.collected:
             return Moment(self.collected)
-        if not (objects := [each for each in self._dated.values() if each]):
-            return None
+        objects = [each for each in self._dated.values() if each]
+        if len(objects) * 10 < len(self.objects) and not any(each.object.metadata.uid for each in objects):
+            return None  # manifests, of which a few may have a date
         moment = moment_of(objects)
         return (
             moment._replace(at=self._last_event) if timedelta() < self._last_event - moment.at < SAME_MOMENT else moment
@@ -126,7 +130,7 @@ class Snapshot:
         complete = {(each.kind.label, each.namespace) for each in self._complete if each.layout in self.layouts}
         for kind, namespace in sorted(complete):
             yield Listed(at, kind, namespace)
-        for remark in self.remarks:
+        for remark in (*self.remarks, *(self.alerts or ()), *notice_of(self.alerts or ())):
             remark.at = at
             yield remark
         if self._repeats:

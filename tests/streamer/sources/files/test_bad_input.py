@@ -18,6 +18,11 @@ from tests.streamer.sources.evidence import (
 )
 
 POD = yaml.safe_dump(body("Pod/a/b"))
+# A release dates its list of images, and nothing else.
+RELEASE = [
+    {"kind": "ImageStream", "metadata": {"name": "4.2.0", "creationTimestamp": "2024-05-14T10:00:00Z"}},
+    *({"kind": "Namespace", "metadata": {"name": f"n{number}"}} for number in range(10)),
+]
 
 
 @pytest.mark.parametrize(
@@ -28,7 +33,7 @@ POD = yaml.safe_dump(body("Pod/a/b"))
         ("NAME   VERSION   AVAILABLE\ndns    4.1.0     True\n", "the table that `oc get` prints"),
         ("Name:         api\nNamespace:    shop\n", "oc describe"),
         ("apiVersion: v1\nclusters:\n- name: a\nkind: Config\n", "kubeconfig"),
-        ("[thresholds]\nunready_after = '1m'\n", "--config"),
+        ("[rules.stalled-rollout]\nunready_after = '1m'\n", "--config"),
         (
             {"Chart.yaml": "apiVersion: v2\nname: shop\nversion: 1.0.0\n"},
             "Chart.yaml looks like a Helm chart.*--release",
@@ -39,6 +44,9 @@ POD = yaml.safe_dump(body("Pod/a/b"))
         ('{"events": [{"logStreamName": "authenticator", "message": "hello"}]}', "kube-apiserver-audit"),
         ('{"level":"info","msg":"serving"}\n', "log of a container.*--logs"),
         ({"pods.txt": "NAME   READY\napi    0/1\n"}, "pods.txt looks like the table"),
+        ('{"status":"success","data":{"alerts":[]}}', "only alerts; give them beside"),
+        (yaml.safe_dump_all(RELEASE), "preflight --release"),
+        ("".join(f"---\n{json.dumps(each)}\n" for each in RELEASE), "preflight --release"),
         ("# v2 git bundle\n", "git clone"),
         ("Error from server (Forbidden): pods is forbidden\n", "a message from oc"),
         ("type: ADDED\nobject:\n  apiVersion: v1\n  kind: Pod\n  metadata:\n    name: a\n", "-o json"),

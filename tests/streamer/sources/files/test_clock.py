@@ -65,7 +65,7 @@ def test_a_lone_time_ahead_does_not_set_the_clock(save, others):
 
 
 def test_the_heartbeat_of_a_node_that_is_down_contradicts_nothing(save):
-    assert clock(save(listing(PODS[0], node("a", -DAY, ready="Unknown")))) == (0, "")
+    assert clock(save(listing(body("Secret/shop/tls", 0), node("a", -DAY, ready="Unknown")))) == (0, "")
 
 
 def test_a_few_objects_that_were_added_to_a_bundle_later(save):
@@ -104,3 +104,10 @@ def test_one_file_cannot_disagree_with_itself(save):
 def test_the_time_that_the_user_gives_wins(save, now, notices):
     report = Replay([str(save(listing(*PODS, event(HOUR, HOUR))))], now=stamp(now)).run().report
     assert (report.span.until, len(report.coverage.notices)) == (at(now), notices)
+
+
+def test_it_says_when_the_time_of_collection_would_help(save):
+    unready = {"phase": "Pending", "conditions": [{"type": "Ready", "status": "False", "lastTransitionTime": stamp(0)}]}
+    pod = body("Pod/shop/api-1", 0, status=unready)
+    assert "Pod/shop/api-1 may have been unready for longer" in clock(save(pod))[1]
+    assert clock(save(listing(pod, node("a", 0))))[1] == ""

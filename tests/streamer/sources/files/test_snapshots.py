@@ -111,7 +111,7 @@ def test_a_cut_off_archive_gives_the_files_before_the_cut(save):
 
 
 def test_dumps_given_together_are_one_moment(save):
-    facts = read(save(yaml.safe_dump(POD), "a"), save(operator("dns", True, 5), "b"))
+    facts = read(save(yaml.safe_dump(POD), "a"), save(operator("dns", False, 5), "b"))
     assert [each.at for each in only(Opened, facts)] == [at(5)]
     assert (len(refs(facts)), only(Notice, facts)) == (2, [])
 

@@ -3,6 +3,7 @@ import pytest
 from models.facts import (
     Applied,
     ConditionChanged,
+    Disrupted,
     Notice,
     Refused,
     Seen,
@@ -158,3 +159,33 @@ def test_a_job_log_whose_lines_are_quoted_in_a_field(save):
     quoted = (line.replace('"', r"\"") for line in plain.splitlines())
     wrapped = "".join(f'time="2024-05-14T12:00:00Z" level=info event="{line}" operator=dns\n' for line in quoted)
     assert read(save(wrapped + plain), year=2024) == read(save(wrapped), year=2024) == read(save(plain), year=2024)
+
+
+STOPPED = "stopped responding to GET requests over new connections"
+BACKEND = {"backend-disruption-name": "kube-api-new-connections", "connection": "new"}
+
+
+@pytest.mark.parametrize(
+    ("locator", "message"),
+    [
+        ({"keys": BACKEND}, {"reason": "DisruptionBegan", "humanMessage": STOPPED}),
+        ("ns/default disruption/kube-api connection/new", f"reason/DisruptionBegan request-audit-id/1 {STOPPED}"),
+        ("disruption/kube-api connection/new", STOPPED),
+    ],
+)
+def test_the_disruptions_that_ci_measured(save, locator, message):
+    others = [{"reason": each, "humanMessage": STOPPED} for each in ("DisruptionEnded", "DisruptionSamplerOutageBegan")]
+    items = [interval(1, locator, message, to=stamp(4)), interval(1, locator, message)]
+    items += [interval(4, {"keys": BACKEND}, each, to=stamp(9)) for each in others]
+    # A job's folder holds the same intervals in several files.
+    facts = read(save({name: {"items": items} for name in ("e2e-events.json", "e2e-timelines.json")}))
+    assert only(Disrupted | Seen, facts) == [Disrupted(at(1), "kube-api-new-connections", at(4), STOPPED)]
+
+
+def test_a_disruption_in_a_job_log(save):
+    line = (
+        f"May 14 10:00:01.000 - 3s E backend-disruption-name/kube-api-new-connections reason/DisruptionBegan {STOPPED}"
+    )
+    assert only(Disrupted, read(save(line), year=2024)) == [
+        Disrupted(at(1), "kube-api-new-connections", at(4), STOPPED)
+    ]
