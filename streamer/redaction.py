@@ -1,16 +1,15 @@
 """What may be written of an object. Every recording, export and page goes through here."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
 import msgspec
 
+from models import scrubbing
 from models.kinds import KINDS, Keep, kind_label
 from models.objects.documents import as_document
 from models.objects.meta import Annotations
 from models.objects.workloads import RELEASE_VARIABLES
-from models.words import without_url_credentials
 from streamer.sources.decode import NotAnObject, convert
 
 # Annotations are an allow-list: tools copy whole manifests, tokens and digests of Secrets into them.
@@ -46,9 +45,6 @@ _DROPPED = frozenset(
     }
 )
 
-# Older kubelets quote a failed hook's command line, in an Event and in the pod's status.
-_HOOK_COMMAND = re.compile(r"(?<=lifecycle hook) \(\[.*", re.DOTALL)
-
 
 def redact(body: bytes) -> bytes:
     """An object's JSON, on one line, without what may be a secret. It decodes to the same struct as before."""
@@ -66,8 +62,7 @@ def redacted_values(body: bytes) -> dict[str, Any]:
 def scrub(value: Any) -> Any:
     """Plain values, less the fields and the parts of text that may be secret. It may change its argument."""
     if type(value) is str:
-        text = without_url_credentials(value)
-        return _HOOK_COMMAND.sub(" failed", text) if "lifecycle hook" in text else text
+        return scrubbing.scrub(value) if " " in value or "=" in value or "://" in value else value  # names stay whole
     if type(value) is dict:
         return _scrub_fields(value)
     if type(value) in (list, tuple):
@@ -95,15 +90,15 @@ def _scrub_fields(fields: dict[str, Any]) -> dict[str, Any]:
         elif type(value) is dict:
             _scrub_fields(value)
         elif type(value) is str:
-            if "@" in value or "=" in value or "lifecycle hook" in value:
-                fields[name] = scrub(value)
+            if " " in value or "=" in value or "://" in value or scrubbing.is_text_field(name):
+                fields[name] = scrubbing.scrub(value)
         elif type(value) in (list, tuple):
             fields[name] = [_scrub_fields(each) if type(each) is dict else scrub(each) for each in value]
     return fields
 
 
 def _annotations(value: Any) -> Any:
-    return {name: scrub(each) for name, each in value.items() if name in _ANNOTATIONS} if type(value) is dict else None
+    return _scrub_fields({name: value[name] for name in value if name in _ANNOTATIONS}) if type(value) is dict else None
 
 
 def _variables(value: Any) -> Any:
@@ -117,15 +112,18 @@ def _variables(value: Any) -> Any:
 
 
 def _terminated(value: Any) -> Any:
-    """A termination message is the container's own output."""
-    return {name: each for name, each in value.items() if name != "message"} if type(value) is dict else None
+    if type(value) is not dict:
+        return None
+    message = scrubbing.termination_message(str(value.pop("message", None) or ""), value.get("exitCode"))
+    return _scrub_fields(value) | ({"message": message} if message else {})
 
 
 def _http_get(value: Any) -> Any:
     """A probe can carry a credential in its headers or its query."""
     if type(value) is not dict:
         return None
-    return {"port": value.get("port"), "path": str(value.get("path", "")).partition("?")[0]}
+    path = {"path": value["path"].partition("?")[0]} if type(value.get("path")) is str else {}
+    return {name: value[name] for name in ("port", "scheme") if name in value} | path
 
 
 def _labels(value: Any) -> Any:

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
+from models.scrubbing import scrub
+
 Json = dict[str, Any]
 
 # A field that holds the name of an object, and that object's kind.
@@ -110,7 +112,7 @@ def _status(fields: Json, depth: int) -> Json:
                 kept[key] = conditions
         elif type(value) is str:
             if MESSAGE_FIELD.fullmatch(key) and value:
-                kept[key] = value[:_LONGEST_MESSAGE]
+                kept[key] = _message(value)
             elif STATE_FIELD.search(key) and _WORDS.fullmatch(value):
                 kept[key] = value
             elif _COUNT_FIELD.search(key) and value.lower() in ("true", "false"):
@@ -140,6 +142,11 @@ def _conditions(value: Any) -> list[Json]:
     ]
 
 
+def _message(text: str) -> str:
+    """It is scrubbed before it is cut, as the cut could take the `@` that shows a password."""
+    return scrub(text[: 4 * _LONGEST_MESSAGE])[:_LONGEST_MESSAGE]
+
+
 def _is_scalar(value: Any) -> bool:
     return value is not None and type(value) not in (dict, list)
 
@@ -147,5 +154,5 @@ def _is_scalar(value: Any) -> bool:
 def _plain(part: str, value: Any) -> Any:
     if part == "observedGeneration":
         return value if type(value) is int else 0
-    text = str(value)[:_LONGEST_MESSAGE]
+    text = _message(str(value))
     return text.capitalize() if part == "status" and text.lower() in ("true", "false", "unknown") else text

@@ -5,10 +5,14 @@ from typing import Any
 from msgspec import Struct, field
 
 from models.objects.times import Time, is_odd, settle_times
+from models.scrubbing import scrub_on_creation
 
 
 class Part(Struct, frozen=True, rename="camel", omit_defaults=True, gc=False):
     """A piece of an object. Parts form trees, so the garbage collector need not track them."""
+
+    def __init_subclass__(cls) -> None:
+        scrub_on_creation(cls)
 
 
 class Dated(Part, frozen=True):

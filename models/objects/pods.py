@@ -1,9 +1,11 @@
 """Pods, and the pod spec that workloads share."""
 
 from msgspec import field
+from msgspec.structs import force_setattr
 
 from models.objects.meta import Dated, Named, Part, Status, Tagged
-from models.objects.times import Time
+from models.objects.times import Time, settle_times
+from models.scrubbing import termination_message
 
 
 class Source(Part, frozen=True):
@@ -90,12 +92,18 @@ class Waiting(Part, frozen=True):
 
 
 class Run(Dated, frozen=True):
-    """A container's run. Its termination message is the container's own output, so it is not read."""
+    """A container's run."""
 
     reason: str = ""
     exit_code: int = 0
     started_at: Time | None = None
     finished_at: Time | None = None
+    message: str = ""  # its termination message
+
+    def __post_init__(self) -> None:
+        settle_times(self)
+        if self.message:
+            force_setattr(self, "message", termination_message(self.message, self.exit_code))
 
 
 class ContainerState(Part, frozen=True):

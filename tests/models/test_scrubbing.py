@@ -1,7 +1,10 @@
+import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from models.objects.meta import Dated
+from models.objects.times import Time
 from models.scrubbing import scrub, scrub_output
 from tests.support.canaries import CANARY, LEAKS
 
@@ -66,3 +69,15 @@ def test_long_output_keeps_its_start_and_its_end():
     assert len(output) <= 2048
     assert output.startswith("panic: no config") and output.endswith("password=***\nexit status 2")
     assert scrub_output(output) == output
+
+
+def test_a_new_struct_scrubs_its_text_without_being_told_to():
+    class Sync(Dated, frozen=True):
+        name: str = ""
+        last_error: str = ""
+        at: Time | None = None
+
+    written = b'{"name": "token=a1", "lastError": "token=a1", "at": "0001-01-01T00:00:00Z"}'
+
+    assert msgspec.json.decode(written, type=Sync) == Sync("token=a1", "token=***", None)
+    assert Sync(last_error="token=a1").last_error == "token=***"

@@ -56,3 +56,22 @@ def test_what_is_no_object_is_refused_without_being_quoted(text):
     with pytest.raises(NotAnObject) as refusal:
         redact(text)
     assert CANARY not in str(refusal.value)
+
+
+def test_a_probe_keeps_its_port_scheme_and_timings_and_a_failed_run_its_message():
+    request = {"port": "web", "scheme": "HTTPS", "path": "/ready"}
+    secret = {"path": f"/ready?key={CANARY}", "httpHeaders": [{"name": "Auth", "value": CANARY}]}
+    timings = {"initialDelaySeconds": 5, "periodSeconds": 2, "timeoutSeconds": 1, "failureThreshold": 3}
+    probes = {"readinessProbe": {"httpGet": request | secret} | timings}
+    probes |= {"livenessProbe": {"exec": {"command": [CANARY]}} | timings}
+    ended = {"state": {"terminated": {"exitCode": 2, "message": f"no database at u:{CANARY}@tcp(db)/shop"}}}
+    pod = {"kind": "Pod", "spec": {"containers": [probes]}, "status": {"containerStatuses": [ended]}}
+
+    left = redacted_values(body(pod))
+
+    assert left["spec"]["containers"] == [
+        {"readinessProbe": {"httpGet": request} | timings, "livenessProbe": {"exec": {}} | timings}
+    ]
+    assert (
+        left["status"]["containerStatuses"][0]["state"]["terminated"]["message"] == "no database at u:***@tcp(db)/shop"
+    )

@@ -110,13 +110,20 @@ def _workload(**pod_fields):
 
 
 _OLM = "operators.coreos.com/v1alpha1"
-_ENDED = {"name": "app", "lastState": {"terminated": {"exitCode": 1, "message": CANARY}}}
+_ENDED = {
+    "name": "app",
+    "state": {"waiting": {"reason": "RunContainerError", "message": f'exec: "run {CANARY}": not found'}},
+    "lastState": {"terminated": {"exitCode": 1, "message": f"cannot open u:{CANARY}@tcp(db:3306)/shop"}},
+}
+_SUCCEEDED = {"name": "init", "state": {"terminated": {"exitCode": 0, "message": CANARY}}}
 
 PLANTED = [
     _object("v1", "Secret", data={"password": ENCODED}, stringData={"token": CANARY}),
     _object("v1", "ConfigMap", data={"password": CANARY}, binaryData={"key": ENCODED}),
     _object("v1", "ServiceAccount"),
-    _object("v1", "Pod", spec=pod_spec(), status={"containerStatuses": [_ENDED]}),
+    _object(
+        "v1", "Pod", spec=pod_spec(), status={"containerStatuses": [_ENDED], "initContainerStatuses": [_SUCCEEDED]}
+    ),
     *(_object("apps/v1", kind, spec=_workload()) for kind in ("Deployment", "ReplicaSet", "DaemonSet", "StatefulSet")),
     _object("batch/v1", "Job", spec={"template": _workload(restartPolicy="Never")["template"]}),
     _object(

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from models.facts import LogFound
 from models.logs.cause import cause_of_death
 from models.refs import Ref
+from models.scrubbing import scrub
 from streamer.sources.files.times import UNDATED
 
 _TAIL_LINES, _TAIL_WIDTH = 20, 500
@@ -18,7 +19,9 @@ _PREVIOUS = re.compile(r"previous(?:\.insecure)?\.log(?:\.gz)?$")
 
 def quoted_log(pod: Ref, container: str, path: str, end: bytes) -> LogFound:
     text = end[-_END_BYTES:].decode(errors="replace").rstrip()
-    tail = tuple(line.rstrip()[:_TAIL_WIDTH] for line in text.rsplit("\n", _TAIL_LINES)[-_TAIL_LINES:] if text)
+    # More is scrubbed than is kept, as a private key is known by its first line.
+    last = scrub("\n".join(text.rsplit("\n", 5 * _TAIL_LINES)[-5 * _TAIL_LINES :])).split("\n")
+    tail = tuple(line.rstrip()[:_TAIL_WIDTH] for line in last[-_TAIL_LINES:] if text)
     return LogFound(UNDATED, pod, container, path, tail, cause_of_death(text))
 
 

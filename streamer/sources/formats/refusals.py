@@ -2,7 +2,7 @@
 
 import re
 
-from models.words import without_url_credentials
+from models.scrubbing import WITHHELD, scrub
 
 _LONGEST = 1000
 _QUOTED_OBJECT = re.compile(
@@ -15,5 +15,5 @@ def refusal_message(text: str) -> str:
     """An invalid pod template is quoted whole, or as a diff, with the values of its environment."""
     if quoted := _QUOTED_OBJECT.search(text):
         end = max(text.rfind(closing, quoted.end()) for closing in ("}: ", "]: ", '": ', "): "))
-        text = text[: quoted.end()] + "…" + (text[end + 1 :] if end > 0 else "")
-    return without_url_credentials(_DIFF.split(text[:_LONGEST], maxsplit=1)[0].strip())
+        text = text[: quoted.end()] + WITHHELD + (text[end + 1 :] if end > 0 else "")
+    return scrub(_DIFF.split(text[: 4 * _LONGEST], maxsplit=1)[0])[:_LONGEST].strip()

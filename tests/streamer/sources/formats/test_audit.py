@@ -86,7 +86,7 @@ def test_of_bodies_only_the_name_is_kept(save):
     ]
     facts = read(save(lines(*entries)), bodies=True)
     assert changes(facts, Written) == [(1, "created", "Secret/shop/gen-x1")]
-    assert only(Refused, facts)[0].message == "spec.template: Invalid value: …: field is immutable"
+    assert only(Refused, facts)[0].message == "spec.template: Invalid value: ***: field is immutable"
     assert "canary" not in repr(facts)
 
 
