@@ -65,6 +65,9 @@ class NodeSpec(Part, frozen=True):
 
 class NodeInfo(Part, frozen=True):
     kubelet_version: str = ""
+    os_image: str = ""
+    container_runtime_version: str = ""
+    boot_id: str = field(default="", name="bootID")
 
 
 class NodeStatus(Status, frozen=True):
@@ -100,6 +103,7 @@ class EndpointSlice(Tagged, frozen=True):
 
 class BudgetSpec(Part, frozen=True):
     selector: Selector | None = None
+    unhealthy_pod_eviction_policy: str = ""
 
 
 class BudgetStatus(Status, frozen=True):

@@ -76,6 +76,7 @@ class PoolSpec(Part, frozen=True):
     paused: bool = False
     configuration: Named = Named()
     node_selector: Selector | None = None
+    max_unavailable: int | str = 1
 
 
 class PoolStatus(Status, frozen=True):
@@ -92,6 +93,14 @@ class MachineConfigPool(Tagged, frozen=True):
     @property
     def behind(self) -> bool:
         return self.status.updated_machine_count < self.status.machine_count
+
+    @property
+    def max_unavailable(self) -> int:
+        """How many nodes it updates at once. A percentage is rounded down, and the controller takes 0 as 1."""
+        stated = str(self.spec.max_unavailable)
+        digits = stated.removesuffix("%")
+        number = int(digits) if digits.isdecimal() and len(digits) < 10 else 1
+        return max(1, number if digits == stated else number * self.status.machine_count // 100)
 
 
 class Provider(Part, frozen=True):
