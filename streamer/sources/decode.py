@@ -3,7 +3,7 @@
 import operator
 import re
 from functools import lru_cache, reduce
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -13,11 +13,8 @@ from models.facts import Fact, Seen, Skipped
 from models.kinds import KINDS, kind_label, kind_spelled
 from models.objects.meta import Object, Other, Tagged, Undecoded
 from models.refs import Ref
-from streamer.sources.files import limits
-from streamer.sources.files.times import parse_time
+from streamer.sources.lenient import lenient
 from streamer.sources.observation import Observation, Record
-
-T = TypeVar("T")
 
 # As a field's type, this decodes an object in the same pass as what surrounds it. Call `identify` on the result.
 AnyTagged: Any = reduce(
@@ -26,11 +23,7 @@ AnyTagged: Any = reduce(
 
 _decode_tagged = msgspec.json.Decoder(AnyTagged).decode
 _decode_other = msgspec.json.Decoder(Undecoded).decode
-_PATH_STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
-_MOST_BAD_FIELDS = 50
-_TIME_KEYS = ("Time", "Timestamp", "time", "startedAt", "finishedAt")
 _KIND = re.compile(r"[A-Za-z][A-Za-z0-9-]*")
-_RFC_3339 = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z")
 
 
 class NotAnObject(ValueError):
@@ -84,24 +77,9 @@ def convert(document: object) -> tuple[Ref, Object]:
     if label in KINDS and document["kind"] != KINDS[label].name:
         document = document | {"kind": KINDS[label].name}
     if (decoded := lenient(document, Undecoded if issubclass(struct, Other) else struct)) is None:
-        raise NotAnObject("too many of its fields are malformed")
+        raise NotAnObject("its fields are malformed")
     assert isinstance(decoded, Object | Undecoded)
     return identify(decoded)
-
-
-def lenient(document: object, struct: type[T]) -> T | None:
-    """A null or malformed field is left out, but for a time or a number that is only spelled another way."""
-    for attempt in range(_MOST_BAD_FIELDS):
-        try:
-            return msgspec.convert(document, struct, strict=attempt == 0)
-        except msgspec.ValidationError as error:
-            if attempt == 0:
-                document = _tidied(document)
-            elif not _mend(document, str(error)):
-                break
-        except RecursionError:
-            break
-    return None
 
 
 def _cut_down(whole: Undecoded, label: str, struct: type[Other]) -> Other:
@@ -130,41 +108,3 @@ def _type_of(api_version: str, kind: str) -> tuple[str, type[Object]]:
     if known and known.name.lower() == kind.lower() and kind_label(api_version, known.name) == known.label:
         return known.label, known.struct or Other
     return kind_label(api_version, kind), Other
-
-
-def _tidied(value: Any, key: object = "", depth: int = 0) -> Any:
-    """A copy without nulls, and with its times respelled."""
-    if depth > limits.NESTING:
-        raise NotAnObject(limits.TOO_DEEP)
-    if isinstance(value, dict):
-        return {key: _tidied(each, key, depth + 1) for key, each in value.items() if each is not None}
-    if isinstance(value, list):
-        return [_tidied(each, "", depth + 1) for each in value if each is not None]
-    if str(key).endswith(_TIME_KEYS) and not (isinstance(value, str) and _RFC_3339.fullmatch(value)):
-        return at.isoformat() if (at := parse_time(value)) else value
-    return value
-
-
-def _mend(document: Any, error: str) -> bool:
-    """Deal with the field at a path as msgspec words it, such as `.spec.volumes[0].name`."""
-    problem, _, path = error.rpartition("`$")
-    steps = [name or int(index) for name, index in _PATH_STEP.findall(path)]
-    try:
-        parent = reduce(operator.getitem, steps[:-1], document)
-        value = parent[steps[-1]]
-        if "[...]" in path or problem.endswith("`key` in "):
-            # Hand-edited YAML leaves the quotes off labels such as `"1"` and `"true"`.
-            parent[steps[-1]] = {str(key): _as_text(each) for key, each in value.items()}
-            if parent[steps[-1]] == value:
-                del parent[steps[-1]]
-        elif problem.startswith("Expected `str") and isinstance(value, int | float):
-            parent[steps[-1]] = str(value)
-        else:
-            del parent[steps[-1]]
-    except (LookupError, TypeError, AttributeError):
-        return False
-    return True
-
-
-def _as_text(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)

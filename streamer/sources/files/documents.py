@@ -8,7 +8,7 @@ import msgspec
 
 from streamer.sources.files import limits
 from streamer.sources.files.limits import TOO_DEEP, Damaged
-from streamer.sources.files.size_checks import check_json, check_size, check_yaml
+from streamer.sources.files.size_checks import check_json, check_size, check_yaml, is_unfinished
 
 # Go writes these strings bare, and YAML 1.1 gives them a meaning that loaders refuse as a value.
 _BARE_SIGN = re.compile(r"(?<=[:-] )(=|<<)(?=[ \t]*\r?$)", re.MULTILINE)
@@ -26,8 +26,8 @@ def load_json(data: bytes) -> Any:
     check_json(data)
     try:
         value = msgspec.json.decode(data.decode(errors="replace"))
-    except msgspec.DecodeError as error:
-        raise Damaged(limits.CUT_OFF if "truncated" in str(error) else "it is not valid JSON") from None
+    except msgspec.DecodeError:
+        raise Damaged(limits.CUT_OFF if is_unfinished(data) else "it is not valid JSON") from None
     except RecursionError:
         raise Damaged(TOO_DEEP) from None
     return value

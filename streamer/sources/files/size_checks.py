@@ -45,6 +45,12 @@ def check_yaml(text: str) -> None:
         _measure_yaml(text)
 
 
+def is_unfinished(data: bytes) -> bool:
+    """Whether JSON ends inside a bracket."""
+    brackets = _brackets(_QUOTED.sub(b"", data))
+    return brackets.count(b"[") > brackets.count(b"]")
+
+
 def _brackets(data: bytes) -> bytes:
     return data.translate(_SQUARE, _NOT_BRACKETS)
 

@@ -13,7 +13,6 @@ from models.facts import ChangeType, Counted, Refused, SourceType, Written
 from models.kinds import KINDS
 from models.objects.meta import Named, Part
 from models.refs import Ref
-from streamer.sources.decode import lenient
 from streamer.sources.files.content import Content
 from streamer.sources.files.documents import json_values, load_json
 from streamer.sources.files.limits import Damaged
@@ -23,6 +22,7 @@ from streamer.sources.files.size_checks import SHORT_BYTES, check_json
 from streamer.sources.files.times import UNCLEAR, UNDATED, parse_time
 from streamer.sources.formats.base import Damage, Format, Sample, without_prefix
 from streamer.sources.formats.refusals import refusal_message
+from streamer.sources.lenient import lenient
 from streamer.sources.observation import Record
 
 _KINDS = {(kind.group, kind.plural): kind for kind in KINDS.values()}

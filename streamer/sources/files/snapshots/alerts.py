@@ -12,11 +12,11 @@ from models.kinds import kind_spelled
 from models.objects.meta import Part
 from models.refs import Ref
 from models.words import listing
-from streamer.sources.decode import lenient
 from streamer.sources.files.documents import load_json
 from streamer.sources.files.limits import Damaged
 from streamer.sources.files.pasted import without_framing
 from streamer.sources.files.times import UNDATED, parse_time
+from streamer.sources.lenient import lenient
 
 _PROMETHEUS = re.compile(rb'"data"\s*:\s*\{\s*"(?:alerts|groups)"\s*:\s*\[')
 _ALERTMANAGER = re.compile(rb'^\s*\[\s*\{\s*"(?:labels|annotations|endsAt|fingerprint)"(?s:.*?)"alertname"', re.M)
