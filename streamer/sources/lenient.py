@@ -1,5 +1,6 @@
 """Decode a document that does not quite fit its struct, as hand-edited and converted files do not."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
@@ -11,7 +12,7 @@ from streamer.sources.files.times import parse_time
 T = TypeVar("T")
 
 _SCALARS: dict[type[inspect.Type], type] = {inspect.IntType: int, inspect.FloatType: float, inspect.BoolType: bool}
-_type_info = cache(inspect.type_info)
+_type_info: Callable[[type], inspect.Type] = cache(inspect.type_info)
 
 
 def lenient(document: object, struct: type[T]) -> T | None:
@@ -49,6 +50,8 @@ def _fitted(value: Any, wanted: inspect.Type) -> Any:
             return parse_time(value)
         case inspect.AnyType(), _:
             return value
+        case inspect.LiteralType(), _:
+            return value if value in wanted.values else None
     try:
         return msgspec.convert(value, _SCALARS.get(type(wanted)), strict=False)
     except msgspec.ValidationError:

@@ -80,7 +80,7 @@ def test_a_server_that_is_no_api_server(plane):
     [
         (b"", "no current context"),
         (f"users: [{{token: {SECRET}".encode(), "not valid YAML"),
-        (f"users: {SECRET}".encode(), "users is malformed"),
+        (f"users: {SECRET}".encode(), "$.users"),
         (SECRET.encode(), "not a kubeconfig"),
         (b"\x89PNG\xff\x00", "kubeconfig"),
         (b"current-context: gone", "no context 'gone'"),

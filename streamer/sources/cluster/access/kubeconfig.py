@@ -138,7 +138,7 @@ def _in_cluster() -> Target | None:
 
 
 def _read(path: Path) -> _File:
-    # A parser's message can quote the file, and so a token. Only the place of the error is passed on.
+    # The YAML parser's message can quote the file, and so a token. msgspec's names only a place and two types.
     try:
         data = path.read_bytes()
         file = msgspec.convert(_set_fields(ryaml.loads(data.decode(json.detect_encoding(data))) or {}), _File)
@@ -147,8 +147,7 @@ def _read(path: Path) -> _File:
     except UnicodeDecodeError:
         raise InputError(f"the kubeconfig {path} is not UTF-8 or UTF-16 text") from None
     except msgspec.ValidationError as error:
-        place = str(error).partition(" - at `$.")[2].rstrip("`") or "its top level"
-        raise InputError(f"{path} is not a kubeconfig: {place} is malformed") from None
+        raise InputError(f"{path} is not a kubeconfig: {error}") from None
     except (ryaml.InvalidYamlError, TypeError, RecursionError):
         raise InputError(f"the kubeconfig {path} is not valid YAML") from None
     for entry in (*file.clusters, *file.users):
