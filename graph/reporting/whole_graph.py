@@ -13,7 +13,7 @@ def whole_graph(state: ClusterState, findings: Sequence[Finding]) -> Graph:
     release = state.release
     edges = {(edge.first, edge.then): edge for edge in (release.edges() if release else ())}
     nodes = {node.id: node for node in (release.nodes() if release else ())}
-    nodes |= {str(ref): GraphNode(str(ref), ref.kind) for ref in state.operators.tracks if ref in state.store.entries}
+    nodes |= {str(ref): GraphNode(str(ref), ref.kind) for ref in state.operators.states if ref in state.store.entries}
     derived = (
         edge for ref, entry in state.store.entries.items() if not entry.deleted for edge in derived_edges(state, ref)
     )

@@ -6,7 +6,7 @@ from typing import Literal
 
 from graph.cluster_state import ClusterState
 from graph.queries.messages import named_operators
-from graph.rollout.operators.track import ACTIVE
+from graph.rollout.operators.state import ACTIVE
 from models.machines import Health, Phase
 from models.objects.openshift import ClusterVersion, MachineConfigPool
 from models.refs import CLUSTER_VERSION, Ref
@@ -20,7 +20,7 @@ def waiting_on(state: ClusterState) -> list[Ref]:
         return []
     said = (state.version_condition(type) for type in ("Progressing", "Failing"))
     named = {ref for each in said if each and each.status != "False" for ref in named_operators(each.message)}
-    tracks = state.operators.tracks
+    tracks = state.operators.states
     active = {ref for ref, track in tracks.items() if ref.kind == "ClusterOperator" and track.phase in ACTIVE}
     done = {ref for ref in named & tracks.keys() if tracks[ref].phase is Phase.CURRENT}
     unwell = {ref for ref in done if tracks[ref].health in (Health.DEGRADED, Health.UNAVAILABLE)}

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from msgspec.structs import replace
 
 from graph.release.cvo_order import ReleaseOrder
-from graph.rollout.operators.track import ACTIVE
+from graph.rollout.operators.state import ACTIVE
 from models.machines import Health, Phase
 from models.refs import Ref
 from models.report import Operator, Stage

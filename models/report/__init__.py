@@ -22,13 +22,14 @@ from models.report.graph import Graph, GraphEdge, GraphNode
 from models.report.nodes import NodeStep, NodeUpdate, Pool
 from models.report.operators import Operator, Transition
 from models.report.rollouts import Rollout, RolloutStep
-from models.report.update import Cluster, Disruption, Leg, Remaining, Stage
+from models.report.update import Cluster, Disruption, Downtime, Leg, Remaining, Stage
 
 __all__ = [
     "Certainty",
     "Cluster",
     "Coverage",
     "Disruption",
+    "Downtime",
     "Evidence",
     "FieldChange",
     "Finding",
@@ -77,7 +78,8 @@ class Report(Struct, frozen=True, kw_only=True):
     resources: tuple[Resource, ...] = ()  # each custom resource that has a status
     not_ready: tuple[Resource, ...] = ()  # what is failed or progressing, of any kind, and in no open finding
     rollouts: tuple[Rollout, ...] = ()
-    disruptions: tuple[Disruption, ...] = ()
+    disruptions: tuple[Disruption, ...] = ()  # in order of time
+    downtime: tuple[Downtime, ...] = ()  # their totals, the longest first
 
 
 class OperatorStep(Struct, frozen=True, tag_field="type", tag="transition"):

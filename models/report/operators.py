@@ -34,3 +34,4 @@ class Operator(Struct, frozen=True, kw_only=True):
     started: datetime | None = None  # when its latest rollout began
     finished: datetime | None = None
     note: str = ""  # why it waits, where the release's order says
+    message: str = ""  # a ClusterOperator's own words, while it is unhealthy or Progressing

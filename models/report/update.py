@@ -11,7 +11,7 @@ class Remaining(Struct, frozen=True):
 
     least: int
     most: int
-    basis: str
+    basis: str  # it completes "judging by …"
 
 
 class Cluster(Struct, frozen=True, kw_only=True):
@@ -25,8 +25,12 @@ class Cluster(Struct, frozen=True, kw_only=True):
     started: datetime | None = None
     completed: datetime | None = None
     message: str = ""  # ClusterVersion's own words: of Failing while that is not False, else of Progressing
-    percent: int | None = None
-    remaining: Remaining | None = None
+    percent: int | None = None  # of the control plane's install or update
+    remaining: Remaining | None = None  # until every unpaused pool is done too; null while stalled
+    update_type: Literal["upgrade", "rollback", "multi-arch"] | None = None
+    from_partial: bool = False  # the update to `from_version` never completed
+    requested: str | None = None  # a version or an image that was asked for, and is not being applied
+    unseen: tuple[str, ...] = ()  # ClusterOperators that the cluster must have, and that the evidence has not shown
 
 
 class Disruption(Struct, frozen=True):
@@ -38,12 +42,23 @@ class Disruption(Struct, frozen=True):
     reason: str
 
 
+class Downtime(Struct, frozen=True):
+    """One object's disruptions together."""
+
+    object: str
+    times: int
+    seconds: int  # periods that overlap count once
+    ongoing: bool
+    reason: str  # of the longest
+
+
 class Stage(Struct, frozen=True):
-    """Operators that update side by side: a run level or, without a release, what the times suggest."""
+    """Operators that update side by side: a run level, or what the times suggest."""
 
     name: str
     operators: tuple[str, ...]
-    inferred: bool
+    inferred: bool  # it was not read from a release
+    assumed: bool = False  # it is a run level that OpenShift's releases are known to have
 
 
 class Leg(Struct, frozen=True):

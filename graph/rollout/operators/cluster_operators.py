@@ -1,11 +1,11 @@
-"""How a ClusterOperator, with the Deployment that runs it, reads as signs."""
+"""How a ClusterOperator, with the Deployment that runs it, reads as signals."""
 
 from collections.abc import Iterator
 from datetime import datetime
 
 from graph.queries.workloads import rolled_at
-from graph.rollout.operators.roster import Roster
-from graph.rollout.operators.track import Reading, Sign, Track
+from graph.rollout.operators.state import OperatorState, OperatorStatus, Signal
+from graph.rollout.operators.workload_index import WorkloadIndex
 from models.machines import Phase, Progress, Symptom
 from models.objects.meta import Condition, Object
 from models.objects.openshift import ClusterOperator
@@ -30,24 +30,26 @@ def said(condition: Condition) -> str:
     return f"{condition.type}={condition.status}" + (f": {words}" if words else "")
 
 
-def read_cluster_operator(store: ObjectStore, update: Update, track: Track, roster: Roster) -> Reading:
-    entry = store.entries[track.ref]
+def read_cluster_operator(
+    store: ObjectStore, update: Update, state: OperatorState, index: WorkloadIndex
+) -> OperatorStatus:
+    entry = store.entries[state.ref]
     operator = entry.object
     assert isinstance(operator, ClusterOperator)
     if entry.deleted:
-        return Reading(track.ref.name, operator.version, [Sign(Progress.GONE, "deleted")])
-    moved = _Move(store, update, roster.own.get(track.ref))
-    progress = _progress(entry, operator, update, track, moved)
-    if progress.signal is Progress.ARRIVED and progress.since and moved.at and not update.is_install:
+        return OperatorStatus(state.ref.name, operator.version, [Signal(Progress.GONE, "deleted")])
+    moved = _OwnRollout(store, update, index.own.get(state.ref))
+    progress = _progress(entry, operator, update, state, moved)
+    if progress.value is Progress.ARRIVED and progress.since and moved.at and not update.is_install:
         # Nodes reboot last, and that sets operators Progressing again long after their own update.
-        reboots = _Move(store, update, roster.own.get(NODE_OPERATOR)).at
+        reboots = _OwnRollout(store, update, index.own.get(NODE_OPERATOR)).at
         if reboots and moved.at < reboots < progress.since:
             progress = progress._replace(since=moved.at)
-    signs = [progress, _health(entry, operator)]
-    return Reading(track.ref.name, operator.version, signs, list(_earlier(entry, update, moved)))
+    signals = [progress, _health(entry, operator)]
+    return OperatorStatus(state.ref.name, operator.version, signals, list(_earlier(entry, update, moved)))
 
 
-class _Move:
+class _OwnRollout:
     """What the operator's own Deployment did in this install or update."""
 
     def __init__(self, store: ObjectStore, update: Update, own: Ref | None) -> None:
@@ -62,32 +64,34 @@ class _Move:
         self.at = self.at if self.begun and timely else None
 
 
-def _progress(entry: Entry, operator: ClusterOperator, update: Update, track: Track, moved: _Move) -> Sign:
+def _progress(
+    entry: Entry, operator: ClusterOperator, update: Update, state: OperatorState, moved: _OwnRollout
+) -> Signal:
     progressing = operator.condition("Progressing")
     changed = progressing.last_transition_time if progressing else None
     fresh = bool(changed and (update.started is None or changed >= update.started))
     busy = progressing if progressing and progressing.status == "True" and fresh else None
     if _arrived(entry, operator, update, settled=fresh and not busy, moved=moved):
         since = _arrival(operator, update, changed if fresh and not busy else None, moved)
-        return Sign(Progress.ARRIVED, f"reports {operator.version or update.target}", since)
+        return Signal(Progress.ARRIVED, f"reports {operator.version or update.target}", since)
     if moved.begun and moved.deployment:
         if busy and not (moved.at and changed and changed < moved.at.replace(microsecond=0)):
-            return Sign(Progress.WORKING, said(busy), changed)
-        if moved.deployment.rolled_out or track.phase is Phase.UPDATING:
-            return Sign(Progress.WORKING, f"{moved.ref} has rolled out", moved.at)
-        return Sign(Progress.ROLLING, f"{moved.ref} rolls", moved.at)
+            return Signal(Progress.WORKING, said(busy), changed)
+        if moved.deployment.rolled_out or state.phase is Phase.UPDATING:
+            return Signal(Progress.WORKING, f"{moved.ref} has rolled out", moved.at)
+        return Signal(Progress.ROLLING, f"{moved.ref} rolls", moved.at)
     if (entry.witnessed or entry.has_body) and not has_reported(operator):
-        return Sign(Progress.SILENT, "has no conditions", entry.created)
+        return Signal(Progress.SILENT, "has no conditions", entry.created)
     # Before its turn, an operator can be Progressing for reasons of its own. Its Deployment tells those apart.
     if busy and (moved.deployment is None or update.is_install):
-        return Sign(Progress.WORKING, said(busy), changed)
+        return Signal(Progress.WORKING, said(busy), changed)
     if update.source != update.target and any(each.version == update.target for each in operator.status.versions):
-        return Sign(Progress.WORKING, f"reports {update.target} for some of its parts", changed if fresh else None)
+        return Signal(Progress.WORKING, f"reports {update.target} for some of its parts", changed if fresh else None)
     reason = f"still at {operator.version}" if operator.version else "has not reported the target version"
-    return Sign(Progress.BEHIND, reason, update.started)
+    return Signal(Progress.BEHIND, reason, update.started)
 
 
-def _arrived(entry: Entry, operator: ClusterOperator, update: Update, settled: bool, moved: _Move) -> bool:
+def _arrived(entry: Entry, operator: ClusterOperator, update: Update, settled: bool, moved: _OwnRollout) -> bool:
     if not operator.version:
         # A list of changes shows no version for an operator that was born with it.
         born_ready = entry.witnessed and settled and operator.condition("Available", "True") is not None
@@ -97,7 +101,9 @@ def _arrived(entry: Entry, operator: ClusterOperator, update: Update, settled: b
     return operator.version == update.target or not (update.target or update.under_way)
 
 
-def _arrival(operator: ClusterOperator, update: Update, settled: datetime | None, moved: _Move) -> datetime | None:
+def _arrival(
+    operator: ClusterOperator, update: Update, settled: datetime | None, moved: _OwnRollout
+) -> datetime | None:
     """A version has no timestamp, so take the nearest thing that has."""
     available = operator.condition("Available", "True")
     since = available.last_transition_time if available and update.is_install else settled or moved.at
@@ -106,24 +112,24 @@ def _arrival(operator: ClusterOperator, update: Update, settled: datetime | None
     return since or update.started
 
 
-def _health(entry: Entry, operator: ClusterOperator) -> Sign:
+def _health(entry: Entry, operator: ClusterOperator) -> Signal:
     available, degraded = operator.condition("Available"), operator.condition("Degraded")
     if available and available.status == "False":
-        return Sign(Symptom.DOWN, said(available), available.last_transition_time)
+        return Signal(Symptom.DOWN, said(available), available.last_transition_time)
     if degraded and degraded.status == "True":
-        return Sign(Symptom.IMPAIRED, said(degraded), degraded.last_transition_time)
+        return Signal(Symptom.IMPAIRED, said(degraded), degraded.last_transition_time)
     # A list of changes leaves out the condition that never changed.
     if available.status == "True" if available else (degraded and not entry.has_body):
         times = [each.last_transition_time for each in (available, degraded) if each and each.last_transition_time]
-        return Sign(Symptom.WELL, "available, and not degraded", max(times, default=None))
-    return Sign(Symptom.UNTOLD, "does not say whether it is available")
+        return Signal(Symptom.WELL, "available, and not degraded", max(times, default=None))
+    return Signal(Symptom.UNTOLD, "does not say whether it is available")
 
 
-def _earlier(entry: Entry, update: Update, moved: _Move) -> Iterator[Sign]:
+def _earlier(entry: Entry, update: Update, moved: _OwnRollout) -> Iterator[Signal]:
     if not (update.started and entry.created):
         return
     if update.is_install or entry.created >= update.started:
-        yield Sign(Progress.SILENT, "created", min(entry.created, moved.at or entry.created))
+        yield Signal(Progress.SILENT, "created", min(entry.created, moved.at or entry.created))
     else:
-        yield Sign(Progress.BEHIND, f"the update to {update.target} began", update.started)
-    yield Sign(Progress.ROLLING, f"{moved.ref} rolls", moved.at)
+        yield Signal(Progress.BEHIND, f"the update to {update.target} began", update.started)
+    yield Signal(Progress.ROLLING, f"{moved.ref} rolls", moved.at)

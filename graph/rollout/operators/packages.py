@@ -1,8 +1,8 @@
-"""How an OLM package, a Subscription with its chain of ClusterServiceVersions, reads as signs."""
+"""How an OLM package, a Subscription with its chain of ClusterServiceVersions, reads as signals."""
 
 import re
 
-from graph.rollout.operators.track import Reading, Sign, Track
+from graph.rollout.operators.state import OperatorState, OperatorStatus, Signal
 from models.machines import Phase, Progress, Symptom
 from models.objects.olm import ClusterServiceVersion, Subscription
 from models.objects.workloads import Deployment
@@ -34,30 +34,32 @@ def deployments_of(store: ObjectStore, package: Ref) -> list[Ref]:
     return [ref for csv in versions_of(store, package) for ref in store.owned_by(csv) if ref.kind == "Deployment"]
 
 
-def read_package(store: ObjectStore, track: Track) -> Reading:
-    subscription = store.get(track.ref, Subscription)
-    name = (subscription.spec.name if subscription else track.name) or track.ref.name
-    chain = versions_of(store, track.ref)
+def read_package(store: ObjectStore, state: OperatorState) -> OperatorStatus:
+    subscription = store.get(state.ref, Subscription)
+    name = (subscription.spec.name if subscription else state.name) or state.ref.name
+    chain = versions_of(store, state.ref)
     if not chain:
         if subscription is None:
-            return Reading(name, track.version, [Sign(Progress.GONE, "deleted")])
-        return Reading(name, "", [Sign(Progress.SILENT, "subscribed", subscription.metadata.creation_timestamp)])
+            return OperatorStatus(name, state.version, [Signal(Progress.GONE, "deleted")])
+        return OperatorStatus(
+            name, "", [Signal(Progress.SILENT, "subscribed", subscription.metadata.creation_timestamp)]
+        )
     ref, newest = list(chain.items())[-1]
     status = newest.status
     version = newest.spec.version or ref.name
     said = f"{ref.name} is {status.phase or 'new'}" + (f": {status.message}" if status.message else "")
     # A broken CSV goes round and round through Succeeded. That is its health, and no new rollout.
-    arrived = status.phase == "Succeeded" or (track.phase is Phase.CURRENT and track.version == version)
+    arrived = status.phase == "Succeeded" or (state.phase is Phase.CURRENT and state.version == version)
     rolling = status.phase in ("Installing", "Failed")
     progress = Progress.ARRIVED if arrived else Progress.ROLLING if rolling else Progress.BEHIND
-    deployments = [each for ref in deployments_of(store, track.ref) if (each := store.get(ref, Deployment))]
+    deployments = [each for ref in deployments_of(store, state.ref) if (each := store.get(ref, Deployment))]
     if status.phase == "Failed" or (arrived and any(each.wanted and not each.ready for each in deployments)):
-        health = Sign(Symptom.DOWN, said if status.phase != "Succeeded" else "its Deployment has no ready pod")
+        health = Signal(Symptom.DOWN, said if status.phase != "Succeeded" else "its Deployment has no ready pod")
     elif arrived or len(chain) > 1:
-        health = Sign(Symptom.WELL, said)
+        health = Signal(Symptom.WELL, said)
     else:
-        health = Sign(Symptom.UNTOLD, said)
+        health = Signal(Symptom.UNTOLD, said)
     since = status.last_transition_time
-    earlier = [Sign(Progress.BEHIND, f"{ref.name} was created", newest.metadata.creation_timestamp)]
-    signs = [Sign(progress, said, since), health._replace(since=since)]
-    return Reading(name, version if arrived else track.version, signs, earlier)
+    earlier = [Signal(Progress.BEHIND, f"{ref.name} was created", newest.metadata.creation_timestamp)]
+    signals = [Signal(progress, said, since), health._replace(since=since)]
+    return OperatorStatus(name, version if arrived else state.version, signals, earlier)

@@ -62,7 +62,7 @@ class EarlyClusterOperator(Rule[Ref]):
         if entry is None or entry.created is None or not self._in_update(entry, entry.created):
             return
         created = entry.created
-        own = self.state.operators.roster.own.get(key)
+        own = self.state.operators.workload_index.own.get(key)
         deployed = self.store.entries[own].created if own else None
         until = None if key in self._silent else self._spoke.get(key) or self._spoke_unseen(entry, created, deployed)
         if not self.lasted(created, WARN, until):

@@ -80,7 +80,7 @@ class PrematureVersion(Rule[Ref]):
             self._taking.remove(ref)
             self._took[ref] = change.at
         matters = self._announced and (renewed or done) and change.how is not ChangeType.LISTED
-        operator = self.state.operators.roster.operator_of.get(ref) if matters else None
+        operator = self.state.operators.workload_index.operator_of.get(ref) if matters else None
         if operator is None or (told := self._announced.get(operator)) is None:
             return
         if renewed and told.witnessed and change.witnessed and self._is_release(change, body, told.version):

@@ -115,7 +115,7 @@ class LateBinding(Rule[Ref]):
         shipped = any(each.kind == "ClusterVersion" for each in entry.object.metadata.owner_references)
         born = (each.created for each in (entry, self.store.present(unbound.account)) if each and each.created)
         new = update.under_way and (update.is_install or any(map(update.during_update, born)))
-        return new and (shipped or ref in self.state.operators.roster.own.values())
+        return new and (shipped or ref in self.state.operators.workload_index.own.values())
 
     def _claim(self, workload: Ref, unbound: Unbound, until: datetime | None) -> Claim:
         account, (binding, bound_at) = unbound.account, unbound.bound or (None, None)

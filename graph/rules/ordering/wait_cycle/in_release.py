@@ -148,7 +148,7 @@ class ReleaseCycle(Rule[Pair]):
         # An install runs every component at once.
         if gate is None or (update.is_install and not order.in_series(gate, need)):
             return None
-        track = self.state.operators.tracks.get(gate) if gate.kind == "ClusterOperator" else None
+        track = self.state.operators.states.get(gate) if gate.kind == "ClusterOperator" else None
         return None if track and track.version == update.target != update.source and track.version else gate
 
     def _still_needs(self, held: Ref, need: Ref) -> bool:

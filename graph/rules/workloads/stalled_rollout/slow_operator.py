@@ -8,7 +8,7 @@ from graph.engine.rule import Rule
 from graph.queries.messages import operators_said_slow
 from graph.queries.node_outages import outages
 from graph.rollout.operators.cluster_operators import said
-from graph.rollout.operators.track import ACTIVE
+from graph.rollout.operators.state import ACTIVE
 from graph.rules.workloads.stalled_rollout import ABOUT
 from models.refs import CLUSTER_VERSION, Ref
 from models.report import Severity
@@ -39,7 +39,7 @@ class SlowOperator(Rule[Ref]):
             self.enqueue(operator)
 
     def evaluate(self, key: Ref) -> Iterator[Claim]:
-        update, track = self.state.update, self.state.operators.tracks.get(key)
+        update, track = self.state.update, self.state.operators.states.get(key)
         if not (update.is_update and update.under_way and track and track.started and track.phase in ACTIVE):
             return
         told = self.state.version_condition("Progressing")

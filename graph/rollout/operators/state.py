@@ -15,25 +15,25 @@ ACTIVE = (Phase.DEPLOYING, Phase.UPDATING)
 _LULL = timedelta(minutes=3)
 
 
-class Sign(NamedTuple):
+class Signal(NamedTuple):
     """An input to a machine. `since` is when the objects say that it began, for when we did not see it begin."""
 
-    signal: Progress | Symptom
+    value: Progress | Symptom
     reason: str
     since: datetime | None = None
 
 
-class Reading(NamedTuple):
+class OperatorStatus(NamedTuple):
     """An operator as its objects show it now."""
 
     name: str
     version: str
-    signs: Sequence[Sign]
-    earlier: Sequence[Sign] = ()  # what its timestamps say came before
+    signals: Sequence[Signal]
+    earlier: Sequence[Signal] = ()  # what its timestamps say came before
 
 
 @dataclass(slots=True)
-class Track:
+class OperatorState:
     ref: Ref
     name: str = ""
     version: str = ""
@@ -48,22 +48,22 @@ class Track:
     def phase_since(self) -> datetime:
         return next(step.at for step in reversed(self.transitions) if step.machine == "phase")
 
-    def follow(self, reading: Reading, at: datetime) -> list[Transition]:
-        """Take a reading that was made as things happened."""
-        self.name, self.version = reading.name, reading.version
-        return [step for sign in reading.signs if (step := self._step(sign, at, inferred=False))]
+    def follow(self, status: OperatorStatus, at: datetime) -> list[Transition]:
+        """Apply a status that was seen as it changed."""
+        self.name, self.version = status.name, status.version
+        return [step for signal in status.signals if (step := self._step(signal, at, inferred=False))]
 
-    def catch_up(self, reading: Reading, now: datetime) -> list[Transition]:
-        """Take a reading of things that happened unseen, and date them by the objects' own timestamps."""
-        self.name, self.version = reading.name, reading.version
-        earlier = [sign for sign in reading.earlier if sign.since] if self.phase is None else []
+    def catch_up(self, status: OperatorStatus, now: datetime) -> list[Transition]:
+        """Apply a status that changed unseen, and date its steps by the objects' own timestamps."""
+        self.name, self.version = status.name, status.version
+        earlier = [signal for signal in status.earlier if signal.since] if self.phase is None else []
         floor = self.transitions[-1].at if self.transitions else None
         floors = {Progress: floor, Symptom: floor}
         steps = []
-        for sign in (*earlier, *reading.signs):
-            at = min(sign.since or now, now)
-            floors[type(sign.signal)] = at = max(at, floors[type(sign.signal)] or at)
-            if step := self._step(sign, at, inferred=True):
+        for signal in (*earlier, *status.signals):
+            at = min(signal.since or now, now)
+            floors[type(signal.value)] = at = max(at, floors[type(signal.value)] or at)
+            if step := self._step(signal, at, inferred=True):
                 steps.append(step)
         self.transitions.sort(key=lambda step: step.at)
         return sorted(steps, key=lambda step: step.at)
@@ -86,19 +86,19 @@ class Track:
             finished=self.finished,
         )
 
-    def _step(self, sign: Sign, at: datetime, inferred: bool) -> Transition | None:
-        if isinstance(sign.signal, Progress):
-            phase = PHASES[self.phase].get(sign.signal, self.phase)
+    def _step(self, signal: Signal, at: datetime, inferred: bool) -> Transition | None:
+        if isinstance(signal.value, Progress):
+            phase = PHASES[self.phase].get(signal.value, self.phase)
             if phase is None or phase is self.phase:
                 return None
-            step = Transition(at, "phase", self.phase, phase, in_full(sign.reason), inferred)
+            step = Transition(at, "phase", self.phase, phase, in_full(signal.reason), inferred)
             self._time(phase, at, inferred)
             self.phase = phase
         else:
-            health = HEALTHS[self.health].get(sign.signal, self.health)
+            health = HEALTHS[self.health].get(signal.value, self.health)
             if health is self.health:
                 return None
-            step = Transition(at, "health", self.health, health, in_full(sign.reason), inferred)
+            step = Transition(at, "health", self.health, health, in_full(signal.reason), inferred)
             self.health = health
         self.transitions.append(step)
         return step

@@ -18,7 +18,7 @@ _LONG_RUNNING = ("Deployment", "DaemonSet", "StatefulSet")
 _FILLER = {"openshift", "cluster", "operator"}
 
 
-class Roster:
+class WorkloadIndex:
     def __init__(self, store: ObjectStore) -> None:
         self.own: dict[Ref, Ref] = {}  # an operator's Deployment
         self.operands: dict[Ref, list[Ref]] = {}
@@ -36,7 +36,7 @@ class Roster:
         self.operator_of = {each: operator for operator in self._related for each in self.workloads(operator)}
 
     def could_claim(self, ref: Ref, workload: Object) -> bool:
-        """Whether this workload's coming or going can change the roster. Most in a large cluster cannot."""
+        """Whether this workload's coming or going can change the index. Most in a large cluster cannot."""
         shipped = isinstance(workload, Deployment) and _shipped_in_release(workload)
         return shipped or bool(self._near(ref))
 
@@ -44,7 +44,7 @@ class Roster:
         own = self.own.get(operator)
         return [*([own] if own else []), *self.operands.get(operator, ())]
 
-    def differences(self, earlier: "Roster") -> list[Ref]:
+    def differences(self, earlier: "WorkloadIndex") -> list[Ref]:
         """The operators whose edges are not the same in both."""
         operators = earlier._related | self._related
         return [each for each in operators if self._entry(each) != earlier._entry(each)]
