@@ -10,7 +10,7 @@ from graph.queries import controllers, shortages
 from graph.release.cvo_order import ReleaseOrder
 from graph.rollout.nodes import NodeUpdates
 from graph.rollout.operators.tracker import Operators
-from models.facts import ConditionChanged, Disrupted, LogFound, VersionReported
+from models.facts import ChangeType, ConditionChanged, Disrupted, LogFound, VersionReported
 from models.objects.meta import Condition
 from models.objects.openshift import ClusterVersion
 from models.refs import CLUSTER_VERSION, Ref
@@ -72,6 +72,15 @@ class ClusterState:
             self.update.apply_condition(fact.condition, fact.at)
         return changes
 
+    def apply_log(self, log: LogFound) -> Sequence[Change]:
+        """A newer copy replaces the older. The pod counts as listed again, so that rules read the log."""
+        others = (
+            each for each in self.logs.get(log.ref, ()) if (each.container, each.path) != (log.container, log.path)
+        )
+        self.logs[log.ref] = [*others, log]
+        pod = self.store.present(log.ref)
+        return [Change(log.at, log.ref, ChangeType.LISTED, pod.object, pod.object)] if pod and log.cause else ()
+
     def fit_release(self) -> None:
         """Leave out the manifests that this cluster does not take."""
         if self.release:
@@ -82,6 +91,7 @@ class ClusterState:
         for ref in self.store.expire(self.now):
             self.graph.drop(ref)
             self.complaints.drop(ref)
+            self.logs.pop(ref, None)
 
     def forget(self, before: datetime) -> None:
         for ref in self.store.forget(before):

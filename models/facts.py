@@ -7,7 +7,7 @@ from msgspec import Struct, field
 
 from models.objects.meta import Condition, Object
 from models.refs import Ref
-from models.scrubbing import scrub
+from models.scrubbing import scrub_on_creation
 
 REQUESTS = "record of requests"  # among the kinds that a rule needs: a source of Refused or Applied facts
 
@@ -33,6 +33,9 @@ class SourceType(StrEnum):
 
 class Fact(Struct, gc=False):
     at: datetime
+
+    def __init_subclass__(cls) -> None:
+        scrub_on_creation(cls)
 
 
 class Seen(Fact):
@@ -105,9 +108,6 @@ class Alerted(Fact):
     since: datetime | None = None
     ref: Ref | None = None  # the object that its labels name
 
-    def __post_init__(self) -> None:
-        self.message = scrub(self.message)
-
 
 class Disrupted(Fact):
     """From `at` on, the requests with which OpenShift's CI probes an API, a route or a load balancer failed."""
@@ -115,9 +115,6 @@ class Disrupted(Fact):
     backend: str  # as CI names it: kube-api-new-connections
     until: datetime | None = None  # None if it lasted to the end
     message: str = ""
-
-    def __post_init__(self) -> None:
-        self.message = scrub(self.message)
 
 
 class CoverageEvent(Fact):

@@ -157,7 +157,7 @@ class Engine:
             case facts.ConditionChanged() | facts.VersionReported():
                 self._dispatch(self.state.apply_status(fact))
             case facts.LogFound():
-                self.state.logs.setdefault(fact.ref, []).append(fact)
+                self._dispatch(self.state.apply_log(fact))
             case facts.Alerted():
                 self.state.complaints.note_alert(fact)
             case facts.Disrupted():

@@ -81,7 +81,7 @@ class Replay:
     def _records(self, options: ReadOptions) -> tuple[datetime, Iterator[Record]]:
         if bool(self.live) == bool(self.inputs):
             raise InputError("give either files to read or --live")
-        records = iter(_list_cluster(self.live)) if self.live else read_inputs(self.inputs, options)
+        records = iter(_list_cluster(self.live, options.logs)) if self.live else read_inputs(self.inputs, options)
         first = next(records)
         return first.at, chain([first], records)
 
@@ -102,9 +102,11 @@ class _Reached:
         return not self.beyond
 
 
-def _list_cluster(connection: "Connection") -> list[Record]:
+def _list_cluster(connection: "Connection", logs: bool) -> list[Record]:
     import asyncio
+
+    from msgspec.structs import replace
 
     from streamer.sources.cluster.source import snapshot
 
-    return asyncio.run(snapshot(connection))
+    return asyncio.run(snapshot(replace(connection, logs=logs)))

@@ -72,7 +72,7 @@ Year = Annotated[
     int | None, Option("--year", min=2000, max=2200, metavar="YEAR", help="The year of logs whose lines have none.")
 ]
 Logs = Annotated[
-    bool, Option("--logs", help="Quote the last lines of a crashing container's log. Logs may hold secrets.")
+    bool, Option("--logs", help="Quote why a crashing container died, from its log. Logs may hold secrets.")
 ]
 
 Live = Annotated[bool, Option("--live", help="Ask the cluster instead of reading files.")]

@@ -49,7 +49,7 @@ Retain = Annotated[
     str | None,
     Option("--retain", metavar="DURATION", help="Drop older history from memory and from the recording: 7d."),
 ]
-Logs = Annotated[LogFormat, Option("--log-format", case_sensitive=False, help="Of the log on standard error.")]
+LogStyle = Annotated[LogFormat, Option("--log-format", case_sensitive=False, help="Of the log on standard error.")]
 
 
 def command(
@@ -62,11 +62,12 @@ def command(
     fail_on: options.FailOn = None,
     release: options.Release = None,
     config: options.Config = None,
+    logs: options.Logs = False,
     kinds: Kinds = None,
     discover: Discover = True,
     listen: Listen = None,
     retain: Retain = None,
-    log_format: Logs = LogFormat.TEXT,
+    log_format: LogStyle = LogFormat.TEXT,
     kubeconfig: options.Kubeconfig = None,
     context: options.Context = None,
     namespaces: options.Namespaces = None,
@@ -100,6 +101,7 @@ def command(
             as_groups=tuple(as_groups or ()),
             kinds=tuple(kinds or ()),
             discover=discover,
+            logs=logs,
         ),
         record=record,
         duration=None if duration is None else parse_duration(duration),

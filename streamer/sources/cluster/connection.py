@@ -14,6 +14,7 @@ class Connection(Struct, frozen=True, kw_only=True):
     as_groups: tuple[str, ...] = ()
     kinds: tuple[str, ...] = ()  # beyond the known ones, in kubectl's spellings
     discover: bool = True  # follow every custom kind that has a status
+    logs: bool = False  # fetch the logs of containers that have died
 
 
 class Limits(Struct, frozen=True, kw_only=True):
@@ -27,6 +28,10 @@ class Limits(Struct, frozen=True, kw_only=True):
     longest_pause: float = 10
     custom_kinds: int = 200  # of those that discovery finds
     custom_objects: int = 10_000  # in the first list of such a kind; one with more is left out
+    log_pause: float = 0.5  # between two logs of a watch
+    log_period: float = 300
+    logs_per_workload: int = 3  # in each period, for each of its containers
+    log_bytes: int = 2**20
     page: int = 500
     queue_bytes: int = 32 * 2**20
     line_bytes: int = 64 * 2**20

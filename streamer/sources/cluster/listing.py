@@ -9,6 +9,7 @@ from streamer.sources.cluster.access.client import Client
 from streamer.sources.cluster.access.failures import Failure, insist
 from streamer.sources.cluster.collection import Collection, collections
 from streamer.sources.cluster.connection import Connection
+from streamer.sources.cluster.crash_logs import CrashLogs
 from streamer.sources.cluster.discovery import Discovery
 from streamer.sources.cluster.resources import Resource
 from streamer.sources.cluster.watches import LISTS_AT_ONCE
@@ -31,6 +32,9 @@ class Listing:
         for body in self.bodies.get("CustomResourceDefinition", ()):
             discovery.note_definition(body)
         await self._list_all(each for label, each in discovery.served(first).items() if label not in first)
+        if self._connection.logs:
+            pods, namespace = self.bodies.get("Pod", ()), self._connection.fallback_namespace
+            self._records += await CrashLogs(self._client, self._now).of_snapshot(pods, namespace)
         # A kind that is forbidden in one namespace still counts in the others.
         records = [each for each in self._records if not (isinstance(each, Unwatched) and each.kind in self.bodies)]
         return [*records, *(Notice(self._now(), text) for text in discovery.new_notices())]

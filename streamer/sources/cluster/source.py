@@ -43,7 +43,7 @@ class Cluster:
         self._discovery = discovery
         self._unconfirmed = unconfirmed  # namespaces that are not known to exist
         self._feed = Feed(client.clock, client.limits)
-        self._watches = Watches(client, self._feed, discovery, connection.namespaces)
+        self._watches = Watches(client, self._feed, discovery, connection)
 
     @property
     def health(self) -> Health:

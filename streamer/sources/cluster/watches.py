@@ -11,6 +11,8 @@ from models.facts import LISTED, Listed, Notice, Unwatched
 from streamer.sources.cluster.access.client import Client
 from streamer.sources.cluster.access.failures import Failure
 from streamer.sources.cluster.collection import Collection, collections
+from streamer.sources.cluster.connection import Connection
+from streamer.sources.cluster.crash_logs import CrashLogs
 from streamer.sources.cluster.discovery import Discovery
 from streamer.sources.cluster.feed import Feed
 from streamer.sources.cluster.reflector import Reflector
@@ -30,11 +32,12 @@ class Health(Struct, frozen=True):
 
 
 class Watches:
-    def __init__(self, client: Client, feed: Feed, discovery: Discovery, namespaces: tuple[str, ...]) -> None:
+    def __init__(self, client: Client, feed: Feed, discovery: Discovery, connection: Connection) -> None:
         self._client = client
         self._feed = feed
         self._discovery = discovery
-        self._namespaces = namespaces
+        self._namespaces = connection.namespaces
+        self._logs = CrashLogs(client, feed.stamp) if connection.logs else None
         self._listing = {optional: asyncio.Semaphore(LISTS_AT_ONCE) for optional in (False, True)}
         self._stale_groups: set[str] = set()
         self._definitions_unread = False  # CRDs have arrived that may add kinds
@@ -66,6 +69,8 @@ class Watches:
             self._spawn(self._feed.tick())
             self._adjust()
             self._spawn(self._keep_discovering())
+            if self._logs:
+                self._spawn(self._logs.follow(self._feed.put))
             while self._error is None:
                 batch = await self._feed.take()
                 if self._definitions_unread:
@@ -137,6 +142,8 @@ class Watches:
         reflector = Reflector(collection, self._feed, self._client.limits, self)
         if collection.label == _DEFINITION:
             reflector.on_object = self._note_definition
+        elif collection.label == "Pod" and self._logs:
+            reflector.on_object = self._logs.note
         self._running[reflector] = self._spawn(reflector.run())
 
     def retire(self, reflector: Reflector) -> None:
