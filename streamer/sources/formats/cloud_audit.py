@@ -5,12 +5,15 @@ Cloud Logging rename its fields.
 """
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from models.facts import SourceType
+from models.words import letters
 from streamer.sources.files import limits
 from streamer.sources.files.content import Content
 from streamer.sources.files.documents import load_json
@@ -23,11 +26,13 @@ from streamer.sources.formats.base import Format, Sample, encode
 from streamer.sources.observation import Record
 
 _WRAPPED = re.compile(
-    rb'(?:"(?:@?message|value|log|log_s)"\s*:\s*|,)"?\{\s*(?:\\?"|"")kind[\\":\s]+Event[\\",\s]+apiVersion[\\":\s]+audit\.'
+    rb'(?:"(?:@?message|value|log|log_s)"\s*:\s*|[,;\t\n] ?(?="))"?\{\s*(?:\\?"|"")kind'
+    rb'[\\":\s]+Event[\\",\s]+apiVersion[\\":\s]+audit\.'
 )
-_RENAMED = re.compile(rb'"AuditId"\s*:|,"?AuditId\b|\bserviceName"?: *"?k8s\.io\b|\bmethodName"?: *"?io\.k8s\.')
+_RENAMED = re.compile(rb'"AuditId"\s*:|\bserviceName"?: *"?k8s\.io\b|\bmethodName"?: *"?io\.k8s\.')
 _ENVELOPE = re.compile(rb'\A(\s*\{\s*)"(?:events|logEvents|results|records)"')
-_CSV_HEADER = re.compile(rb'\s*"?[@\w][^\n:{]*,[^\n:{]*\n')
+_CSV_HEADER = re.compile(rb'(?im)^(?:[^\n:{]*[,;\t])? *"?(?:@?message|log_s|audit.?id)"? *(?:[,;\t][^\n:{]*)?\r?$')
+_HEADER_WITHIN_BYTES = 4096
 _DEPTH = 5
 _AKS_COLUMNS = {
     "Verb": "verb",
@@ -44,31 +49,46 @@ _GKE_RESOURCE = re.compile(
     r"(?P<resource>[^/]+)(?:/(?P<name>[^/]*))?(?:/(?P<subresource>[^/]+))?"
 )
 # From google.rpc.Code, in its order.
-_HTTP_STATUS = dict(enumerate((200, 499, 500, 400, 504, 404, 409, 403, 429, 400, 409, 400, 501, 500, 503, 500, 401)))
+_HTTP_CODES = (200, 499, 500, 400, 504, 404, 409, 403, 429, 400, 409, 400, 501, 500, 503, 500, 401)
+_HTTP_STATUS = {str(number): code for number, code in enumerate(_HTTP_CODES)}
 
 
 def _recognises(sample: Sample) -> bool:
     """An object or a plain audit log can quote such a record, but then it has fields of its own first."""
     found = _WRAPPED.search(sample.head) or _RENAMED.search(sample.head)
+    if not found and (found := _CSV_HEADER.search(sample.head, 0, _HEADER_WITHIN_BYTES)):
+        return "auditid" in letters(found[0].decode(errors="replace"))
     before = sample.head[: found.start()] if found else b""
     return bool(found) and b'"apiVersion"' not in before and not YAML_OBJECT.search(before)
 
 
 def _read(content: Content, options: ReadOptions) -> Iterable[Record]:
     data = content.whole()
-    # Under the name `items`, a long export is read record by record.
-    records = _rows(data) if _CSV_HEADER.match(data) else Items(_ENVELOPE.sub(rb'\1"items"', data))
+    records: Iterable[object]
+    if header := _CSV_HEADER.search(data, 0, _HEADER_WITHIN_BYTES):
+        records = _rows(data[header.start() :], header[0])
+    else:  # under the name `items`, a long export is read record by record
+        records = Items(_ENVELOPE.sub(rb'\1"items"', data))
     lines = (event + b"\n" for record in records for event in _events(record, _DEPTH))
     return audit.FORMAT.read(Content.of(lines, content), options)
 
 
-def _rows(data: bytes) -> Iterator[dict[str, str]]:
+def _rows(data: bytes, header: bytes) -> Iterator[dict[str, str]]:
     csv.field_size_limit(limits.OBJECT_BYTES)
+    lines = (line.decode(errors="replace") for line in io.BytesIO(data))
+    delimiter = max(",;\t", key=header.decode(errors="replace").count)
     try:
-        for row in csv.DictReader(line.decode(errors="replace") for line in data.strip().splitlines(keepends=True)):
-            yield {str(column).removesuffix(" [UTC]"): cell for column, cell in row.items()}
+        for row in csv.DictReader(lines, delimiter=delimiter, skipinitialspace=True):
+            yield {_column(str(name)): cell for name, cell in row.items() if cell}
     except csv.Error:
         raise Damaged("it is not valid CSV") from None
+
+
+@lru_cache(maxsize=256)
+def _column(name: str) -> str:
+    """The Azure portal writes `StageReceivedTime [UTC]`."""
+    spelled = letters(name.removesuffix("[UTC]"))
+    return next((each for each in ("AuditId", *_AKS_COLUMNS) if each.lower() == spelled), name)
 
 
 def _events(value: object, depth: int) -> Iterator[bytes]:
@@ -112,14 +132,11 @@ def _from_gke(payload: dict[str, Any], time: object) -> dict[str, Any] | None:
     target["apiGroup"] = "" if target["apiGroup"] == "core" else target["apiGroup"]
     status, response = _part(payload, "status"), _part(payload, "response")
     target["name"] = _part(response, "metadata").get("name") or target["name"]
-    code = status.get("code") or 0
     if response.get("kind") == "Status" and response.get("code"):
         status = response
     else:
-        status = {
-            "code": _HTTP_STATUS.get(code, 500) if isinstance(code, int) else 500,
-            "message": status.get("message"),
-        }
+        code = str(status.get("code") or 0).removesuffix(".0")
+        status = {"code": _HTTP_STATUS.get(code, 500), "message": status.get("message")}
     return {
         "verb": verb,
         "user": {"username": _part(payload, "authenticationInfo").get("principalEmail")},

@@ -19,7 +19,7 @@ from streamer.sources.files.times import UNDATED, parse_time
 from streamer.sources.lenient import lenient
 
 _PROMETHEUS = re.compile(rb'"data"\s*:\s*\{\s*"(?:alerts|groups)"\s*:\s*\[')
-_ALERTMANAGER = re.compile(rb'^\s*\[\s*\{\s*"(?:labels|annotations|endsAt|fingerprint)"(?s:.*?)"alertname"', re.M)
+_ALERTMANAGER = re.compile(rb'^\s*\[\s*\{\s*"(?:labels|annotations|status|\w+At|fingerprint)"(?s:.*?)"alertname"', re.M)
 _START_BYTES = 16 * 1024
 _NO_TROUBLE = ("none", "info")
 _LABEL_KINDS = {"job_name": "job", "pool": "machineconfigpool"}
@@ -65,7 +65,7 @@ def firing_alerts(data: bytes) -> Iterator[Alerted]:
     if holder is None:
         raise Damaged("it is not a list of alerts")
     for alert in holder.all_alerts():
-        name, severity = alert.labels.get("alertname", ""), alert.labels.get("severity", "").lower()
+        name, severity = alert.labels.get("alertname", ""), alert.labels.get("severity", "").strip().lower()
         if name and (alert.state or alert.status.state).lower() in ("firing", "active") and severity not in _NO_TROUBLE:
             message = next(filter(None, map(alert.annotations.get, ("description", "message", "summary"))), "")
             since = parse_time(alert.active_at or alert.starts_at)

@@ -36,7 +36,7 @@ GKE = [  # newest first, as gcloud prints them
         response={"kind": "Status", "code": 429, "message": BLOCKED},
     ),
     gke(2, "core.v1.pods.create", "core/v1/namespaces/shop/pods/api-1", {"code": 7, "message": DENIED}),
-    gke(1, "apps.v1.deployments.create", "apps/v1/namespaces/shop/deployments/api", {"code": 0}),
+    gke(1, "apps.v1.deployments.create", "apps/v1/namespaces/shop/deployments/api", {"code": "0"}),
 ]
 AKS = [{"category": "kube-audit", "properties": {"log": each, "stream": "stdout"}} for each in TEXTS]
 AKS_ROWS = [
@@ -46,8 +46,8 @@ AKS_ROWS = [
 ]
 
 
-def as_csv(rows):
-    writer = csv.DictWriter(text := io.StringIO(), rows[0])
+def as_csv(rows, delimiter=","):
+    writer = csv.DictWriter(text := io.StringIO(), rows[0], delimiter=delimiter)
     writer.writeheader()
     writer.writerows(rows)
     return text.getvalue()
@@ -69,6 +69,10 @@ EXPORTS = {
     "AzureDiagnostics": indented([{"Category": "kube-audit", "log_s": each} for each in TEXTS]),
     "AKSAudit": indented(AKS_ROWS),
     "AKSAudit CSV": as_csv(AKS_ROWS),
+    "AKSAudit from a spreadsheet": "Audit: last hour\n\n"
+    + as_csv([{key.upper(): cell for key, cell in row.items()} for row in AKS_ROWS], ";")
+    + ";;;\n",
+    "one column": as_csv([{"@message": each} for each in TEXTS]),
     "gcloud JSON": indented(GKE),
     "gcloud YAML": yaml.safe_dump_all(GKE, explicit_start=True),
     "log sink": lines(*GKE),
