@@ -75,3 +75,15 @@ def test_a_probe_keeps_its_port_scheme_and_timings_and_a_failed_run_its_message(
     assert (
         left["status"]["containerStatuses"][0]["state"]["terminated"]["message"] == "no database at u:***@tcp(db)/shop"
     )
+
+
+def test_an_unknown_kind_keeps_only_what_health_and_references_read():
+    left = redacted_values(body(next(each for each in PLANTED if each["kind"] == "Database")))
+
+    assert sorted(left) == ["apiVersion", "kind", "metadata", "spec", "status"]
+    assert left["spec"] == {"auth": {"secretName": "login", "passwordRef": {"name": "login"}}, "replicas": 3}
+    assert left["status"] == {
+        "phase": "Failed",
+        "message": "login failed: password=***",
+        "conditions": [{"type": "Ready", "status": "False", "message": "cannot clone https://git.example/repo"}],
+    }

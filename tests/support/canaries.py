@@ -117,7 +117,28 @@ _ENDED = {
 }
 _SUCCEEDED = {"name": "init", "state": {"terminated": {"exitCode": 0, "message": CANARY}}}
 
+# Of a kind that rolltrace does not know.
+UNKNOWN_SPEC = {
+    "password": CANARY,
+    "name": CANARY,
+    "users": [{"name": "ann", "token": CANARY}],
+    "auth": {"secretName": "login", "key": CANARY, "passwordRef": {"name": "login", "default": CANARY}},
+    "values": {"secretName": CANARY, "tokenRef": {"name": CANARY}},
+    "template": {"spec": {"containers": [{"args": [CANARY], "env": [{"name": "A", "value": CANARY}]}]}},
+    "replicas": 3,
+    "paused": CANARY,
+}
+UNKNOWN_STATUS = {
+    "phase": "Failed",
+    "state": CANARY,
+    "connectionString": CANARY,
+    "atProvider": {"token": CANARY, "outputs": [{"name": "password", "value": CANARY}]},
+    "message": f"login failed: password={CANARY}",
+    "conditions": [{"type": "Ready", "status": "False", "message": f"cannot clone {_URL}", "detail": CANARY}],
+}
+
 PLANTED = [
+    _object("db.example/v1", "Database", spec=UNKNOWN_SPEC, status=UNKNOWN_STATUS, data={"key": CANARY}),
     _object("v1", "Secret", data={"password": ENCODED}, stringData={"token": CANARY}),
     _object("v1", "ConfigMap", data={"password": CANARY}, binaryData={"key": ENCODED}),
     _object("v1", "ServiceAccount"),

@@ -121,6 +121,7 @@ def test_retention_drops_history_and_keeps_the_state(watch, admin, namespace, re
 def test_no_canary_is_in_anything_written_or_served(watch, rolltrace, cluster, admin, recording, tmp_path):
     crds.install(
         admin,
+        crds.definition("Database", "db.example", "databases"),
         crds.definition("OAuthClient", "oauth.openshift.io", "oauthclients", "Cluster"),
         crds.definition("Route", "route.openshift.io", "routes"),
         crds.definition("Config", "imageregistry.operator.openshift.io", "configs", "Cluster"),

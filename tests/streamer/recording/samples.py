@@ -55,6 +55,15 @@ def one_of_each():
     ]
 
 
+def added_since_version_1():
+    pod = Ref("Pod", "shop", "api")
+    return [
+        facts.Alerted(at(20), "KubePodCrashLooping", "warning", "It restarts.", at(1), pod),
+        facts.Disrupted(at(21), "kube-api-new-connections", at(22), "EOF"),
+        facts.LogFound(at(23), pod, "app", "pods/api/previous.log", cause="panic: no config"),
+    ]
+
+
 async def flush_each(recorder, records):
     for each in records:
         recorder.add(each)

@@ -10,8 +10,8 @@ import pytest
 from models import facts
 from streamer.recording import read_export, read_recording
 from streamer.recording.export import export_lines
-from streamer.recording.lines import line_of
-from tests.streamer.recording.samples import one_of_each, opened, record
+from streamer.recording.lines import line_of, record_of
+from tests.streamer.recording.samples import added_since_version_1, one_of_each, opened, record
 
 EXPORT = Path(__file__).with_name("version-1.jsonl")
 
@@ -45,7 +45,8 @@ def test_what_is_written_today_has_every_field_that_it_had():
 
 def test_every_type_of_fact_has_a_line():
     types = {each for each in vars(facts).values() if isinstance(each, type) and issubclass(each, facts.Fact)}
-    written = {type(each) for each in one_of_each() if line_of(each)}
+    assert [record_of(line_of(each)) for each in added_since_version_1()] == added_since_version_1()
+    written = {type(each) for each in (*one_of_each(), *added_since_version_1()) if line_of(each)}
     assert types - written == {facts.Fact, facts.CoverageEvent, facts.Seen}
 
 

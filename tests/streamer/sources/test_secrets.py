@@ -10,16 +10,18 @@ import yaml
 from tests.streamer.sources.evidence import (
     as_bytes,
     audited,
+    body,
     indented,
     interval,
     klog,
     lines,
     listing,
+    read,
     stamp,
     tar,
     watched,
 )
-from tests.support.canaries import CANARY, ENCODED, PLANTED, UNSTORABLE
+from tests.support.canaries import CANARY, ENCODED, LEAKS, PLANTED, UNSTORABLE
 
 URL = f"https://robot:{CANARY}@git.example/repo"
 FAILURE = f"cannot clone {URL}"
@@ -99,3 +101,66 @@ def test_a_git_history(save, rolltrace):
     for arguments in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "added secrets/planted"]):
         subprocess.run([*git, *arguments], cwd=folder, env=os.environ | {"GIT_CONFIG_GLOBAL": os.devnull}, check=True)
     assert_no_secret(rolltrace, folder)
+
+
+def crashing(name, waiting="", ended=""):
+    state = {"waiting": {"reason": "CrashLoopBackOff" if ended else "CreateContainerConfigError", "message": waiting}}
+    container = {"name": "app", "restartCount": 9, "state": state}
+    container["lastState"] = {"terminated": {"exitCode": 1, "message": ended}}
+    ready = {"type": "Ready", "status": "False", "lastTransitionTime": stamp(-3000)}
+    return body(
+        f"Pod/shop/{name}", status={"phase": "Running", "conditions": [ready], "containerStatuses": [container]}
+    )
+
+
+def objects_quoting(number, text):
+    name = f"leak-{number}"
+    about = {"apiVersion": "v1", "kind": "Pod", "namespace": "shop", "name": f"{name}-a"}
+    custom = {"apiVersion": "db.example/v1", "kind": "Database"}
+    return [
+        crashing(f"{name}-a", waiting=text),
+        crashing(f"{name}-b", ended=text),
+        body(f"Event/shop/{name}", 0, involvedObject=about, type="Warning", reason="Unhealthy", message=text),
+        body(f"ClusterOperator/{name}", status={"conditions": [DEGRADED | {"message": text}]}),
+        body(f"Service/shop/{name}", status={"phase": "Failed", "message": text}) | custom,
+    ]
+
+
+QUOTING = [each for number, (text, _) in enumerate(LEAKS) for each in objects_quoting(number, text)]
+MESSAGES = {
+    "stream": lines(*(watched(seconds, "MODIFIED", each) for seconds in (0, 900) for each in QUOTING)),
+    "snapshot": {
+        "namespaces/shop/core/all.json": listing(*QUOTING),
+        "alerts.json": [
+            {"labels": {"alertname": f"A{n}"}, "annotations": {"summary": text}, "status": {"state": "active"}}
+            for n, (text, _) in enumerate(LEAKS)
+        ],
+    }
+    | {f"namespaces/shop/pods/leak-{n}-b/app/app/logs/previous.log": f"fatal: {t}" for n, (t, _) in enumerate(LEAKS)},
+    "audit log": lines(*(audited(n, "create", f"Job/shop/j{n}", 403, message=t) for n, (t, _) in enumerate(LEAKS))),
+}
+
+
+@pytest.mark.parametrize("name", MESSAGES)
+def test_a_message_loses_its_secret_as_it_enters(save, name):
+    facts = repr(read(save(MESSAGES[name]), logs=True))
+    assert CANARY not in facts
+    assert facts.count("u:***@tcp(db:3306)/shop failed") >= {"stream": 10, "snapshot": 8, "audit log": 1}[name]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "export",
+        *(f"replay --all --logs -o {each}" for each in ("text", "json", "html", "markdown", "junit")),
+        "replay --all --speed 100000",
+        "graph -o json",
+        "why co/leak-0",
+    ],
+)
+def test_every_output_quotes_a_message_without_its_secret(save, rolltrace, command):
+    run = rolltrace(*command.split(), save(MESSAGES["stream" if "speed" in command else "snapshot"]))
+    assert run.status == 0, run.err
+    assert "leak-0" in run.out
+    assert "redis-cli" in run.out or command.startswith("graph")
+    assert CANARY not in run.out + run.err
