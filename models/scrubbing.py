@@ -257,7 +257,9 @@ _FORMS = (
     _form("bearer ", r"(?i)\bbearer (?!realm=|error=)(?P<value>[\w.~+/=-]{6,}+)", _unless_a_word),
     _form(
         _KEY_HINTS,
-        rf"""(?i)(?P<key>(?P<password>{_PASSWORD})|{_SECRET})(?P<quote>\\*+["'])?"""
+        # The look ahead only saves time: few words end at a sign, and the keys are slow to try at every letter.
+        r"""(?i)(?=[a-z_.-]{3,24}+(?:[\\"':=]| =))"""
+        rf"""(?P<key>(?P<password>{_PASSWORD})|{_SECRET})(?P<quote>\\*+["'])?"""
         rf"""(?P<sign> ?=>? ?(?<!= )|\ =>?\ |:[ \t]*+){_VALUE}""",
         _assignment,
     ),
