@@ -14,7 +14,8 @@ _LONGEST = 500
 _AFTER_FATAL, _AFTER_ERROR = 30, 8
 
 _FRAME = re.compile(
-    r"\s|$|at \S|\.\.\. \d+ |goroutine \d|created by |[\w./*()\[\]{}-]+\([^ ]*(?:, .*)?\)$|\w{2,6} +0x|\[signal "
+    r"\s|$|at \S|\.\.\. \d+ |goroutine \d|created by |\w{2,6} +0x|\[signal "
+    r"|(?=[\w./-]++[(\[])\S++(?:(?<=\))|(?<=,) .*\))$"  # Go's main.(*Server).Run(0x1, 0x2)
     r"|Traceback |Stack ?trace|stack backtrace|note: |Node\.js v|[}\]^*]+$|#\d+ |Wrapped by: "
 )
 _TYPE = r"(?:[\w$]+(?:\.|::|\\))*+[\w$]*(?:Exception|Error)|(?:[a-z]\w*\.)++(?:[A-Z][\w$]*+|\w*error|timeout)"
