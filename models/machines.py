@@ -1,4 +1,4 @@
-"""An operator's two state machines, as tables. A signal that a row lacks leaves the state as it is."""
+"""The state machines of operators and nodes, as tables. A signal that a row lacks leaves the state as it is."""
 
 from enum import StrEnum
 
@@ -67,4 +67,45 @@ HEALTHS: dict[Health, dict[Symptom, Health]] = {
     Health.HEALTHY: _TOLD | _UNTOLD,
     Health.DEGRADED: _TOLD | _UNTOLD,
     Health.UNAVAILABLE: _TOLD | _UNTOLD,
+}
+
+
+class NodeState(StrEnum):
+    PENDING = "pending"
+    DRAINING = "draining"
+    UPDATING = "updating"
+    REBOOTING = "rebooting"
+    DONE = "done"
+    FAILED = "failed"
+
+
+class NodeSign(StrEnum):
+    """What the evidence says of a node's update."""
+
+    IN_SERVICE = "is in service"
+    CORDONED = "is cordoned or picked"
+    EVICTING = "a drain is requested"
+    APPLYING = "takes new software"
+    RESTARTING = "goes down or has a new boot ID"
+    DEGRADED = "reports Degraded"
+    GONE = "is deleted"
+
+
+_BEGUN = {
+    NodeSign.EVICTING: NodeState.DRAINING,
+    NodeSign.APPLYING: NodeState.UPDATING,
+    NodeSign.RESTARTING: NodeState.REBOOTING,
+    NodeSign.DEGRADED: NodeState.FAILED,
+}
+_CORDONED = {NodeSign.CORDONED: NodeState.DRAINING}
+_ENDED = {NodeSign.IN_SERVICE: NodeState.DONE, NodeSign.GONE: NodeState.DONE}
+
+# A node stays cordoned to the end, so a cordon only starts an update. A reboot lasts until the node is in service.
+NODE_STATES: dict[NodeState, dict[NodeSign, NodeState]] = {
+    NodeState.PENDING: _BEGUN | _CORDONED,
+    NodeState.DRAINING: _BEGUN | _ENDED,
+    NodeState.UPDATING: _BEGUN | _ENDED,
+    NodeState.REBOOTING: {NodeSign.EVICTING: NodeState.DRAINING, NodeSign.DEGRADED: NodeState.FAILED} | _ENDED,
+    NodeState.DONE: _BEGUN | _CORDONED,
+    NodeState.FAILED: _BEGUN | _CORDONED | _ENDED,
 }

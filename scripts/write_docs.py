@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from graph.rules import explanations
-from models.machines import HEALTHS, PHASES, Health, Phase
+from models.machines import HEALTHS, NODE_STATES, PHASES, Health, NodeState, Phase
 from models.report import Report
 from streamer.views import reference
 
@@ -29,7 +29,11 @@ def machines_page() -> str:
 go back, so most steps are open; each is kept with its reason, and none is an error. An arrow's label is the sign that
 the evidence gives."""
     phase, health = _diagram(PHASES, list(Phase)), _diagram(HEALTHS, list(Health))
-    return "\n\n".join(["# The state machines", _NOTE, intro, "## Phase", phase, "## Health", health]) + "\n"
+    nodes = """On OpenShift, a node's signs come from its machine-config annotations and its MachineConfigNode.
+Elsewhere they come from its cordon, its pods, its Ready condition, its boot ID and its kubelet's version."""
+    parts = [intro, "## Phase", phase, "## Health", health]
+    parts += ["## A node's update", nodes, _diagram(NODE_STATES, list(NodeState))]
+    return "\n\n".join(["# The state machines", _NOTE, *parts]) + "\n"
 
 
 def _diagram(table: Mapping[Any, Mapping[Any, Any]], states: list[Any]) -> str:

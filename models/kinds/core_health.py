@@ -1,12 +1,13 @@
 """The health of the built-in kinds that do not follow the conventions."""
 
 from models.objects.cluster import CustomResourceDefinition, Node
-from models.objects.meta import Object
+from models.objects.meta import Condition, Object
 from models.objects.pods import Pod
 from models.objects.workloads import Job, ReplicaSet, Workload
 from models.status import FAILED, PAUSED, PROGRESSING, READY, UNKNOWN, ObjectHealth, by_condition
 
 _READY = ObjectHealth(READY)
+_IMPAIRMENTS = ("NetworkUnavailable", "DiskPressure", "MemoryPressure", "PIDPressure")
 _STARTING = ("ContainerCreating", "PodInitializing", "")
 
 
@@ -60,14 +61,21 @@ def of_job(job: Job) -> ObjectHealth:
     return ObjectHealth(PROGRESSING, "", "it has not completed", job.metadata.creation_timestamp)
 
 
+def impairment(node: Node) -> Condition | None:
+    """A condition that keeps pods from running on a node, though it may be Ready."""
+    return next((each for each in node.status.conditions if each.type in _IMPAIRMENTS and each.status == "True"), None)
+
+
 def of_node(node: Node) -> ObjectHealth:
     ready = node.condition("Ready")
     if ready is None:
         return ObjectHealth(UNKNOWN)
     if ready.status != "True":
         return by_condition(FAILED, ready)
+    if impaired := impairment(node):
+        return by_condition(FAILED, impaired)
     notes = node.metadata.annotations
-    if notes.config_state == "Degraded":
+    if notes.config_state in ("Degraded", "Unreconcilable"):
         return ObjectHealth(FAILED, notes.config_state, notes.config_reason)
     if notes.current_config and notes.current_config != notes.desired_config:
         return ObjectHealth(PROGRESSING, "", f"it is being updated to {notes.desired_config}")

@@ -9,6 +9,7 @@ from models.objects.times import Time
 class Update(Part, frozen=True):
     version: str = ""
     image: str = ""
+    architecture: str = ""
 
 
 class HistoryEntry(Update, Dated, frozen=True):

@@ -11,6 +11,7 @@ class Pool(Struct, frozen=True):
     nodes: int
     updated: int
     paused: bool
+    max_unavailable: int = 1  # how many nodes it updates at once
 
 
 class NodeStep(Struct, frozen=True):
