@@ -2,7 +2,7 @@
 
 from models.kinds import core_health as health
 from models.kinds.profile import Field, Keep, Kind
-from models.objects import cluster, events, pods, workloads
+from models.objects import cluster, events, pods, quotas, storage, workloads
 from models.relations import Relation
 
 _RBAC = "rbac.authorization.k8s.io"
@@ -65,17 +65,17 @@ PROFILES = (
         "",
         "persistentvolumeclaims",
         True,
-        None,
+        storage.PersistentVolumeClaim,
         ("pvc",),
         references=(
             Field("spec.storageClassName", "StorageClass", Relation.STORAGE),
             Field("spec.volumeName", "PersistentVolume", Relation.STORAGE),
         ),
     ),
-    Kind("PersistentVolume", "", "persistentvolumes", False, None, ("pv",), Keep.FIELDS, health=health.exists),
-    Kind("StorageClass", "storage.k8s.io", "storageclasses", False, None, ("sc",), Keep.FIELDS, health=health.exists),
-    Kind("ResourceQuota", "", "resourcequotas", True, None, ("quota",), Keep.FIELDS, health=health.exists),
-    Kind("LimitRange", "", "limitranges", True, None, ("limits",), Keep.FIELDS, health=health.exists),
+    Kind("PersistentVolume", "", "persistentvolumes", False, storage.PersistentVolume, ("pv",), Keep.FIELDS, health=health.exists),
+    Kind("StorageClass", "storage.k8s.io", "storageclasses", False, storage.StorageClass, ("sc",), Keep.FIELDS, health=health.exists),
+    Kind("ResourceQuota", "", "resourcequotas", True, quotas.ResourceQuota, ("quota",), Keep.FIELDS, health=health.exists),
+    Kind("LimitRange", "", "limitranges", True, quotas.LimitRange, ("limits",), Keep.FIELDS, health=health.exists),
     Kind("RuntimeClass", "node.k8s.io", "runtimeclasses", False, keep=Keep.FIELDS, health=health.exists),
     Kind("PriorityClass", "scheduling.k8s.io", "priorityclasses", False, None, ("pc",), health=health.exists),
     Kind(

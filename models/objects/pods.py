@@ -4,6 +4,8 @@ from msgspec import field
 from msgspec.structs import force_setattr
 
 from models.objects.meta import Dated, Named, Part, Status, Tagged
+from models.objects.placement import Affinity, Spread, Toleration
+from models.objects.quantities import Amounts
 from models.objects.times import Time, settle_times
 from models.scrubbing import termination_message
 
@@ -31,6 +33,7 @@ class Volume(Part, frozen=True):
     config_map: Source | None = None
     persistent_volume_claim: Source | None = None
     projected: Projected | None = None
+    ephemeral: Part | None = None
 
 
 class ValueFrom(Part, frozen=True):
@@ -60,6 +63,36 @@ class SecurityContext(Part, frozen=True):
     run_as_user: int | None = None
 
 
+class Resources(Part, frozen=True):
+    requests: Amounts | None = None
+    limits: Amounts | None = None
+
+
+class Port(Part, frozen=True):
+    name: str = ""
+    container_port: int = 0
+    host_port: int = 0
+
+
+class ProbeTarget(Part, frozen=True):
+    """Its path and headers are not read, since they can hold a credential."""
+
+    port: int | str = 0
+    scheme: str = "HTTP"
+
+
+class Probe(Part, frozen=True):
+    """With no target, it runs a command."""
+
+    http_get: ProbeTarget | None = None
+    tcp_socket: ProbeTarget | None = None
+    grpc: ProbeTarget | None = None
+    initial_delay_seconds: int = 0
+    period_seconds: int = 10
+    timeout_seconds: int = 1
+    failure_threshold: int = 3
+
+
 class Container(Part, frozen=True):
     name: str = ""
     image: str = ""
@@ -67,6 +100,12 @@ class Container(Part, frozen=True):
     env_from: tuple[EnvFrom, ...] = ()
     volume_mounts: tuple[Mount, ...] = ()
     security_context: SecurityContext = SecurityContext()
+    resources: Resources = Resources()
+    ports: tuple[Port, ...] = ()
+    liveness_probe: Probe | None = None
+    readiness_probe: Probe | None = None
+    startup_probe: Probe | None = None
+    restart_policy: str = ""  # Always makes an init container a sidecar
 
 
 class PodSpec(Part, frozen=True):
@@ -80,6 +119,15 @@ class PodSpec(Part, frozen=True):
     volumes: tuple[Volume, ...] = ()
     image_pull_secrets: tuple[Named, ...] = ()
     security_context: SecurityContext = SecurityContext()
+    scheduler_name: str = "default-scheduler"
+    scheduling_gates: tuple[Named, ...] = ()
+    node_selector: dict[str, str] | None = None
+    affinity: Affinity = Affinity()
+    tolerations: tuple[Toleration, ...] = ()
+    topology_spread_constraints: tuple[Spread, ...] = ()
+
+    def container(self, name: str) -> Container:
+        return next((each for each in self.init_containers + self.containers if each.name == name), Container(name))
 
     @property
     def account(self) -> str:
@@ -122,6 +170,7 @@ class ContainerStatus(Part, frozen=True):
 
 class PodStatus(Status, frozen=True):
     phase: str = ""
+    nominated_node_name: str = ""
     container_statuses: tuple[ContainerStatus, ...] = ()
     init_container_statuses: tuple[ContainerStatus, ...] = ()
 

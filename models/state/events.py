@@ -1,6 +1,8 @@
 """Events, folded by object and reason, so that a storm of them takes no more room than one."""
 
+import re
 from datetime import datetime, timedelta
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -10,11 +12,14 @@ from models.refs import Ref, related_ref
 from models.state.changes import EventSummary
 
 _CLOCK_RESOLUTION = timedelta(seconds=2)
+_MOST_TOPICS = 12  # of one object
+_PARTICULARS = re.compile(r'^\(combined from similar events\):|"[^"]*"|(?<!\S)[^\s\d]*\d\S*')
 
 
 class EventLog:
     def __init__(self) -> None:
         self._folded: dict[Ref, dict[str, EventSummary]] = {}
+        self._topics: dict[Ref, dict[str, EventSummary]] = {}
         self._counts: dict[Ref, tuple[int, datetime]] = {}  # how often each Event had happened, and when last
 
     def __contains__(self, event: Ref) -> bool:
@@ -23,6 +28,10 @@ class EventLog:
     def about(self, ref: Ref) -> dict[str, EventSummary]:
         """By reason."""
         return self._folded.get(ref, {})
+
+    def warnings(self, ref: Ref) -> list[EventSummary]:
+        """By what they say, the newest first. The kubelet has one reason, `Failed`, for an error and its back-off."""
+        return sorted(self._topics.get(ref, {}).values(), key=lambda each: (each.last, each.message), reverse=True)
 
     def note(self, seen: Seen, event: Event) -> EventSummary | None:
         """Fold an Event in. Gives that Event alone, with what it adds to the count, unless it says nothing new."""
@@ -41,21 +50,37 @@ class EventLog:
         involved = event.about
         about = related_ref(involved.api_version, involved.kind, involved.namespace, involved.name)
         news = EventSummary(about, event.reason, event.text, event.type == "Warning", first, last, max(added, 1))
-        reasons = self._folded.setdefault(about, {})
-        if folded := reasons.get(event.reason):
-            folded.count += news.count
-            folded.first = min(folded.first, first)
-            if last >= folded.last:
-                folded.last, folded.message = last, news.message
-        else:
-            reasons[event.reason] = replace(news)
+        _fold(self._folded.setdefault(about, {}), event.reason, news)
+        if news.warning:
+            topics = self._topics.setdefault(about, {})
+            _fold(topics, _topic(news.reason, news.message[:400]), news)
+            if len(topics) > _MOST_TOPICS:
+                del topics[min(topics, key=lambda each: topics[each].last)]
         return news
 
     def drop(self, ref: Ref) -> None:
         self._folded.pop(ref, None)
+        self._topics.pop(ref, None)
 
     def forget(self, before: datetime) -> None:
         self._counts = {ref: known for ref, known in self._counts.items() if known[1] >= before}
         self._folded = {
             ref: reasons for ref, reasons in self._folded.items() if any(e.last >= before for e in reasons.values())
         }
+        self._topics = {ref: topics for ref, topics in self._topics.items() if ref in self._folded}
+
+
+def _fold(summaries: dict[str, EventSummary], key: str, news: EventSummary) -> None:
+    if folded := summaries.get(key):
+        folded.count += news.count
+        folded.first = min(folded.first, news.first)
+        if news.last >= folded.last:
+            folded.last, folded.message = news.last, news.message
+    else:
+        summaries[key] = replace(news)
+
+
+@lru_cache(maxsize=4096)
+def _topic(reason: str, message: str) -> str:
+    """Its first words, less the names and numbers."""
+    return " ".join([reason, *_PARTICULARS.sub(" ", message).split()[:8]])
