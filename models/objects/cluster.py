@@ -3,6 +3,7 @@
 from msgspec import field
 
 from models.objects.meta import Dated, Named, Part, Selector, Status, Tagged
+from models.objects.quantities import Amounts
 from models.objects.times import Time
 
 SERVICE_NAME = "kubernetes.io/service-name"  # the label of an EndpointSlice
@@ -55,6 +56,8 @@ class ClusterRoleBinding(RoleBinding, frozen=True):
 
 class Taint(Dated, frozen=True):
     key: str = ""
+    value: str = ""
+    effect: str = ""
     time_added: Time | None = None
 
 
@@ -72,6 +75,7 @@ class NodeInfo(Part, frozen=True):
 
 class NodeStatus(Status, frozen=True):
     node_info: NodeInfo = NodeInfo()
+    allocatable: Amounts | None = None
 
 
 class Node(Tagged, frozen=True):
