@@ -89,7 +89,7 @@ def _snapshots(readings: list[Reading], options: ReadOptions) -> Iterator[Source
     for snapshot in snapshots:
         name = listing(snapshot.names)
         if not (moment := snapshot.moment()):
-            raise nothing_in(name, MANIFESTS, snapshot.remarks)
+            raise nothing_in(name, MANIFESTS, ())
         at, doubt = _at_the_latest(options.now(moment.at), moment) if options.now else moment
         if doubt:
             snapshot.remarks.append(Notice(at, doubt))

@@ -55,6 +55,8 @@ _HTTP_STATUS = {str(number): code for number, code in enumerate(_HTTP_CODES)}
 
 def _recognises(sample: Sample) -> bool:
     """An object or a plain audit log can quote such a record, but then it has fields of its own first."""
+    if not any(word in sample.head for word in (b"audit", b"Audit", b"AUDIT", b"methodName")):
+        return False  # most files, and far quicker than the patterns
     found = _WRAPPED.search(sample.head) or _RENAMED.search(sample.head)
     if not found and (found := _CSV_HEADER.search(sample.head, 0, _HEADER_WITHIN_BYTES)):
         return "auditid" in letters(found[0].decode(errors="replace"))

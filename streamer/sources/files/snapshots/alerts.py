@@ -54,6 +54,8 @@ class _Holder(Part, frozen=True):
 
 
 def has_alerts(head: bytes) -> bool:
+    if not any(word in head[:_START_BYTES] for word in (b'"alert', b'"groups"')):
+        return False
     found = _PROMETHEUS.search(head, 0, _START_BYTES) or _ALERTMANAGER.search(head, 0, _START_BYTES)
     return bool(found and b"apiVersion" not in head[: found.end()])
 

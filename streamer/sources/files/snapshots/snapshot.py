@@ -81,7 +81,7 @@ class Snapshot:
             if _age(earlier) >= _age(decoded):
                 return
         self.objects[ref] = decoded
-        self._dated[ref] = dated(ref, decoded, document, name)
+        self._dated[ref] = None if self.collected else dated(ref, decoded, document, name)
         if self._options.bodies:
             self._bodies[ref] = encode(document)
 

@@ -45,7 +45,7 @@ RELEASE = [
         ('{"level":"info","msg":"serving"}\n', "log of a container.*--logs"),
         ({"pods.txt": "NAME   READY\napi    0/1\n"}, "pods.txt looks like the table"),
         ('{"status":"success","data":{"alerts":[]}}', "only alerts; give them beside"),
-        (yaml.safe_dump_all(RELEASE), "preflight --release"),
+        ({"all.yaml": yaml.safe_dump_all(RELEASE), "cvo.yaml": "metadata: {{.Name"}, "preflight --release"),
         ("".join(f"---\n{json.dumps(each)}\n" for each in RELEASE), "preflight --release"),
         ("# v2 git bundle\n", "git clone"),
         ("Error from server (Forbidden): pods is forbidden\n", "a message from oc"),
