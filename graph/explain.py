@@ -29,7 +29,9 @@ class Path(NamedTuple):
     inferred: bool  # one of its steps rests on a message or a convention
 
 
-def explain(state: ClusterState, starts: Mapping[Ref, bool], since: datetime) -> Iterator[Path]:
+def explain(
+    state: ClusterState, starts: Mapping[Ref, bool], since: datetime, longest: int = _LONGEST
+) -> Iterator[Path]:
     """The shortest path to each object that the starts have rested on since then. True marks a start as inferred."""
     todo = deque((Path((ref,), inferred), 0) for ref, inferred in starts.items())
     seen = set(starts)
@@ -38,7 +40,7 @@ def explain(state: ClusterState, starts: Mapping[Ref, bool], since: datetime) ->
         yield path
         last = path.objects[-1]
         healthy += len(path.objects) > 1 and not in_trouble(state, last, since)
-        if healthy <= _MOST_HEALTHY and len(path.objects) < _LONGEST and len(seen) < _MOST_PATHS:
+        if healthy <= _MOST_HEALTHY and len(path.objects) < longest and len(seen) < _MOST_PATHS:
             for lead, inferred in _leads(state, last, since):
                 if lead not in seen:
                     seen.add(lead)

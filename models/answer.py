@@ -24,3 +24,4 @@ class Answer(Struct, frozen=True):
     unseen: tuple[str, ...] = ()
     health: Resource | None = None  # of the object asked about
     changes: tuple[Trigger, ...] = ()  # its last ones, the newest last
+    trouble: Step | None = None  # where no finding explains it: the deepest object that is absent or not ready

@@ -36,6 +36,13 @@ def parse_ref(text: str, namespace: str = "") -> Ref:
     return Ref(kind, "" if known and not known.namespaced else namespace, rest[0])
 
 
+def ref_named(name: str) -> Ref:
+    """The reverse of `str`, for a name in a report."""
+    kind, _, rest = name.partition("/")
+    namespace, _, last = rest.rpartition("/")
+    return Ref(kind, namespace, last)
+
+
 def owner_namespace(kind: str, namespace: str) -> str:
     """An owner reference has no namespace: it is the owned object's, unless the owner's kind has none."""
     known = KINDS.get(kind)

@@ -22,6 +22,7 @@ NOT_READY = (PROGRESSING, FAILED)
 # Reasons of our own, for what no controller says in words.
 GENERATION_NOT_OBSERVED = "GenerationNotObserved"
 NO_STATUS = "NoStatus"
+NO_CONDITIONS = "NoConditionsYet"
 TERMINATING = "Terminating"
 
 
@@ -33,10 +34,13 @@ class ObjectHealth(Struct, frozen=True, gc=False):
     source: str = ""  # the condition or field that says so, such as "Ready=False"
 
     @property
+    def label(self) -> str:
+        """Such as "Ready=False (InstallFailed)"."""
+        return f"{self.source} ({self.reason})" if self.source and self.reason else self.source or self.reason
+
+    @property
     def words(self) -> str:
-        """Such as "Ready=False (InstallFailed): timed out"."""
-        label = f"{self.source} ({self.reason})" if self.source and self.reason else self.source or self.reason
-        return ": ".join(filter(None, (label, self.message)))
+        return ": ".join(filter(None, (self.label, self.message)))
 
 
 def by_condition(status: HealthStatus, condition: Condition) -> ObjectHealth:

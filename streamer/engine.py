@@ -12,6 +12,7 @@ from graph.engine.findings import FindingStore
 from graph.engine.rule import Rule
 from graph.engine.scheduler import RuleScheduler
 from graph.release.cvo_order import ReleaseOrder
+from graph.reporting.resources import not_ready, resources
 from graph.reporting.whole_graph import whole_graph
 from graph.rollout import progress
 from graph.rollout.critical_path import critical_path
@@ -104,6 +105,8 @@ class Engine:
             findings=findings,
             node_updates=node_updates,
             stages=staged,
+            resources=resources(state),
+            not_ready=not_ready(state, findings, self._findings.concerns),
             critical_path=critical_path(cluster, operators, node_updates, staged, state.now),
         )
 

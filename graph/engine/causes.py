@@ -38,6 +38,20 @@ class Causes:
             if not faults:
                 del self._harming[ref]
 
+    def concerns(self, ref: Ref) -> bool:
+        faults = (each for each in self._harming.get(ref, ()) if each.is_open)
+        return any(each.lead.severity(self._state) is not Severity.INFO for each in faults)
+
+    def is_covered(self, fault: Fault) -> bool:
+        """It is a fallback, and another rule has said more of its subject in the same period."""
+        lead = fault.lead
+        return lead.claim.fallback and any(
+            not other.lead.claim.fallback
+            and other.lead.severity(self._state) is not Severity.INFO
+            and (other.is_open or (fault.until is not None and other.until is not None and other.until >= lead.began))
+            for other in self._harming.get(lead.claim.subject, ())
+        )
+
     def links(self, symptoms: Iterable[Fault]) -> dict[Fault, tuple[Link, ...]]:
         """The nearest causes of each, and of those causes. A cause comes before its symptoms."""
         found: Links = {}
@@ -55,7 +69,7 @@ class Causes:
         starts = dict.fromkeys(symptom.claim.blames, True) | dict.fromkeys(symptom.claim.upstream, False)
         for path in explain(self._state, starts, symptom.began):
             for other, episodes in self._harming.get(path.objects[-1], {}).items():
-                if other is fault or other in found:
+                if other is fault or other in found or self.is_covered(other):
                     continue
                 fitting = (each for each in islice(episodes, _MOST_TRIED) if self._can_explain(each, symptom))
                 if cause := next(fitting, None):

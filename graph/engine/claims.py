@@ -21,6 +21,9 @@ class Duration(NamedTuple):
         return "was" if self.over else "has been"
 
 
+Summary = Callable[[Duration], str]
+
+
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Claim:
     """A fault. It lasts for as long as its rule repeats it, or is history from the start if it has an `until`."""
@@ -34,12 +37,13 @@ class Claim:
     severity: Severity
     outcome: Outcome = Outcome.WAITING  # while it lasts
     certainty: Certainty = Certainty.OBSERVED
-    summary: Callable[[Duration], str]  # one sentence, with the names and the delay
+    summary: Summary  # one sentence, with the names and the delay
     evidence: Sequence[Evidence]
     also: Sequence[Ref] = ()  # objects besides the subject and the cause
     check: Sequence[str] = ()
     remedy: str = ""
     race: Race | None = None
+    fallback: bool = False  # it is left out where another finding reports or harms its subject
     # These place the fault in a cause chain.
     harmless: bool = False  # it explains no other finding: a near miss, or a mere symptom
     harms: Sequence[Ref] = ()  # what it breaks directly, besides its subject

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from graph.cluster_state import ClusterState
 from graph.engine.claims import evidence
 from graph.engine.episodes import MOST_EVIDENCE, Episode
-from models.report import Evidence, Finding, Link, Outcome
+from graph.triggers import trigger_of
+from models.report import Evidence, Finding, Link, Outcome, Severity, Trigger
 from models.words import counted, listing
 
 _MOST_VICTIMS_NAMED = 50
@@ -23,6 +24,7 @@ class Fault:
         self.lead = first  # it speaks for the others: an open one if there is any, and among the worst
         self.episodes: dict[Episode, None] = {}
         self.announced: object = None
+        self.trigger: Trigger | None = None  # kept, as an object's history is short
         self._open: dict[Episode, None] = {}
         self._ended: datetime | None = None
 
@@ -52,6 +54,10 @@ class Fault:
         self._open.pop(episode, None)
         if self.lead is episode:
             self.lead = next(iter(self._open or self.episodes), episode)
+
+    def find_trigger(self, state: ClusterState) -> Trigger | None:
+        first = next(iter(self.episodes))
+        return trigger_of(state, first.claim, first.since) if first.severity(state) is not Severity.INFO else None
 
     def finding(self, state: ClusterState, links: tuple[Link, ...]) -> Finding:
         members = sorted(
@@ -84,6 +90,7 @@ class Fault:
             race=claim.race,
             links=links,
             silenced=lead.silence(state),
+            trigger=self.trigger,
             victims=1 + len(others),
             ended=None if self._open else "removed" if all(each.removed for each in members) else "healed",
             times=lead.times,

@@ -11,6 +11,7 @@ from graph.engine.causes import Causes
 from graph.engine.claims import Claim
 from graph.engine.episodes import Episode, continues
 from graph.engine.faults import Fault
+from models.refs import Ref
 from models.report import Finding, FindingStep, Link, Outcome, Severity
 
 
@@ -59,7 +60,13 @@ class FindingStore:
 
     def findings(self) -> tuple[Finding, ...]:
         linked = self._causes.links(dict.fromkeys(self._faults.values()))
-        return _in_chains([fault.finding(self._state, links) for fault, links in linked.items()])
+        return _in_chains(
+            [fault.finding(self._state, links) for fault, links in linked.items() if not self._causes.is_covered(fault)]
+        )
+
+    def concerns(self, ref: Ref) -> bool:
+        """An open warning or error reports this object, or harms it."""
+        return self._causes.concerns(ref)
 
     def forget(self, before: datetime) -> None:
         self._horizon = before
@@ -67,6 +74,9 @@ class FindingStore:
         self._shared = {key: fault for key, fault in self._shared.items() if fault.episodes}
 
     def _steps(self, fault: Fault, links: tuple[Link, ...]) -> list[FindingStep]:
+        if self._causes.is_covered(fault):
+            was_said, fault.announced = fault.announced, None
+            return [FindingStep(self._state.now, "withdrawn", fault.finding(self._state, ()))] if was_said else []
         lead, causes = fault.lead, [link.finding for link in links]
         # Victims that arrive one by one are news each time that their number doubles.
         size = len(fault.episodes).bit_length()
@@ -74,6 +84,7 @@ class FindingStore:
         before, fault.announced = fault.announced, state
         if state == before:
             return []
+        fault.trigger = fault.trigger or fault.find_trigger(self._state)
         steps: list[Literal["opened", "updated", "closed"]] = [] if before else ["opened"]
         steps += ["closed"] if not fault.is_open else ["updated"] if before else []
         finding = fault.finding(self._state, links)

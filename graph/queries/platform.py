@@ -4,7 +4,10 @@ import re
 from typing import NamedTuple
 
 from models.objects.meta import Metadata
+from models.objects.openshift import ClusterOperator
 from models.refs import Ref
+from models.state.changes import Entry
+from models.state.store import ObjectStore
 
 
 class PlatformObject(NamedTuple):
@@ -28,6 +31,28 @@ AGGREGATED_KINDS = frozenset(
 def is_platform_namespace(namespace: str) -> bool:
     """OpenShift reserves these names for itself."""
     return namespace == "openshift" or namespace.startswith("openshift-")
+
+
+def is_operator_configuration(ref: Ref) -> bool:
+    """Its conditions are an operator's raw notes, which its ClusterOperator sums up once they matter."""
+    return ref.kind.endswith(".operator.openshift.io")
+
+
+def belongs_to_platform(store: ObjectStore, entry: Entry) -> bool:
+    """It is a custom resource of OpenShift's own, so a ClusterOperator tells whether its state matters."""
+    ref, profile = entry.ref, store.catalog.profile(entry.ref.kind)
+    if "." not in ref.kind or profile is None:
+        return False
+    if is_operator_configuration(ref) or is_shipped(entry.object.metadata):
+        return True
+    return any(
+        (each.group, each.resource) == (profile.group, profile.plural)
+        and each.name in ("", ref.name)
+        and (each.namespace or ref.namespace) == ref.namespace
+        and (each.name or not ref.namespace or is_platform_namespace(ref.namespace))
+        for _, operator in store.all("ClusterOperator", ClusterOperator)
+        for each in operator.status.related_objects
+    )
 
 
 def is_shipped(metadata: Metadata) -> bool:

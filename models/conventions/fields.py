@@ -31,8 +31,13 @@ _FREE_FORM = ("values", "data", "stringData", "env", "annotations", "labels")  #
 _CONDITION_PARTS = ("type", "status", "reason", "message", "severity", "observedGeneration", "lastTransitionTime")
 # A status field with such a name holds a word for how the object is doing.
 STATE_FIELD = re.compile(r"(?:^|(?<=[a-z_]))(?:[Pp]hase|[Ss]tate|[Ss]tatus|[Hh]ealth|[Rr]esult)$")
-MESSAGE_FIELD = re.compile(r"(?:(?:error|failure|status|state|phase)_?)?(?:reason|message|msg)|(?:last)?error", re.I)
-_COUNT_FIELD = re.compile(r"(?:eplicas|bservedGeneration|[Rr]eady\w*|[Ss]ucceeded|[Ff]ailed|[Hh]ealthy|[Pp]aused)$")
+MESSAGE_FIELD = re.compile(
+    r"(?:(?:error|failure|status|state|phase)_?)?(?:reason|message|msg)|(?:last)?error(?:Description)?", re.I
+)
+MEMBER_COUNTS = ("replicas", "members", "nodes", "instances")
+_COUNT_FIELD = re.compile(
+    r"(?:eplicas|embers|odes|nstances|bservedGeneration|[Rr]eady\w*|[Ss]ucceeded|[Ff]ailed|[Hh]ealthy|[Pp]aused)$"
+)
 _WORDS = re.compile(r"[A-Za-z][A-Za-z ,._-]{0,79}")
 _LONGEST_MESSAGE = 4000
 _DEEPEST_SPEC, _DEEPEST_STATUS, _MOST_ITEMS = 8, 3, 100
@@ -108,8 +113,7 @@ def _status(fields: Json, depth: int) -> Json:
         if type(key) is not str or key in _FREE_FORM:
             continue
         if key == "conditions":
-            if conditions := _conditions(value):
-                kept[key] = conditions
+            kept[key] = _conditions(value)  # an empty list says that a controller has yet to report
         elif type(value) is str:
             if MESSAGE_FIELD.fullmatch(key) and value:
                 kept[key] = _message(value)
@@ -127,8 +131,9 @@ def _status(fields: Json, depth: int) -> Json:
                 kept[key] = part
         elif depth and type(value) is list:
             # One status for each parent or member, as in the Gateway API.
-            items = (each.get("conditions") for each in value[:_MOST_ITEMS] if type(each) is dict)
-            if found := [{"conditions": each} for each in map(_conditions, items) if each]:
+            # An item with a kind is a copy of another object's status.
+            items = (each for each in value[:_MOST_ITEMS] if type(each) is dict and "kind" not in each)
+            if found := [{"conditions": _conditions(each["conditions"])} for each in items if "conditions" in each]:
                 kept[key] = found
     return kept
 

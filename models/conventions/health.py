@@ -1,13 +1,15 @@
 """An object's health by convention: its conditions, its phase or state words, and its counts of replicas."""
 
+import re
 from collections.abc import Iterator, Sequence
 
-from models.conventions.fields import MESSAGE_FIELD, STATE_FIELD, Json
+from models.conventions.fields import MEMBER_COUNTS, MESSAGE_FIELD, STATE_FIELD, Json
 from models.conventions.vocabulary import is_negated, meaning
 from models.objects.meta import Condition, Object, Other
 from models.status import (
     FAILED,
     GENERATION_NOT_OBSERVED,
+    NO_CONDITIONS,
     NO_STATUS,
     PAUSED,
     PROGRESSING,
@@ -23,6 +25,7 @@ _SUMMARIES = ("Ready", "Available", "Healthy", "Succeeded", "Complete", "Complet
 # The failures that count even beside a summary that says all is well.
 _DECISIVE = ("Stalled", "Degraded", "Failed", "Failing", "Failure", "Error", "Invalid")
 _WORST_FIRST = (FAILED, PAUSED, PROGRESSING, READY)
+_NOT_NOW = re.compile("last(?!Operation)|previous|desired")
 _SWITCHES = ("paused", "pause", "suspend", "suspended")
 
 
@@ -33,8 +36,16 @@ def health_by_convention(body: Object) -> ObjectHealth:
         return ObjectHealth(PAUSED, source=f"spec.{switch}=true")
     if not (status or body.status.conditions):
         return ObjectHealth(UNKNOWN, NO_STATUS)
-    signs = [*_of_conditions(body.status.conditions), *_of_words(status), *_of_counts(spec, status)]
-    found = _worst(signs or list(_of_parts(status))) or ObjectHealth(UNKNOWN)
+    conditions = body.status.conditions
+    own = [*_of_conditions(conditions), *_of_words(status), *_of_counts(spec, status)]
+    # A part's failed state counts, unless the object sums itself up as well. Its error message alone can be an old one.
+    says_well = any(each.type in _SUMMARIES and each.status == "True" for each in conditions)
+    parts = [
+        each
+        for each in _of_parts(status)
+        if not own or (each.status is FAILED and "=" in each.source and not says_well)
+    ]
+    found = _worst(own + parts) or _by_polarity(conditions) or _unreported(status)
     # A controller that fails may never get as far as noting the generation.
     if found.status is not FAILED and (observed := observed_generation(body)) and observed < body.metadata.generation:
         message = f"its status is of generation {observed}, and its spec of generation {body.metadata.generation}"
@@ -44,12 +55,39 @@ def health_by_convention(body: Object) -> ObjectHealth:
 
 def observed_generation(body: Object) -> int:
     """The generation that its status speaks of, or 0 if it does not say."""
-    conditions = body.kept.get("status", {}).get("conditions", ()) if isinstance(body, Other) else ()
+    status = body.kept.get("status", {}) if isinstance(body, Other) else {}
+    conditions = status.get("conditions") or [each for part in _parts(status) for each in part.get("conditions", ())]
     return max([body.status.observed_generation, *(each.get("observedGeneration", 0) for each in conditions)])
 
 
+def names_a_failure(health: ObjectHealth) -> bool:
+    """It says more than that it is not ready."""
+    return FAILED in (meaning(health.reason), meaning(health.source), meaning(_opening(health.message)))
+
+
+def _opening(message: str) -> str:
+    return " ".join(message.split(maxsplit=8)[:8])
+
+
+def _by_polarity(conditions: Sequence[Condition]) -> ObjectHealth | None:
+    """A type that we do not know is most often good when it is true. One that is false counts if it gives a reason."""
+    unknown = [each for each in conditions if meaning(each.type) is None and not is_negated(each.type)]
+    if lacking := next((each for each in unknown if each.status == "False" and each.message), None):
+        return by_condition(PROGRESSING, lacking)
+    return next((by_condition(READY, each) for each in unknown if each.status == "True"), None)
+
+
+def _unreported(status: Json) -> ObjectHealth:
+    awaited = any(each.get("conditions") == [] for each in (status, *_parts(status)))
+    return ObjectHealth(PROGRESSING, NO_CONDITIONS) if awaited else ObjectHealth(UNKNOWN)
+
+
 def _worst(signs: Sequence[ObjectHealth]) -> ObjectHealth | None:
-    """Of equals, one that has a message."""
+    """Of equals, one that has a message. A bare "not ready" yields to a sign of work under way."""
+    if any(each.status is PROGRESSING and each.source for each in signs):
+        signs = [
+            each for each in signs if each.status is not FAILED or names_a_failure(each) or "=False" not in each.source
+        ]
     return min(signs, key=lambda each: (_WORST_FIRST.index(each.status), not each.message), default=None)
 
 
@@ -57,11 +95,13 @@ def _of_conditions(conditions: Sequence[Condition]) -> Iterator[ObjectHealth]:
     # Some controllers keep a log there, so the last of a type counts.
     latest = {each.type: each for each in conditions}
     summary = next((latest[type] for type in _SUMMARIES if type in latest), None)
-    all_well = summary is not None and summary.status == "True"
+    all_well = (
+        summary is not None and summary.status == "True" and summary.type != "Healthy"
+    )  # it may be the old version
     for condition in latest.values():
         status = _of_summary(condition) if condition is summary else _of_detail(condition)
         # Beside a summary that says all is well, a part may be off on purpose, or a step be over.
-        overruled = all_well and (status is not PAUSED and not _is_decisive(condition))
+        overruled = all_well and meaning(condition.type) is not PAUSED and not _is_decisive(condition)
         if status and (condition is summary or not overruled):
             yield by_condition(status, condition)
 
@@ -76,12 +116,14 @@ def _of_summary(condition: Condition) -> HealthStatus:
     if condition.status == "True":
         return READY
     said = meaning(condition.reason)
+    if said is PROGRESSING and meaning(condition.message.partition(" ")[0]) is FAILED:
+        return FAILED
     if said in (FAILED, PAUSED, PROGRESSING):
         return said
     if condition.status != "False":
         return PROGRESSING
     # Without a telling reason, the start of the message may say that it only waits.
-    return PROGRESSING if meaning(" ".join(condition.message.split()[:8])) is PROGRESSING else FAILED
+    return PROGRESSING if meaning(_opening(condition.message)) is PROGRESSING else FAILED
 
 
 def _of_detail(condition: Condition) -> HealthStatus | None:
@@ -91,12 +133,15 @@ def _of_detail(condition: Condition) -> HealthStatus | None:
         if is_negated(condition.type):
             return PROGRESSING if said is PROGRESSING else FAILED
         # As on a Deployment, Progressing can stay true after the work is done.
-        return (None if said is READY else kind) if kind is PROGRESSING else kind
+        if kind is PROGRESSING and said is READY:
+            return None
+        return PROGRESSING if kind is READY and meaning(condition.message.partition(" ")[0]) is PROGRESSING else kind
     if kind in (FAILED, PAUSED) or is_negated(condition.type):
         return None
     if said is FAILED and condition.status == "False":
         return FAILED
-    if kind is READY:
+    # A bare false, such as Running=False, can mean that a step is over.
+    if kind is READY and (condition.reason or condition.message or condition.type.endswith(_SUMMARIES)):
         return said if said in (PAUSED, PROGRESSING) else PROGRESSING if condition.status == "Unknown" else FAILED
     return None
 
@@ -106,9 +151,11 @@ def _of_words(status: Json, prefix: str = "") -> Iterator[ObjectHealth]:
     texts = {key: value for key, value in status.items() if type(value) is str and MESSAGE_FIELD.fullmatch(key)}
     message = max(texts.values(), key=len, default="")
     for key, value in status.items():
-        if type(value) is dict and STATE_FIELD.search(key) and not prefix:
+        if type(value) is dict and key == "error" and value.get("message"):
+            yield ObjectHealth(FAILED, "", value["message"], source=key)
+        elif type(value) is dict and STATE_FIELD.search(key) and not prefix:
             yield from _of_words(value, f"{key}.")
-        elif type(value) is str and STATE_FIELD.search(key) and not key.startswith(("last", "previous", "desired")):
+        elif type(value) is str and STATE_FIELD.search(key) and not _NOT_NOW.match(key):
             if said := PROGRESSING if is_negated(value) else meaning(value):
                 yield ObjectHealth(said, "", message, source=f"{prefix}{key}={value}")
         elif type(value) is bool and key.lower() in ("ready", "readytouse", "healthy"):
@@ -118,23 +165,32 @@ def _of_words(status: Json, prefix: str = "") -> Iterator[ObjectHealth]:
 
 
 def _of_counts(spec: Json, status: Json) -> Iterator[ObjectHealth]:
-    wanted = spec.get("replicas", status.get("replicas"))
-    ready = status.get("readyReplicas", status.get("availableReplicas"))
-    if type(wanted) is int and type(ready) is int:
-        updated = status.get("updatedReplicas")
-        done = min(ready, updated if type(updated) is int else ready) >= wanted
-        yield ObjectHealth(
-            READY if done else PROGRESSING, "", "" if done else f"{ready} of {wanted} replicas are ready"
-        )
+    for noun in MEMBER_COUNTS:
+        stated = [
+            status.get(f"{word}{noun.title()}") for word in ("desired", "expected", "ready", "available", "updated")
+        ]
+        wanted = _first_number(spec.get(noun), *stated[:2], status.get(noun))
+        ready, updated = _first_number(*stated[2:4]), _first_number(stated[4])
+        if wanted is not None and ready is not None:
+            done = min(ready, ready if updated is None else updated) >= wanted
+            yield ObjectHealth(READY if done else PROGRESSING, "", f"{ready} of {wanted} {noun} are ready")
+
+
+def _first_number(*values: object) -> int | None:
+    return next((each for each in values if type(each) is int), None)
+
+
+def _parts(status: Json) -> Iterator[Json]:
+    for key, value in status.items():
+        if key != "conditions" and not _NOT_NOW.match(key):
+            yield from (each for each in (value if type(value) is list else [value]) if type(each) is dict)
 
 
 def _of_parts(status: Json) -> Iterator[ObjectHealth]:
-    """Where the object says nothing of itself as a whole, its parts or its parents may each have a status."""
-    for value in status.values():
-        for part in value if type(value) is list else [value]:
-            if type(part) is dict:
-                conditions = [
-                    Condition(*(each.get(key, "") for key in ("type", "status", "reason", "message")))
-                    for each in part.get("conditions", ())
-                ]
-                yield from [*_of_conditions(conditions), *_of_words(part)] or _of_parts(part)
+    """Its members or its parents may each have a status."""
+    for part in _parts(status):
+        conditions = [
+            Condition(*(each.get(key, "") for key in ("type", "status", "reason", "message")))
+            for each in part.get("conditions", ())
+        ]
+        yield from [*_of_conditions(conditions), *_of_words(part), *_of_counts({}, part)] or _of_parts(part)

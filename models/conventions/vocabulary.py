@@ -12,11 +12,11 @@ _FAILURE = re.compile(
     r"fail(?:ed|ure|ures|ing|s)?|err|errors?|errored|degraded|invalid|unhealthy|stalled|stuck|crash\w*|denied|rejected"
     r"|refused|forbidden|unauthori[sz]ed|unavailable|unreachable|unsupported|unrecoverable|unable|cannot|broken|fatal|faulted"
     r"|critical|red|timeout|timed|exceeded|exhausted|expired|missing|lost|conflicts?|conflicted|blocked|aborted|insufficient"
-    r"|misconfigured|mismatch|bad|down|offline|disconnected|backoff|unschedulable|problems?"
+    r"|misconfigured|mismatch|bad|down|offline|disconnected|backoff|unschedulable|problems?|orphan(?:ed)?|cancell?ed|warn"
 )
 _PAUSE = re.compile(r"paused?|suspend(?:ed)?|hibernat(?:ed|ion)|stopped|halted|disabled|sleeping")
 _WORK = re.compile(
-    r"pending|progress(?:ing)?|wait(?:ing)?|awaiting|queued|scheduled|submitted|requested|new|init|started|yellow"
+    r"pending|progress(?:ing)?|wait(?:ing)?|awaiting|queued|scheduled|submitted|requested|new|being|init|started|yellow"
     r"|(?:creat|updat|upgrad|install|initiali[sz]|provision|deploy|reconcil|start|restart|stopp|scal|sync|delet|terminat"
     r"|prepar|process|build|issu|apply|migrat|restor|recover|resiz|roll|bootstrapp|configur|connect|import|clon|sett"
     r"|drain|finaliz|validat|verify|promot|resum|download|pull|retry|rebalanc|transition|join|allocat|launch)ing"
@@ -25,6 +25,7 @@ _WELL = re.compile(
     r"ready|available|healthy|succeeded|success(?:ful|fully)?|complete|completed|finished|done|ok|green|running|active"
     r"|bound|online|up|stable|normal|valid|established|reconciled|synced|synchroni[sz]ed|deployed|installed|provisioned"
     r"|applied|created|accepted|admitted|programmed|resolved|connected|operational|compliant|approved|enabled|current"
+    r"|exists|initiali[sz]ed"
 )
 _NEGATIONS = ("not", "no", "non")
 
@@ -36,7 +37,9 @@ def meaning(text: str) -> HealthStatus | None:
     if any(word in _NEGATIONS for word in words):
         if any(map(_FAILURE.fullmatch, words)):
             return READY if words[0] in _NEGATIONS else FAILED
-        return FAILED if {"found", "allowed", "permitted", "supported", "valid"}.intersection(words) else None
+        return FAILED if {"found", "allowed", "permitted", "supported", "valid", "set"}.intersection(words) else None
+    if "already" in words and "exists" in words:
+        return FAILED
     for status, pattern in ((FAILED, _FAILURE), (PAUSED, _PAUSE), (PROGRESSING, _WORK), (READY, _WELL)):
         if any(map(pattern.fullmatch, words)):
             return status

@@ -56,6 +56,7 @@ class WorkloadSpec(Part, frozen=True):
     replicas: int = 1
     paused: bool = False
     suspend: bool = False
+    pod_management_policy: str = ""
     selector: Selector | None = None
     strategy: Strategy = Strategy()
     update_strategy: Strategy = Strategy()
@@ -69,6 +70,10 @@ class WorkloadStatus(Status, frozen=True):
     desired_number_scheduled: int = 0
     updated_number_scheduled: int = 0
     number_ready: int = 0
+    current_number_scheduled: int = 0
+    active: int = 0
+    current_revision: str = ""
+    update_revision: str = ""
 
 
 class Workload(Tagged, frozen=True):
@@ -133,10 +138,9 @@ class Job(Workload, frozen=True):
 
 class ReplicaSetSpec(Part, frozen=True):
     replicas: int = 1
+    template: Template = field(default_factory=Template)  # to tell what a rollout changed, where nobody saw it
 
 
 class ReplicaSet(Tagged, frozen=True):
-    """Its template is not read: its Deployment and its pods say the same."""
-
-    spec: ReplicaSetSpec = ReplicaSetSpec()
+    spec: ReplicaSetSpec = field(default_factory=ReplicaSetSpec)
     status: WorkloadStatus = WorkloadStatus()

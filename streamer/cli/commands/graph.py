@@ -64,6 +64,7 @@ def command(
     if language is Language.PNG and out is None and sys.stdout.isatty():
         raise InputError("a PNG does not fit a terminal; add --out FILE.png")
 
+    from graph.reporting.lookup import find_object
     from models.refs import parse_ref
     from streamer.replay import Replay, new_engine
     from streamer.views import diagrams
@@ -81,7 +82,7 @@ def command(
     name_skipped(report)
 
     if wanted:
-        centre = selection.find_object(graph, wanted)
+        centre = find_object(wanted, (node.id for node in graph.nodes), engine.store.catalog)
         part, picture = selection.around(graph, centre), diagrams.neighbourhood(report, graph, centre)
     elif finding is not None:
         found = selection.find_finding(report.findings, finding)

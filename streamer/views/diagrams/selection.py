@@ -1,32 +1,16 @@
 """The part of the graph that `--focus` or `--finding` asks for, still unfolded."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from difflib import get_close_matches
 from itertools import pairwise
 
 import networkx as nx
 
 from graph.release.apply_order import RELEASE_ORDER, STAGE
 from models.errors import InputError
-from models.refs import CLUSTER_VERSION, Ref
+from models.refs import CLUSTER_VERSION
 from models.report import Certainty, Finding, Graph, GraphEdge, GraphNode
 from models.words import listing
 from streamer.views.diagrams.faults import faulty_edge
-
-
-def find_object(graph: Graph, ref: Ref) -> str:
-    """The node that a user means. The namespace can be left out where only one has the name."""
-    names = [node.id for node in graph.nodes]
-    if str(ref) in names:
-        return str(ref)
-    alike = [name for name in names if name.lower().startswith(f"{ref.kind.lower()}/")]
-    named = [name for name in alike if name.endswith(f"/{ref.namespace}/{ref.name}".replace("//", "/"))]
-    if len(named) == 1:
-        return named[0]
-    if named:
-        raise InputError(f"{ref} could be {listing(named).replace(' and ', ' or ')}; give the namespace")
-    near = get_close_matches(str(ref), alike, 1, 0.8)
-    raise InputError(f"the graph has no {ref}" + (f"; did you mean {near[0]}?" if near else ""))
 
 
 def find_finding(findings: Sequence[Finding], start_of_id: str) -> Finding:

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from models.answer import Answer
 from models.report import Outcome
+from models.status import UNKNOWN
 from models.words import counted
 from streamer.views.text.findings import STYLES, write_advice, write_evidence
 from streamer.views.text.sheet import Sheet
@@ -13,8 +14,12 @@ _MOST_OTHERS = 4
 
 def render(answer: Answer, now: datetime | None, on_terminal: bool) -> str:
     sheet, root = Sheet(on_terminal, now), answer.root
-    if root is None:
-        sheet.paragraph("", f"No cause found for {answer.object}.", "bold")
+    if trouble := answer.trouble:
+        sheet.paragraph(("Not ready, with no finding yet: ", "bold yellow"), f"{trouble.object} {trouble.fact}", "bold")
+    elif root is None:
+        status = answer.health.status if answer.health else UNKNOWN
+        known = "" if status is UNKNOWN else f": it is {status}"
+        sheet.paragraph("", f"No cause found for {answer.object}{known}.", "bold")
     else:
         lead = "Earlier, now healed: " if root.outcome is Outcome.HEALED else "Root cause: "
         sheet.paragraph((lead, STYLES[root.severity]), root.summary, "bold")
@@ -26,6 +31,11 @@ def render(answer: Answer, now: datetime | None, on_terminal: bool) -> str:
         sheet.line()
         sheet.line((f"Evidence for {root.rule} [{root.id}]", "bold"))
         write_evidence(sheet, root.evidence, "  ", unfolded=True)
+    if answer.changes:
+        sheet.line()
+        sheet.line((f"Last changes to {answer.object}", "bold"))
+        for change in answer.changes:
+            sheet.paragraph((f"  {sheet.clock(change.at) or '·'}  ", "dim"), change.summary)
     others = [f"{each.rule}: {each.summary}" for each in answer.other_roots]
     others[_MOST_OTHERS:] = [f"and {counted(len(others) - _MOST_OTHERS, 'other')}"] * (len(others) > _MOST_OTHERS)
     for heading, items in (

@@ -12,10 +12,12 @@ from tests.support.bodies import (
     settled_version,
     thing,
 )
+from tests.support.custom import condition, custom, definition
 from tests.support.story import Story
 
 OWN = "Deployment/openshift-sky/sky-operator"
 ACCOUNT = "ServiceAccount/openshift-sky/pilot"
+OVEN = "Oven.bakery.example/shop/main"
 
 
 def why(story, name, until=400):
@@ -53,8 +55,27 @@ def test_a_pod_leads_to_its_cause():
     assert why(labelled(), "pod/keeper-5d7f-x").steps[-1].object == "Namespace/vault"
 
 
-def test_without_a_cause_it_says_what_it_ruled_out_and_could_not_see():
+def test_without_a_finding_it_names_what_is_not_ready_and_what_it_could_not_see():
     answer = why(held_update().without("Event", "ServiceAccount"), "co/sky", until=60)
     assert answer.root is None
-    assert OWN in answer.ruled_out[0]
+    assert answer.trouble.object == OWN
     assert ACCOUNT in answer.unseen[0]
+
+
+@pytest.mark.parametrize("spelling", ["oven/main", "ovens/main", "ov/main", "ovens.bakery.example/main", OVEN])
+def test_a_custom_resource_is_found_by_any_spelling_and_gives_its_controllers_words(spelling):
+    story = Story(definition("Oven.bakery.example", "ovens", "ov"))
+    answer = why(story.at(0).apply(custom(OVEN, condition("Ready", "False", "Provisioning", "heating up"))), spelling)
+    assert (answer.object, answer.health.status) == (OVEN, "progressing")
+    assert answer.trouble.fact == "is progressing: Ready=False (Provisioning): heating up"
+    assert [each.summary for each in answer.changes] == ["someone created it"]
+
+
+def test_a_service_leads_to_a_pod_that_crashes_but_is_still_under_every_threshold():
+    crashing = {"name": "api", "state": {"waiting": {"reason": "CrashLoopBackOff"}}}
+    pod = thing("Pod/shop/api") | {"status": {"phase": "Running", "containerStatuses": [crashing]}}
+    pod["metadata"]["labels"] = {"app": "api"}
+    story = Story(thing("Service/shop/door") | {"spec": {"selector": {"app": "api"}}}).at(0).apply(pod)
+    answer = why(story, "svc/door", until=3)
+    assert [each.object for each in answer.steps] == ["Service/shop/door", "Pod/shop/api"]
+    assert "CrashLoopBackOff" in answer.steps[-1].fact

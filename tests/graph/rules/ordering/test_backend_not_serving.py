@@ -65,7 +65,7 @@ def test_it_lasts_until_the_release_is_retried():
 def test_a_refused_connection_counts_only_while_no_endpoint_is_ready():
     story = installed_too_soon("dial tcp 10.0.0.9:443: connect: connection refused")
     assert [each.rule for each in story.findings(until=60)] == [RULE]
-    assert story.without("EndpointSlice", "Pod").findings(until=60) == []
+    assert story.without("EndpointSlice", "Pod").findings(until=60, rule=RULE) == []
 
 
 def test_it_stops_without_the_failure():

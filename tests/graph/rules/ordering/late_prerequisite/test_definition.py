@@ -50,7 +50,7 @@ def test_a_newer_client_names_only_the_group():
     story = (
         Story().at(0).apply(helm_release("mill/looms", message)).at(40).apply(definition("Loom", "mill.example.com"))
     )
-    [finding] = story.findings(until=60)
+    [finding] = story.findings(until=60, rule=RULE)
     assert (finding.rule, seconds(finding.until)) == (RULE, 40)
 
 
@@ -67,11 +67,11 @@ def test_it_stops_without_the_complaint():
     [definition("Loom", "mill.example.com"), api_service("v1.mill.example.com", "mill/api", "FailedDiscoveryCheck")],
 )
 def test_a_kind_that_is_defined_or_aggregated_is_not_late(given):
-    assert chart_first(None).given(given).findings(until=100) == []
+    assert chart_first(None).given(given).findings(until=100, rule=RULE) == []
 
 
 def test_a_removed_version_of_a_built_in_kind_is_not_a_missing_definition():
-    assert chart_first(None).renamed({"mill.example.com": "networking.k8s.io"}).findings(until=100) == []
+    assert chart_first(None).renamed({"mill.example.com": "networking.k8s.io"}).findings(until=100, rule=RULE) == []
 
 
 def test_it_survives_disguise():

@@ -1,0 +1,72 @@
+"""The health of custom resources, and of whatever is not ready and has no finding."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from graph.cluster_state import ClusterState
+from graph.queries.platform import belongs_to_platform, is_operator_configuration
+from graph.queries.workloads import workload_of
+from models.objects.pods import Pod
+from models.refs import CLUSTER_VERSION, Ref
+from models.report import Finding, Resource, Severity
+from models.state.changes import Entry
+from models.state.ownership import owners
+from models.status import FAILED, NO_CONDITIONS, NO_STATUS, PROGRESSING, TERMINATING
+
+# Their progress is the update's, which the report gives already.
+_OF_THE_UPDATE = frozenset({"ClusterVersion", "ClusterOperator", "MachineConfigPool", "Node"})
+
+
+def resource(entry: Entry) -> Resource:
+    health = entry.health
+    since = entry.health_since if health.since or len(entry.history.periods) > 1 else None
+    return Resource(str(entry.ref), health.status, health.reason or health.source, since, health.message)
+
+
+def resources(state: ClusterState) -> tuple[Resource, ...]:
+    entries = (entry for kind in state.store.coverage.kinds if "." in kind for entry in state.store.of_kind(kind))
+    told = (entry for entry in entries if entry.has_body and entry.health.reason != NO_STATUS)
+    return tuple(map(resource, sorted(told, key=lambda entry: entry.ref)))
+
+
+def not_ready(
+    state: ClusterState, findings: Sequence[Finding], has_finding: Callable[[Ref], bool]
+) -> tuple[Resource, ...]:
+    """The failed ones first. A workload stands for its pods, in the words of the one that is worst off."""
+    found: dict[Ref, Entry] = {}
+    named = {
+        name for each in findings if not each.until and each.severity is not Severity.INFO for name in each.objects
+    }
+    for ref, entry in state.store.not_ready.items():
+        if _counts(state, entry) and not has_finding(ref) and str(ref) not in named:
+            whole = (ref.kind in ("Pod", "ReplicaSet") and workload_of(state.store, ref)) or ref
+            if not has_finding(whole):
+                found[whole] = min(found.get(whole, entry), entry, key=_how_telling)
+    ordered = sorted(found.items(), key=lambda pair: (pair[1].health.status is not FAILED, pair[0]))
+    return tuple(replace(resource(entry), object=str(ref)) for ref, entry in ordered)
+
+
+def _how_telling(entry: Entry) -> tuple[bool, bool, Ref]:
+    return entry.health.status is not FAILED, not entry.health.reason, entry.ref
+
+
+def _counts(state: ClusterState, entry: Entry) -> bool:
+    ref, body, health = entry.ref, entry.object, entry.health
+    if isinstance(body, Pod):
+        return body.active and bool(body.status.phase)
+    if ref.kind == "ReplicaSet":
+        return health.status is FAILED
+    if ref.kind in _OF_THE_UPDATE or belongs_to_platform(state.store, entry):
+        return health.status is FAILED and ref != CLUSTER_VERSION and not is_operator_configuration(ref)
+    if ref.kind == "Job" and health.status is FAILED:
+        return not _has_later_run(state, entry)
+    # The last pods of what is being deleted take a moment to go.
+    leaving = health.status is PROGRESSING and health.reason == TERMINATING and not health.message
+    return not leaving and health.reason != NO_CONDITIONS
+
+
+def _has_later_run(state: ClusterState, job: Entry) -> bool:
+    store = state.store
+    runs = (store.entries[ref] for owner in owners(job.ref, job.object) for ref in store.owned_by(owner))
+    return any(each.ref.kind == "Job" and each.created and job.created and each.created > job.created for each in runs)

@@ -1,0 +1,1 @@
+"""Rules for an object of any kind."""

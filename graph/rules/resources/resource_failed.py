@@ -1,0 +1,150 @@
+"""An object's own controller says that it has failed, or does not get to it."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from graph.engine.claims import Claim, Duration, Summary, evidence, seen_if
+from graph.engine.rule import Explanation, Rule
+from graph.queries.platform import belongs_to_platform
+from models.conventions.health import names_a_failure
+from models.refs import Ref
+from models.report import Outcome, Severity
+from models.settings import Threshold
+from models.state.changes import Change, Entry
+from models.status import FAILED, GENERATION_NOT_OBSERVED, NOT_READY, TERMINATING
+from models.words import gist, listing
+
+ABOUT = Explanation(
+    name="resource-failed",
+    title="A resource's controller says that it has failed",
+    mechanism="""A custom resource of any kind stays failed, going by its conditions, phase or state. The finding quotes
+    its controller. It also reports a new generation that the controller leaves unanswered, and a deletion that
+    finalizers hold. It stays silent where another rule already reports the same object, and on OpenShift's own
+    resources, for which their ClusterOperator speaks.""",
+    evidence="""The resource's own status, read by Kubernetes' API conventions. No CRD is needed.""",
+    remedy="""Fix what the controller's message names. If the controller does not answer, check that it runs.""",
+    false_alarms="""Some controllers write Ready=False while they only wait, so that has a longer threshold unless its
+    reason names a failure. A resource that records one run, such as a backup, stays failed until it is deleted.""",
+)
+GAVE_UP = Threshold("stalled_after", timedelta(seconds=20), "this long Stalled is an error")
+FAILING = Threshold("failed_after", timedelta(minutes=2), "this long failed is a warning")
+NOT_READY_FOR = Threshold("not_ready_after", timedelta(minutes=5), "the same, where the status only says not ready")
+UNANSWERED = Threshold("unanswered_after", timedelta(minutes=10), "the same, for a new generation or a deletion")
+ERROR = Threshold("error_after", timedelta(minutes=20), "this long with Ready=False is an error")
+
+# Custom kinds, and these. The other built-in kinds have rules of their own.
+_BUILT_IN = frozenset({"Namespace", "CustomResourceDefinition", "PersistentVolumeClaim"})
+_MOST_EVENTS = 3
+
+
+class ResourceFailed(Rule[Ref]):
+    about = ABOUT
+    needs = ()
+    kinds = frozenset({"*"})
+    thresholds = (GAVE_UP, FAILING, NOT_READY_FOR, UNANSWERED, ERROR)
+
+    def on_change(self, change: Change) -> None:
+        ref = change.ref
+        if ("." in ref.kind or ref.kind in _BUILT_IN) and (change.turned or ref in self.store.not_ready):
+            self.enqueue(ref)
+
+    def evaluate(self, key: Ref) -> Iterator[Claim]:
+        entry = self.store.present(key)
+        if not (entry and entry.has_body and entry.health.status in NOT_READY) or belongs_to_platform(
+            self.store, entry
+        ):
+            return
+        if entry.health.status is FAILED:
+            yield from self._failed(entry)
+        elif entry.health.reason == TERMINATING:
+            yield from self._held(entry)
+        elif entry.health.reason == GENERATION_NOT_OBSERVED:
+            yield from self._unanswered(entry)
+
+    def _failed(self, entry: Entry) -> Iterator[Claim]:
+        ref, health, since = entry.ref, entry.health, entry.health_since
+        gave_up = entry.object.condition("Stalled", "True") is not None
+        plainly = names_a_failure(health)
+        # No later look will come, and a plain failure must not pass a gate for being young.
+        last_look = plainly and self.state.ending and not self.state.update.under_way
+        if not (self.lasted(since, GAVE_UP if gave_up else FAILING if plainly else NOT_READY_FOR) or last_look):
+            return
+        # Degraded, or one failed run, breaks nothing for sure. A failure from before an update does not hold it.
+        down = any(entry.object.condition(type, "False") for type in ("Ready", "Available"))
+        update = self.state.update
+        older = update.under_way and update.started is not None and since < update.started
+        grave = not older and (gave_up or (down and self.lasted(since, ERROR)))
+        said = gist(health.message)
+        words = f"{health.label}: {said}" if said else f"{health.label}."
+        stated = health.since is not None or len(entry.history.periods) > 1
+
+        def summary(duration: Duration) -> str:
+            length = f" for {duration.lasted}" if stated else ""
+            return f"{ref} {duration.was} {'failing' if plainly else 'not ready'}{length}. Its controller says {words}"
+
+        yield self._claim(
+            entry,
+            since if stated else None,
+            summary,
+            "Fix what its controller names." + (" It has stopped retrying until the spec changes." if gave_up else ""),
+            Severity.ERROR if grave else Severity.WARNING,
+            Outcome.WILL_NOT_HEAL if gave_up else Outcome.WAITING,
+        )
+
+    def _held(self, entry: Entry) -> Iterator[Claim]:
+        ref, metadata = entry.ref, entry.object.metadata
+        said = [each.message for each in entry.object.status.conditions if each.status == "True" and each.message]
+        why = f"the finalizers {listing(metadata.finalizers)} hold it" if metadata.finalizers else gist("\n".join(said))
+        if why and metadata.deletion_timestamp and self.lasted(metadata.deletion_timestamp, UNANSWERED):
+            yield self._claim(
+                entry,
+                metadata.deletion_timestamp,
+                lambda duration: f"{ref} {duration.was} stuck in Terminating for {duration.lasted}: {why}.",
+                "Get the controller that owns each finalizer running, or remove what it waits for. Removing a "
+                "finalizer by hand skips its clean-up, and can destroy data or leave it behind.",
+            )
+
+    def _unanswered(self, entry: Entry) -> Iterator[Claim]:
+        """Only a write to the spec dates it. The object may be far older."""
+        ref, health = entry.ref, entry.health
+        written = (each.time for each in entry.object.metadata.managed_fields if each.subresource != "status")
+        seen = len(entry.history.periods) > 1
+        since = entry.health_since if seen else max(filter(None, written), default=None)
+        if since and self.lasted(since, UNANSWERED):
+            controllers = self.state.controllers.of(ref.kind)
+            yield self._claim(
+                entry,
+                since,
+                lambda duration: f"{ref} {duration.was} unanswered for {duration.lasted}: {health.message}.",
+                f"Check that {listing(controllers) or 'its controller'} runs, and read its log.",
+            )
+
+    def _claim(
+        self,
+        entry: Entry,
+        since: datetime | None,
+        summary: Summary,
+        remedy: str,
+        severity: Severity = Severity.WARNING,
+        outcome: Outcome = Outcome.WAITING,
+    ) -> Claim:
+        ref, health = entry.ref, entry.health
+        events = sorted((each for each in self.store.events.about(ref).values() if each.warning), key=lambda e: e.last)
+        alike = "" if health.status is not FAILED else health.message.replace(ref.name, "")
+        return Claim(
+            subject=ref,
+            shared_cause=(ref.kind, health.label, alike),
+            since=since,
+            severity=severity,
+            outcome=outcome,
+            certainty=seen_if(health.reason != GENERATION_NOT_OBSERVED),
+            summary=summary,
+            evidence=[
+                evidence(since, ref, health.words),
+                *(evidence(e.first, ref, f"{e.reason}: {e.message}", e.count) for e in events[-_MOST_EVENTS:]),
+            ],
+            check=[self.state.commands.describe(ref)],
+            remedy=remedy,
+            upstream=[ref],
+            fallback=True,
+        )

@@ -1,0 +1,82 @@
+from tests.support.bodies import cluster_operator
+from tests.support.custom import condition, custom
+from tests.support.story import Story, assert_survives_disguise, seconds, stamp
+
+OVEN, TRAY = "Oven.bakery.example/shop/main", "Tray.bakery.example/shop/left"
+WELL = condition("Ready", "True")
+BROKEN = condition("Ready", "False", "IgnitionFailed", "the gas tap is shut")
+
+
+def broken():
+    return Story(custom(OVEN, WELL)).at(10).apply(custom(OVEN, BROKEN))
+
+
+def test_it_quotes_the_controller_of_a_kind_that_nobody_described():
+    report = broken().report(200)
+    [finding] = report.findings
+    assert (finding.rule, finding.subject, seconds(finding.since)) == ("resource-failed", OVEN, 10)
+    assert "Ready=False (IgnitionFailed): the gas tap is shut" in finding.summary
+    assert [(each.object, each.status, each.reason) for each in report.resources] == [
+        (OVEN, "failed", "IgnitionFailed")
+    ]
+    assert not report.not_ready
+
+
+def test_a_short_failure_is_quiet_and_a_long_one_heals():
+    assert not broken().at(60).apply(custom(OVEN, WELL)).findings(600)
+    [finding] = broken().at(300).apply(custom(OVEN, WELL)).findings(600)
+    assert (finding.ended, seconds(finding.until)) == ("healed", 300)
+
+
+def test_deleting_it_is_not_healing():
+    assert broken().at(300).delete(OVEN).findings(600)[0].ended == "removed"
+
+
+def test_a_young_failure_counts_when_the_evidence_ends_but_mere_waiting_is_only_named():
+    assert broken().findings(20)
+    report = Story().at(10).apply(custom(OVEN, condition("Ready", "False", "Provisioning"))).report(3000)
+    assert (report.findings, [each.object for each in report.not_ready]) == ((), [OVEN])
+
+
+def test_a_controller_that_gave_up_is_an_error_that_will_not_heal():
+    [finding] = Story().at(0).apply(custom(OVEN, BROKEN, condition("Stalled", "True", "RetriesExceeded"))).findings(30)
+    assert (finding.severity, finding.outcome) == ("error", "will-not-heal")
+
+
+def test_a_new_generation_that_stays_unanswered():
+    story = Story(custom(OVEN, WELL, observedGeneration=1)).at(0).patch(OVEN, spec={"replicas": 2})
+    assert not story.findings(500)
+    assert "unanswered" in story.findings(700)[0].summary
+
+
+def test_a_deletion_that_a_finalizer_holds():
+    held = {"deletionTimestamp": stamp(0), "finalizers": ["bakery.example/cool-down"]}
+    [finding] = Story(custom(OVEN, WELL)).at(0).patch(OVEN, metadata=held).findings(700)
+    assert "bakery.example/cool-down" in finding.summary
+
+
+def test_what_it_owns_or_names_is_the_root():
+    owned = Story(custom(OVEN, BROKEN), custom(TRAY, condition("Ready", "False", "Failed", "bent"), owner=OVEN))
+    blaming = condition("Ready", "False", "Failed", 'Tray "left" is not ready')
+    named = Story(custom(OVEN, blaming), custom(TRAY, BROKEN))
+    for story in (owned, named):
+        root, symptom = story.findings(0)
+        assert (root.subject, symptom.subject, symptom.caused_by) == (TRAY, OVEN, (root.id,))
+
+
+def test_many_with_the_same_words_are_one_finding():
+    [finding] = Story(*(custom(f"{OVEN}-{each}", BROKEN) for each in range(70))).findings(0)
+    assert finding.victims == 70
+    assert "69 more Ovens" in finding.summary
+
+
+def test_a_cluster_operator_speaks_for_its_own_resources():
+    related = [{"group": "bakery.example", "resource": "ovens", "namespace": "shop", "name": "main"}]
+    operator = cluster_operator("bakery")
+    operator["status"]["relatedObjects"] = related
+    report = Story(operator, custom(OVEN, BROKEN)).report(0)
+    assert (report.findings, [each.object for each in report.not_ready]) == ((), [OVEN])
+
+
+def test_it_survives_disguise():
+    assert_survives_disguise(broken(), 400, {"Oven": "Kiln", "bakery": "pottery", "main": "big"})

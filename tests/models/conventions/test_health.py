@@ -1,0 +1,63 @@
+import pytest
+
+from models.health import health
+from streamer.sources.decode import convert
+from tests.support.custom import condition, custom
+
+OVEN = "Oven.bakery.example/shop/main"
+
+
+def health_of(body, generation=0):
+    body["metadata"]["generation"] = generation
+    ref, decoded = convert(body)
+    return health(ref.kind, decoded)
+
+
+CASES = {
+    "ready": [
+        custom(OVEN, condition("Ready", "True")),
+        custom(OVEN, condition("Ready", "True"), condition("BackupsEnabled", "False", "Disabled")),
+        custom(OVEN, condition("Available", "True"), condition("Progressing", "True", "RolloutComplete")),
+        custom(OVEN, condition("StepRunning", "False"), condition("StepCompleted", "True")),
+        custom(OVEN, condition("Degraded", "False"), condition("Warm", "True")),
+        custom(OVEN, phase="Running"),
+        custom(OVEN, spec={"replicas": 2}, readyReplicas=2),
+        custom(OVEN, phase="Ready", trays={"left": {"errorMessage": "was cold once"}}),
+        custom(OVEN, phase="Ready", parts=[{"kind": "Tray", "conditions": [condition("Ready", "False", "Failed")]}]),
+    ],
+    "progressing": [
+        custom(OVEN, condition("Ready", "Unknown")),
+        custom(OVEN, condition("Ready", "False", "Provisioning")),
+        custom(OVEN, condition("Ready", "False", message="waiting for the gas")),
+        custom(OVEN, condition("Ready", "False"), phase="Upgrading"),
+        custom(OVEN, condition("Ready", "True"), condition("Reconciling", "True")),
+        custom(OVEN, members=3, readyMembers=1),
+        custom(OVEN, conditions=[]),
+    ],
+    "failed": [
+        custom(OVEN, condition("Ready", "False", "IgnitionFailed")),
+        custom(OVEN, condition("Ready", "False", "Heating", "Error: no gas")),
+        custom(OVEN, condition("NotReady", "True", "Timeout")),
+        custom(OVEN, condition("Ready", "True"), condition("Stalled", "True")),
+        custom(OVEN, health={"status": "Degraded"}),
+        custom(OVEN, error={"message": "no gas"}),
+        custom(OVEN, parents=[{"conditions": [condition("Accepted", "False", "NotAllowed")]}]),
+    ],
+    "paused": [custom(OVEN, condition("Ready", "False"), spec={"suspend": True}), custom(OVEN, phase="Hibernated")],
+    "unknown": [custom(OVEN), custom(OVEN, phase="Purple")],
+}
+
+
+@pytest.mark.parametrize(("status", "body"), [(status, body) for status, bodies in CASES.items() for body in bodies])
+def test_a_kind_that_nobody_described_has_a_status(status, body):
+    assert health_of(body).status == status
+
+
+def test_it_quotes_the_controller():
+    said = health_of(custom(OVEN, condition("Synced", "True"), condition("Ready", "False", "NoGas", "the tap is shut")))
+    assert said.words == "Ready=False (NoGas): the tap is shut"
+
+
+def test_ready_from_an_earlier_generation_is_not_ready():
+    body = custom(OVEN, condition("Ready", "True"), observedGeneration=1)
+    assert (health_of(body, 1).status, health_of(body, 2).reason) == ("ready", "GenerationNotObserved")
