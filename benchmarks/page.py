@@ -12,7 +12,7 @@ from time import perf_counter
 
 from playwright.sync_api import Browser
 
-from scripts.chromium import chromium
+from scripts.browsers import chromium
 from streamer.replay import Replay
 from streamer.views.formats import html
 

@@ -3,7 +3,7 @@
 from importlib.resources import files
 from pathlib import Path
 
-from scripts.chromium import chromium
+from scripts.browsers import chromium
 from streamer.replay import Replay
 from streamer.views.diagrams import overview, to_svg
 from streamer.views.formats import html

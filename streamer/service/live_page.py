@@ -7,11 +7,12 @@ from datetime import datetime
 from functools import partial
 
 from models.facts import Fact
-from models.report import FindingStep, News
+from models.report import FindingStep, Gap, News
 from streamer.engine import Engine
-from streamer.views.html import History, page
+from streamer.views.html import History, Live, page
 
 _SHORTEST_LIFE = 2.0  # seconds
+_LONGEST_WAIT = 4.0
 _IDLE_SHARE = 5  # a page lives this many times as long as it took to make
 
 
@@ -23,6 +24,7 @@ class LivePage:
         self._history = History()
         self._drawing: asyncio.Task[str] | None = None
         self._expires = 0.0
+        self._last = ""
         self._held: list[Callable[[], None]] | None = None
 
     def add(self, fact: Fact, body: bytes | None, news: Sequence[News]) -> None:
@@ -31,19 +33,28 @@ class LivePage:
             if isinstance(step, FindingStep):
                 self._change(partial(self._history.detail, step.finding))
 
+    @property
+    def open_gaps(self) -> list[Gap]:
+        """The report merges these with the gaps before them."""
+        return list(self._engine.store.coverage.open_gaps.values())
+
     def forget(self, before: datetime) -> None:
         self._change(partial(self._history.forget, before))
 
-    async def html(self) -> str:
+    async def html(self, live: Live) -> str:
+        """While a large page is being drawn, the last one answers: a browser takes silence for an outage."""
         if self._drawing is None or (self._drawing.done() and time.monotonic() >= self._expires):
-            self._drawing = asyncio.create_task(self._draw())
-        return await asyncio.shield(self._drawing)
+            self._drawing = asyncio.create_task(self._draw(live))
+        drawing = self._drawing
+        await asyncio.wait([drawing], timeout=_LONGEST_WAIT if self._last else None)
+        return drawing.result() if drawing.done() else self._last
 
-    async def _draw(self) -> str:
+    async def _draw(self, live: Live) -> str:
         began, held = time.monotonic(), list[Callable[[], None]]()
         self._held = held
         try:
-            return await asyncio.to_thread(page, self._engine.report(), self._engine.graph(), self._history, live=True)
+            self._last = await asyncio.to_thread(page, self._engine.report(), self._engine.graph(), self._history, live)
+            return self._last
         finally:
             self._held = None
             for change in held:

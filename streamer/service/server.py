@@ -15,6 +15,8 @@ from streamer.live.follower import Follower
 from streamer.service.address import Address
 from streamer.service.live_page import LivePage
 from streamer.service.metrics import metrics_text
+from streamer.service.staleness import staleness
+from streamer.views.html import Alarm, Live
 
 _PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8"
 
@@ -36,9 +38,12 @@ def application(follower: Follower, page: LivePage) -> web.Application:
         return web.Response(body=msgspec.json.encode(follower.reports.recent()), content_type="application/json")
 
     async def home(_: web.Request) -> web.Response:
-        return web.Response(
-            body=(await page.html()).encode(errors="replace"), content_type="text/html", charset="utf-8"
-        )
+        cluster = follower.cluster
+        alarm = staleness(page.open_gaps, cluster.health, cluster.now())
+        if follower.synced and not alarm and (error := cluster.namespace_error()):
+            alarm = Alarm("Nothing to watch", str(error))
+        html = await page.html(Live(follower.synced, alarm))
+        return web.Response(body=html.encode(errors="replace"), content_type="text/html", charset="utf-8")
 
     app = web.Application()
     routes = {"/": home, "/healthz": alive, "/readyz": ready, "/metrics": metrics, "/report.json": report}

@@ -1,6 +1,6 @@
-"""The report as one page that works offline."""
+"""Pages that work offline, each in one file."""
 
-from streamer.views.html.document import page
+from streamer.views.html.document import Alarm, Live, page
 from streamer.views.html.history import History
 
-__all__ = ["History", "page"]
+__all__ = ["Alarm", "History", "Live", "page"]

@@ -2,16 +2,16 @@
 
 from datetime import datetime, timedelta
 
-import msgspec
 from msgspec import Struct
 
 from graph.rules import explanations
 from models.report import Finding, Graph, Report, Severity
 from streamer.views import digest
 from streamer.views.html.history import History, objects_in
-from streamer.views.html.lanes import Lane, millis
-from streamer.views.html.thinning import thin
-from streamer.views.html.tree import Tree
+from streamer.views.html.lanes.lane import Lane, millis
+from streamer.views.html.lanes.thinning import thin
+from streamer.views.html.lanes.tree import Tree
+from streamer.views.html.lanes.values import share_values
 
 _SNAPSHOT_PAST = timedelta(hours=1)
 
@@ -35,28 +35,28 @@ class Gap(Struct):
 
 class PageData(Struct):
     live: bool
+    forecast: bool  # it has no timeline
     home: tuple[int, int]  # the period that the timeline opens on
     evidence: tuple[int, int]
     lanes: list[Lane]
+    values: list[str]  # that the lanes' fields refer to
     omitted: int  # lanes
     findings: list[Entry]
     gaps: list[Gap]
 
-    def embedded(self) -> str:
-        """JSON that cannot end the element that holds it."""
-        return msgspec.json.encode(self).decode().replace("<", r"\u003c")
 
-
-def page_data(report: Report, graph: Graph, history: History, *, live: bool) -> PageData:
+def page_data(report: Report, graph: Graph, history: History, *, live: bool, forecast: bool) -> PageData:
     tree = Tree(report, graph, history)
-    lanes = list(tree.lanes.values())
+    lanes = [] if forecast else list(tree.lanes.values())
     thin(lanes, {name for each in report.findings if each.severity is not Severity.INFO for name in objects_in(each)})
     since, until, outlook = report.span.since, report.span.until, digest.outlooks(report)
     return PageData(
         live=live,
+        forecast=forecast,
         home=_home(report, since, until) if since and until else (0, 0),
         evidence=(millis(since), millis(until)) if since and until else (0, 0),
         lanes=lanes,
+        values=share_values(lanes),
         omitted=tree.omitted,
         findings=[_entry(each, outlook[each.id], report) for each in report.findings],
         gaps=[

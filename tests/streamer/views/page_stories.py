@@ -1,6 +1,7 @@
 """Stories for the tests of the page, Markdown and JUnit."""
 
 import json
+import re
 
 from streamer.sources.observation import Observation
 from streamer.views.result import Result
@@ -28,8 +29,9 @@ HOSTILE = [
     '"><svg/onload=window.hacked=1>',
     "[click](javascript:alert(1)) ![x](https://tracker.example/x) `` ` | **b** _i_ ~s~ $x$ &amp; \\",
     "@everyone #12 GH-7 :tada: https://tracker.example www.tracker.example me@tracker.example",
-    "{{ 7 * 7 }} ]]> \x00 \x1b[2J \ufffe \u2028",
+    "{{ 7 * 7 }} ]]> \x00 \x1b[2J \ufffe \u2028 \x9b \u202e",
 ]
+CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e]")
 
 
 def refusal(namespace, account):

@@ -1,8 +1,6 @@
 // The page's data, linked up: lanes as a tree, and findings with their times.
 
-import { parseTime } from "./time.js";
-
-export const NODES_LANE = "nodes";
+import { parseTime } from "./common/time.js";
 
 const MOST_FINDINGS_UNFOLDED = 6;
 const SEVERITY_LOOKS = { error: "broken", warning: "impaired", info: "silent" };
@@ -12,7 +10,7 @@ export const model = {};
 export function loadModel(json) {
   const data = JSON.parse(json);
   const findings = data.findings.map(findingOf);
-  const lanes = [...findingLanes(findings, data), ...data.lanes].map(laneOf);
+  const lanes = [...findingLanes(findings, data), ...data.lanes].map((each) => laneOf(each, data.values));
   Object.assign(model, data, {
     findings: new Map(findings.map((each) => [each.id, each])),
     lanes: new Map(lanes.map((each) => [each.id, each])),
@@ -44,6 +42,10 @@ export function barsAt(lane, at) {
   return [...lane.bars, ...lane.under].filter((bar) => bar.since <= at && at < (bar.until ?? model.end + 1));
 }
 
+export function hasTrouble(lane) {
+  return lane.faults.length > 0 || lane.bars.some(isTrouble) || lane.under.some(isTrouble);
+}
+
 export function isTrouble(bar) {
   return bar.look === "broken" || bar.look === "impaired";
 }
@@ -56,6 +58,7 @@ function findingOf({ finding, ...words }) {
     from: parseTime(finding.from),
     to: parseTime(finding.to),
     evidence: finding.evidence.map((each, index) => ({ ...each, at: parseTime(each.at), number: index + 1 })),
+    trigger: finding.trigger && { ...finding.trigger, at: parseTime(finding.trigger.at) },
     race: race && { ends: [race.first, race.then], times: [parseTime(race.first_at), parseTime(race.then_at)] },
   };
 }
@@ -83,15 +86,24 @@ function findingLanes(findings, data) {
   return findings.length > foremost.length ? [...lanes, { id: "findings", kind: "", name }] : lanes;
 }
 
-function laneOf({ bars = [], under = [], marks = [], ...lane }) {
+function laneOf({ bars = [], under = [], marks = [], ...lane }, values) {
   return {
     ...lane,
     children: [],
     faults: [],
     bars: bars.map(barOf),
     under: under.map(barOf),
-    marks: marks.map(([at, sort, text, fields]) => ({ at, sort, text, fields })),
+    marks: marksOf(marks, values),
   };
+}
+
+// A mark is known by its time and its turn among those of that time, which holds when a live page is updated.
+function marksOf(marks, values) {
+  let turn = 0;
+  return marks.map(([at, sort, text, fields], index) => {
+    turn = marks[index - 1]?.[0] === at ? turn + 1 : 0;
+    return { at, turn, sort, text, fields: fields.map((field) => field.map((each) => values[each] ?? null)) };
+  });
 }
 
 function barOf([since, until, look, label, why]) {

@@ -1,7 +1,7 @@
 // What the reader has chosen. Whatever changes it calls `update`, and the page is drawn again from it.
 
+import { SECOND } from "./common/time.js";
 import { lineage, model } from "./model.js";
-import { SECOND } from "./time.js";
 
 const NARROWEST_VIEW = 200;
 
@@ -15,7 +15,9 @@ export const state = {
   filters: DEFAULT_FILTERS,
   narrowed: true, // to the lanes of the selected finding
   opened: new Map(), // by lane: what the reader opened or closed
+  held: new Set(), // lanes that were shown before a live page's update, and so stay
   reveal: false, // scroll to the selected lane, once
+  gesture: null, // the updates of one gesture, such as a drag, are one step in the browser's history
 };
 
 const painters = [];
@@ -27,6 +29,17 @@ export function onUpdate(...added) {
 export function update(changes = {}) {
   Object.assign(state, changes);
   for (const paint of painters) paint();
+}
+
+export function asGesture(gesture, action) {
+  state.gesture = gesture;
+  action();
+  state.gesture = null;
+}
+
+// The choice of lanes starts afresh.
+export function unopened() {
+  return { opened: new Map(), held: new Set() };
 }
 
 export function selectedFinding() {
@@ -41,6 +54,15 @@ export function currentView() {
   return state.view ?? padded(...model.home, 0.015);
 }
 
+export function isInView(at) {
+  const [from, to] = currentView();
+  return from <= at && at <= to;
+}
+
+export function momentInView() {
+  return state.at !== null && isInView(state.at) ? state.at : null;
+}
+
 export function padded(from, to, share) {
   const margin = Math.max((to - from) * share, SECOND);
   return [from - margin, to + margin];
@@ -50,12 +72,12 @@ export function bounded([from, to]) {
   const [earliest, latest] = padded(model.start, model.end, 0.5);
   const length = Math.min(Math.max(to - from, NARROWEST_VIEW), latest - earliest);
   const start = Math.min(Math.max((from + to - length) / 2, earliest), latest - length);
-  return [start, start + length];
+  return [start, start + length].map(Math.round);
 }
 
 export function zoom(factor, around) {
   const [from, to] = currentView();
-  const anchor = around ?? (state.at !== null && from <= state.at && state.at <= to ? state.at : (from + to) / 2);
+  const anchor = around ?? momentInView() ?? (from + to) / 2;
   update({ view: bounded([anchor - (anchor - from) * factor, anchor + (to - anchor) * factor]) });
 }
 
@@ -81,13 +103,13 @@ export function viewOf(finding) {
 
 export function viewHolding(at) {
   const [from, to] = currentView();
-  return at === null || (from <= at && at <= to) ? state.view : bounded([at - (to - from) / 2, at + (to - from) / 2]);
+  return at === null || isInView(at) ? state.view : bounded([at - (to - from) / 2, at + (to - from) / 2]);
 }
 
 export function selectFinding(id) {
   const finding = model.findings.get(id);
   if (!finding) return;
-  update({ ...NO_SELECTION, finding: id, view: viewOf(finding), narrowed: true, query: "", opened: new Map() });
+  update({ ...NO_SELECTION, finding: id, view: viewOf(finding), narrowed: true, query: "", ...unopened() });
 }
 
 export function clearSelection() {
@@ -102,12 +124,11 @@ export function selectLane(id, at = null, mark = null) {
 }
 
 export function selectMark(lane, mark) {
-  selectLane(lane.id, mark.at, lane.marks.filter((each) => each.at === mark.at).indexOf(mark));
+  selectLane(lane.id, mark.at, mark.turn);
 }
 
-// A mark is known by its time and its place among those of that time, which holds when a live page is renewed.
 export function selectedMark() {
-  return state.mark === null ? undefined : selectedLane()?.marks.filter((each) => each.at === state.at)[state.mark];
+  return selectedLane()?.marks.find((each) => each.at === state.at && each.turn === state.mark);
 }
 
 export function setOpen(lane, open) {

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from scripts.chromium import chromium
+from scripts.browsers import chromium
 
 MERMAID = "11.17.2"
 _DRAW = """async source => {

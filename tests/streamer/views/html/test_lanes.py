@@ -13,11 +13,23 @@ from models.report import Graph, Report
 from models.state.differences import differences, fields_of
 from streamer.sources.decode import fact_of
 from streamer.views.formats import html
-from streamer.views.html import History, history, tree
-from streamer.views.html.lanes import Bar, Lane, Mark
-from streamer.views.html.states import Look
-from streamer.views.html.thinning import thin
-from tests.streamer.views.page_stories import ACCOUNT, DNS, OPERATOR, POD, SET, late_update, result_of
+from streamer.views.html import History
+from streamer.views.html.history import collector, life
+from streamer.views.html.history.states import Look
+from streamer.views.html.lanes import tree
+from streamer.views.html.lanes.lane import Bar, Lane, Mark
+from streamer.views.html.lanes.thinning import thin
+from tests.streamer.views.page_stories import (
+    ACCOUNT,
+    CONTROLS,
+    DNS,
+    OPERATOR,
+    POD,
+    SET,
+    hostile_story,
+    late_update,
+    result_of,
+)
 from tests.support import canaries
 from tests.support.bodies import deployment, node, pod, thing
 from tests.support.story import START, Story, moment, ref_of
@@ -60,8 +72,7 @@ def test_a_pods_lane_follows_it_from_creation_to_deletion():
     story.at(9).apply(pod("shop/api-1", crashed_at=9))
     story.at(20).delete("Pod/shop/api-1")
     lane = lanes_of(result_of(story, until=30))["Pod/shop/api-1"]
-    assert bars(lane) == [("starting", 0), ("ready", 5), ("CrashLoopBackOff", 9)]
-    assert lane["bars"][-1][1] == moment(20).timestamp() * 1000
+    assert bars(lane) == [("starting", 0), ("ready", 5), ("CrashLoopBackOff", 9), ("deleted", 20)]
     assert [text.split(";")[0] for _, _, text, _ in lane["marks"]] == [
         "created",
         "now ready",
@@ -117,6 +128,13 @@ def test_no_secret_reaches_the_page_even_from_the_objects_of_a_finding():
     assert canaries.ENCODED not in page
 
 
+def test_no_control_character_reaches_the_page_or_its_data():
+    page = html.render(result_of(hostile_story(), until=600))
+    texts = [mark[2] for lane in data_in(page)["lanes"] for mark in lane.get("marks", ())]
+    assert any(r"\x00 \x1b[2J" in each for each in texts)
+    assert not CONTROLS.search(page + "".join(texts))
+
+
 def test_a_write_to_a_secret_shows_without_its_contents():
     story = late_update().given(thing("Secret/shop/tls", data={"key": "b2xk"}))
     story.at(7).patch("Secret/shop/tls", data={"key": "bmV3"})
@@ -150,9 +168,9 @@ def test_lanes_that_do_not_fit_are_counted_and_are_never_those_of_a_finding(monk
     assert {OPERATOR, SET, ACCOUNT} <= {lane["id"] for lane in data["lanes"]}
 
 
-@pytest.mark.parametrize("limit", ["MOST_OBJECTS", "MOST_MOMENTS"])
-def test_a_history_is_bounded(monkeypatch, limit):
-    monkeypatch.setattr(history, limit, 3)
+@pytest.mark.parametrize(("module", "limit"), [(collector, "MOST_OBJECTS"), (life, "MOST_MOMENTS")])
+def test_a_history_is_bounded(monkeypatch, module, limit):
+    monkeypatch.setattr(module, limit, 3)
     story = Story()
     for number in range(8):
         story.at(number).apply(pod(f"shop/web-{number}")).event("Node/a", "Pulled", f"image {number}")
@@ -173,12 +191,12 @@ def test_forgetting_keeps_what_still_holds():
 
 
 def test_a_history_that_grows_too_heavy_trims_its_busiest_objects(monkeypatch):
-    monkeypatch.setattr(history, "MOST_ENTRIES", 600)
+    monkeypatch.setattr(collector, "MOST_ENTRIES", 600)
     kept = History()
     kept.add(Written(moment(0), Ref("Node", "", "quiet"), ChangeType.CREATED))
     for number in range(1, 5000):
         kept.add(Written(moment(number), Ref("Node", "", f"busy-{number % 4}"), ChangeType.CHANGED))
-    assert sum(life.weight() for life in kept.lives.values()) <= 600
+    assert sum(each.weight() for each in kept.lives.values()) <= 600
     assert (kept.lives["Node/quiet"].dropped, kept.lives["Node/busy-3"].moments[-1].at) == (0, moment(4999))
 
 
