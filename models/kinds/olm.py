@@ -32,7 +32,8 @@ def _of_service_version(csv: olm.ClusterServiceVersion) -> ObjectHealth:
     """Its conditions are a log of earlier phases."""
     said = csv.status
     status = READY if csv.copied else _PHASES.get(said.phase, PROGRESSING)
-    return ObjectHealth(status, said.reason, said.message, said.last_transition_time, f"phase={said.phase or 'none'}")
+    message = "; ".join(f"{each.kind} {each.name}: {each.words}" for each in csv.unmet) or said.message
+    return ObjectHealth(status, said.reason, message, said.last_transition_time, f"phase={said.phase or 'none'}")
 
 
 PROFILES = (

@@ -57,9 +57,13 @@ class InstallPlan(Tagged, frozen=True):
     status: InstallPlanStatus = InstallPlanStatus()
 
 
+class Definition(Named, frozen=True):
+    version: str = ""
+
+
 class Definitions(Part, frozen=True):
-    owned: tuple[Named, ...] = ()
-    required: tuple[Named, ...] = ()
+    owned: tuple[Definition, ...] = ()
+    required: tuple[Definition, ...] = ()
 
 
 class ServiceVersionSpec(Part, frozen=True):
@@ -68,11 +72,33 @@ class ServiceVersionSpec(Part, frozen=True):
     customresourcedefinitions: Definitions = Definitions()
 
 
+class Dependent(Part, frozen=True):
+    """One of the RBAC rules that a ServiceAccount must have."""
+
+    status: str = ""
+    message: str = ""
+
+
+class Requirement(Part, frozen=True):
+    group: str = ""
+    kind: str = ""
+    name: str = ""
+    status: str = ""
+    message: str = ""
+    dependents: tuple[Dependent, ...] = ()
+
+    @property
+    def words(self) -> str:
+        lacking = (each.message for each in self.dependents if each.status == "NotSatisfied")
+        return ": ".join(filter(None, (self.message or self.status, next(lacking, ""))))
+
+
 class ServiceVersionStatus(Status, Dated, frozen=True):
     phase: str = ""
     reason: str = ""
     message: str = ""
     last_transition_time: Time | None = None
+    requirement_status: tuple[Requirement, ...] = ()
 
 
 class ClusterServiceVersion(Tagged, frozen=True):
@@ -85,7 +111,13 @@ class ClusterServiceVersion(Tagged, frozen=True):
         return COPIED_FROM in self.metadata.labels or self.status.reason == "Copied"
 
     @property
-    def definitions(self) -> tuple[Named, ...]:
+    def definitions(self) -> tuple[Definition, ...]:
         """The CRDs that it cannot be installed without."""
         listed = self.spec.customresourcedefinitions
         return () if self.copied else listed.owned + listed.required
+
+    @property
+    def unmet(self) -> list[Requirement]:
+        """OLM does not always refresh the list, so it counts only while it is the reason for the phase."""
+        listed = self.status.requirement_status if self.status.reason == "RequirementsNotMet" else ()
+        return [each for each in listed if each.status not in ("Present", "DeploymentFound")]

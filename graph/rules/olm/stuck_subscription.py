@@ -3,18 +3,20 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from itertools import pairwise
 
 from graph.engine.claims import Claim, Duration, evidence
 from graph.engine.rule import Explanation, Rule
 from graph.rollout.operators.packages import deployments_of, package_of, versions_of
+from graph.rules.olm.blockers import Stop, has_succeeded, unfinished
 from models.objects.cluster import CustomResourceDefinition
 from models.objects.olm import ClusterServiceVersion, InstallPlan, Subscription
 from models.refs import Ref
-from models.report import Evidence, Outcome, Severity
+from models.report import Outcome, Severity
 from models.settings import Threshold
-from models.state.changes import Change
-from models.words import excerpt, listing
+from models.state.changes import Change, Entry
+from models.status import PAUSED
+from models.words import gist, listing
 
 ABOUT = Explanation(
     name="stuck-subscription",
@@ -22,34 +24,24 @@ ABOUT = Explanation(
     mechanism="""OLM resolves a Subscription, unpacks the bundle, runs an InstallPlan and waits for the new
     ClusterServiceVersion (CSV) to succeed. The finding names the step that stopped. OLM never retries a failed
     InstallPlan or unpack Job, and one Subscription that cannot be resolved stops all in its namespace.""",
-    evidence="""The status of the Subscription, its InstallPlan and its newest CSV. The copies of a CSV in other
-    namespaces are not counted.""",
+    evidence="""The status of the Subscription, its InstallPlan and its CSVs. A CSV's `requirementStatus` names the
+    CRD, API or ServiceAccount that it lacks. A new CSV stays Pending while the one that it replaces is not healthy,
+    so the cause is then read from the old one. The copies of a CSV in other namespaces are not counted.""",
     remedy="""Remove the cause that the message gives. After a failed InstallPlan, delete the Subscription and the new
-    CSV, and subscribe again. If a CRD's stored version is in the way, migrate the objects to the new version and
-    take the old one out of `status.storedVersions` first.""",
+    CSV, and subscribe again. Deleting a CSV stops the operator's pods, and leaves its CRDs and their objects. If a
+    CRD's stored version is in the way, rewrite every object in the new version before you take the old one out of
+    `status.storedVersions`: an object that is still stored in the old version can be lost.""",
     false_alarms="""`RequirementsNotMet` and an unreachable catalog come and go in healthy upgrades, so only a lasting
     one counts. An InstallPlan that waits for manual approval is `info`. An operator that breaks after its CSV has
-    succeeded is another rule's.""",
+    succeeded is reported here only if it has lost a requirement.""",
 )
 WARN = Threshold("warn_after", timedelta(minutes=5), "a step that takes this long is a warning")
 ERROR = Threshold("error_after", timedelta(minutes=20), "and this long, an error")
 
 _STORED_VERSION = re.compile(r'risk of data loss updating "?([a-z0-9.-]{1,253})')
-_SUCCEEDED_ONCE = "install strategy completed"
-_SUBSCRIBE_AGAIN = "delete the Subscription and the new CSV, and subscribe again: OLM does not retry a failed plan."
-
-
-class Stop(NamedTuple):
-    """The step at which an install stands."""
-
-    witness: Ref
-    since: datetime | None
-    what: str
-    message: str
-    remedy: str
-    final: bool = False  # OLM will not try again
-    cause: Ref | None = None
-    also: tuple[Ref, ...] = ()
+_ORPHAN = re.compile(r"clusterserviceversion (\S{1,253}) exists and is not referenced by a subscription")
+_STOPS_PODS = "Deleting a CSV stops the operator's pods; its CRDs and their objects stay."
+_SUBSCRIBE_AGAIN = f"delete the Subscription and the new CSV, and subscribe again: OLM does not retry. {_STOPS_PODS}"
 
 
 class StuckSubscription(Rule[Ref]):
@@ -58,34 +50,15 @@ class StuckSubscription(Rule[Ref]):
     kinds = frozenset(needs[0])
     thresholds = (WARN, ERROR)
 
-    def prepare(self) -> None:
-        self._succeeded: set[Ref] = set()
-        self._unresolved_since: dict[Ref, datetime] = {}
-        self._approvals: dict[Ref, datetime] = {}
-
     def on_change(self, change: Change) -> None:
         ref, body = change.ref, change.object
         if isinstance(body, ClusterServiceVersion):
-            if body.copied:
-                return
-            if change.deleted:
-                self._succeeded.discard(ref)
-            elif body.status.phase == "Succeeded":
-                self._succeeded.add(ref)
-            self.enqueue(package_of(self.store, ref))
+            if not body.copied:
+                self.enqueue(package_of(self.store, ref))
         elif isinstance(body, InstallPlan):
-            if change.deleted:
-                self._approvals.pop(ref, None)
-            elif isinstance(change.before, InstallPlan) and body.spec.approved and not change.before.spec.approved:
-                self._approvals[ref] = change.at
             for name in body.spec.cluster_service_version_names:
                 self.enqueue(package_of(self.store, Ref("ClusterServiceVersion", ref.namespace, name)))
         else:
-            # OLM gives this condition no time.
-            if change.deleted or not body.condition("ResolutionFailed", "True"):
-                self._unresolved_since.pop(ref, None)
-            elif change.witnessed:
-                self._unresolved_since.setdefault(ref, change.at)
             for each in (ref, *(entry.ref for entry in self.store.of_kind("Subscription", ref.namespace))):
                 self.enqueue(each)
 
@@ -96,7 +69,7 @@ class StuckSubscription(Rule[Ref]):
         stop = (
             self._failed_plan(key, subscription, plan)
             or (subscription and self._unresolved(key, subscription))
-            or self._unfinished_csv(csvs)
+            or unfinished(self.store, csvs)
             or (subscription and self._not_begun(key, subscription, plan))
         )
         if not stop:
@@ -113,7 +86,7 @@ class StuckSubscription(Rule[Ref]):
         subject = key if subscription else stop.witness
 
         def summary(duration: Duration) -> str:
-            said = f": {excerpt(stop.message, 160)}" if stop.message else ""
+            said = f": {gist(stop.message)}" if stop.message else ""
             end = "" if said.endswith((".", "…")) else "."
             return f"{subject} {duration.was} stuck for {duration.lasted}, as {stop.what}{said}{end}"
 
@@ -123,14 +96,14 @@ class StuckSubscription(Rule[Ref]):
             cause=stop.cause,
             since=stop.since,
             severity=severity,
-            outcome=Outcome.WILL_NOT_HEAL if stop.final or unapproved else Outcome.WAITING,
+            outcome=Outcome.WILL_NOT_HEAL if stop.final or stop.needs_person or unapproved else Outcome.WAITING,
             summary=summary,
-            evidence=[evidence(stop.since, stop.witness, stop.message or stop.what), *self._stored_versions(stop)],
+            evidence=stop.facts or [evidence(stop.since, stop.witness, stop.message or stop.what)],
             also=[stop.witness, *stop.also, *list(csvs)[-1:]],
-            check=[self.state.commands.get(ref, "-o", "yaml") for ref in dict.fromkeys((subject, stop.witness))],
+            check=[self.state.commands.get(ref, "-o", "yaml") for ref in dict.fromkeys((stop.witness, subject))],
             remedy=stop.remedy,
             harms=list(csvs),
-            upstream=[*parts, *deployments_of(self.store, key)],
+            upstream=[*parts, *deployments_of(self.store, key), *filter(None, [stop.cause])],
             cause_by=stop.since and stop.since + self.limit(WARN),
         )
 
@@ -156,7 +129,7 @@ class StuckSubscription(Rule[Ref]):
         wanted = Ref(
             "ClusterServiceVersion", package.namespace, subscription.status.current_csv if subscription else ""
         )
-        return wanted in self._succeeded
+        return has_succeeded(self.store, wanted)
 
     def _failed_plan(self, package: Ref, subscription: Subscription | None, ref: Ref | None) -> Stop | None:
         plan = self.store.get(ref, InstallPlan) if ref else None
@@ -178,16 +151,27 @@ class StuckSubscription(Rule[Ref]):
             final=True,
         )
         if stored := _STORED_VERSION.search(message):
-            definition = Ref("CustomResourceDefinition", "", stored[1])
-            remedy = f"Migrate the objects of {definition}, and take the old version out of its status.storedVersions."
-            what = f"the upgrade drops a version that {definition} still stores"
-            return stop._replace(what=what, cause=definition, remedy=f"{remedy} Then {_SUBSCRIBE_AGAIN}")
-        return stop
+            return self._dropped_version(stop, Ref("CustomResourceDefinition", "", stored[1]))
+        # Such as a CRD whose new schema or conversion webhook refuses the objects that exist.
+        steps = (each.resource for each in (plan.status.plan if plan else ()))
+        words = set(re.findall(r"[a-z0-9][a-z0-9.-]*", message))
+        named = [each.name for each in steps if each.kind == "CustomResourceDefinition" and each.name in words]
+        return stop._replace(cause=Ref("CustomResourceDefinition", "", named[0])) if named else stop
 
-    def _stored_versions(self, stop: Stop) -> list[Evidence]:
-        if not (stop.cause and (body := self.store.get(stop.cause, CustomResourceDefinition))):
-            return []
-        return [evidence(None, stop.cause, f"has stored the versions {listing(body.status.stored_versions, 6)}")]
+    def _dropped_version(self, stop: Stop, definition: Ref) -> Stop:
+        body = self.store.get(definition, CustomResourceDefinition)
+        facts = [evidence(stop.since, stop.witness, stop.message)]
+        if body:
+            facts.append(
+                evidence(None, definition, f"has stored the versions {listing(body.status.stored_versions, 6)}")
+            )
+        return stop._replace(
+            what=f"the upgrade drops a version that {definition} still stores",
+            cause=definition,
+            remedy=f"Rewrite every object of {definition} in the new version, and only then take the old one out of "
+            f"its status.storedVersions: an object that is missed can be lost. Then {_SUBSCRIBE_AGAIN}",
+            facts=tuple(facts),
+        )
 
     def _unresolved(self, ref: Ref, subscription: Subscription) -> Stop | None:
         if said := subscription.condition("BundleUnpackFailed", "True"):
@@ -201,20 +185,20 @@ class StuckSubscription(Rule[Ref]):
         named = re.findall(r"subscription ([a-z0-9.-]+)", said.message)
         if ref != min(stopped, key=lambda each: (each.name not in named, each)):
             return None
-        since = said.last_transition_time or self._unresolved_since.get(ref)
+        # OLM gives this condition no time, so only a stream can show when it began.
+        entry = self.store.entries[ref]
+        seen = entry.witnessed or len(entry.history.periods) > 1
+        since = said.last_transition_time or (entry.health_since if seen else None)
         if since is None and said.reason != "ConstraintsNotSatisfiable":
             since = subscription.status.last_updated
-        remedy = "Correct the package, channel or catalog, or remove the Subscription or CSV that conflicts."
-        return Stop(ref, since, "OLM cannot resolve it", said.message, remedy, also=tuple(sorted(stopped)))
-
-    def _unfinished_csv(self, csvs: dict[Ref, ClusterServiceVersion]) -> Stop | None:
-        for ref, csv in list(csvs.items())[-1:]:
-            succeeded = any(each.message.startswith(_SUCCEEDED_ONCE) for each in csv.status.conditions)
-            if not (succeeded or ref in self._succeeded or csv.status.phase in ("Replacing", "Deleting")):
-                what = f"{ref.name} is {csv.status.phase or 'without a status'}"
-                remedy = f"Supply what {ref} waits for; its status lists the requirements."
-                return Stop(ref, self.store.entries[ref].created, what, csv.status.message, remedy)
-        return None
+        remedy = "Correct the package, channel or catalog, or remove the Subscription that conflicts."
+        stop = Stop(ref, since, "OLM cannot resolve it", said.message, remedy, also=tuple(sorted(stopped)))
+        if orphan := _ORPHAN.search(said.message):
+            old = Ref("ClusterServiceVersion", ref.namespace, orphan[1])
+            what = f"{old.name}, which no Subscription refers to, is in the way"
+            remedy = f"Delete {old} and the Subscription, and subscribe again. {_STOPS_PODS}"
+            return stop._replace(what=what, cause=old, remedy=remedy)
+        return stop
 
     def _not_begun(self, ref: Ref, subscription: Subscription, plan_ref: Ref | None) -> Stop | None:
         status = subscription.status
@@ -228,7 +212,7 @@ class StuckSubscription(Rule[Ref]):
                     plan_ref, since, f"its InstallPlan {plan_ref.name} awaits approval", "", "Approve the plan."
                 )
             what = f"its InstallPlan {plan_ref.name} does not finish"
-            since = max(filter(None, (since, self._approvals.get(plan_ref) or _last_edit(plan))), default=None)
+            since = max(filter(None, (since, _approved_at(self.store.entries[plan_ref]))), default=None)
             return Stop(plan_ref, since, what, plan.status.message, "Look at the plan's steps and bundle lookups.")
         if said := subscription.condition("InstallPlanMissing", "True"):
             remedy = "Delete the Subscription, and subscribe again."
@@ -240,7 +224,8 @@ class StuckSubscription(Rule[Ref]):
         return Stop(ref, self.store.entries[ref].created, "it has no InstallPlan", said.message if said else "", remedy)
 
 
-def _last_edit(plan: InstallPlan) -> datetime | None:
-    """A plan can wait for approval for weeks. In a snapshot, that is its last write by anyone but OLM."""
-    writes = (each.time for each in plan.metadata.managed_fields if each.manager != "catalog")
-    return max(filter(None, writes), default=None)
+def _approved_at(plan: Entry) -> datetime | None:
+    """A plan can wait for approval for weeks. In a snapshot, take its last write by anyone but OLM."""
+    left = (now.since for was, now in pairwise(plan.history.periods) if was.status is PAUSED)
+    edits = (each.time for each in plan.object.metadata.managed_fields if each.manager != "catalog")
+    return max(filter(None, (*left, *edits)), default=None)

@@ -81,5 +81,93 @@ def test_a_subscription_that_never_gets_a_plan():
     assert "has no InstallPlan" in finding.summary
 
 
+def lacking(name, kind, needed, message, replaces="", **more):
+    group = {"CustomResourceDefinition": "apiextensions.k8s.io", "APIService": "apiregistration.k8s.io"}.get(kind, "")
+    requirements = [
+        {"kind": "ServiceAccount", "name": "other", "status": "Present"},
+        {"group": group, "kind": kind, "name": needed, "status": "NotPresent", "message": message, **more},
+    ]
+    status = {"reason": "RequirementsNotMet", "requirementStatus": requirements}
+    return merged(csv(f"mill/{name}", replaces, "Pending"), {"status": status})
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "cause"),
+    [
+        ("CustomResourceDefinition", "dyes.example.com", "CustomResourceDefinition/dyes.example.com"),
+        ("APIService", "v1.dyes.example.com", "APIService/v1.dyes.example.com"),
+        ("ServiceAccount", "weaver", "ServiceAccount/mill/weaver"),
+        ("ClusterServiceVersion", NEW, f"ClusterServiceVersion/mill/{NEW}"),
+    ],
+)
+def test_an_unmet_requirement_is_the_cause(kind, name, cause):
+    story = upgrade(phase="Complete").apply(lacking(NEW, kind, name, "it is not there", OLD))
+    assert story.findings(until=200, rule=RULE) == []
+    [finding] = story.findings(until=400, rule=RULE)
+    assert (finding.cause, "it is not there" in finding.summary) == (cause, True)
+
+
+def test_the_rule_that_an_account_lacks_is_quoted():
+    rules = [{"status": "Satisfied", "message": "get pods"}, {"status": "NotSatisfied", "message": "list nodes"}]
+    new = lacking(NEW, "ServiceAccount", "weaver", "Policy rule not satisfied", OLD, dependents=rules)
+    [finding] = upgrade(phase="Complete").apply(new).findings(until=400, rule=RULE)
+    assert "list nodes" in finding.summary and "get pods" not in finding.summary
+
+
+def unserved():
+    old = lacking(OLD, "CustomResourceDefinition", "looms.mill.example.com", "CRD version not served")
+    old["spec"]["customresourcedefinitions"] = {"owned": [{"name": "looms.mill.example.com", "version": "v1alpha1"}]}
+    return upgrade(phase="Complete").apply(old, csv(f"mill/{NEW}", OLD, "Pending"))
+
+
+def test_an_old_csv_that_lost_its_version_blocks_the_new_one():
+    [finding] = unserved().findings(until=400)
+    assert (finding.cause, finding.outcome) == ("CustomResourceDefinition/looms.mill.example.com", "will-not-heal")
+    assert f"ClusterServiceVersion/mill/{OLD}" in finding.objects
+    assert "served: true for v1alpha1" in finding.remedy and "stops the operator's pods" in finding.remedy
+
+
+@pytest.mark.parametrize(("phase", "blocks"), [("Failed", True), ("Installing", True), ("Replacing", False)])
+def test_the_oldest_unhealthy_csv_of_a_chain_is_the_cause(phase, blocks):
+    middle = "weaver.v1.5.0"
+    chain = (
+        csv(f"mill/{OLD}", phase=phase),
+        csv(f"mill/{middle}", OLD, "Pending"),
+        csv(f"mill/{NEW}", middle, "Pending"),
+    )
+    [finding] = upgrade(phase="Complete").apply(*chain).findings(until=400, rule=RULE)
+    assert finding.cause == f"ClusterServiceVersion/mill/{OLD if blocks else middle}"
+
+
+def test_an_old_operator_that_is_not_upgradeable_is_the_cause():
+    new = merged(csv(f"mill/{NEW}", OLD, "Pending"), {"status": {"reason": "OperatorConditionNotUpgradeable"}})
+    [finding] = upgrade(phase="Complete").apply(new).findings(until=400, rule=RULE)
+    assert finding.cause == f"ClusterServiceVersion/mill/{OLD}"
+
+
+def test_an_installed_operator_that_loses_a_requirement():
+    story = Story(csv(f"mill/{OLD}"), subscription("mill/weaver", OLD, OLD))
+    story.at(100).apply(lacking(OLD, "APIService", "v1.dyes.example.com", "not available"))
+    [finding] = story.findings(until=500, rule=RULE)
+    assert (finding.cause, seconds(finding.since)) == ("APIService/v1.dyes.example.com", 100)
+
+
+def test_a_csv_without_a_subscription_blocks_resolution():
+    message = f"constraints not satisfiable: clusterserviceversion {OLD} exists and is not referenced by a subscription"
+    failed = [condition("ResolutionFailed", True, message, "ConstraintsNotSatisfiable")]
+    story = Story(csv(f"mill/{OLD}")).at(0).apply(subscription("mill/weaver", conditions=failed))
+    assert [each.cause for each in story.findings(until=400)] == [f"ClusterServiceVersion/mill/{OLD}"]
+
+
+def test_a_failed_plan_names_the_definition_among_its_steps():
+    failure = 'error validating existing CRs for "looms.mill.example.com": conversion webhook failed'
+    names = ("mill.example.com", "looms.mill.example.com")
+    steps = [{"resource": {"kind": "CustomResourceDefinition", "name": name}} for name in names]
+    plan = merged(install_plan("mill/plan-2", NEW, failure=failure), {"status": {"plan": steps}})
+    [finding] = upgrade().at(60).apply(plan).findings(until=70, rule=RULE)
+    assert finding.cause == "CustomResourceDefinition/looms.mill.example.com"
+
+
 def test_it_survives_disguise():
+    assert_survives_disguise(unserved(), 400, {"weaver": "potter", "mill": "kiln"})
     assert_survives_disguise(unmigrated(), 100, {"weaver": "potter", "mill": "kiln"})
