@@ -24,33 +24,35 @@ from tests.cluster.harness.binaries import binary
 from tests.cluster.harness.control_plane import ControlPlane
 from tests.cluster.harness.waiting import wait_for
 
-RATE = 500
-_BURST = 25  # changes in one write, of which one is a probe
+# Changes a second, and changes in one write. A trickle wakes a watcher for each change, and a flood does not.
+_PACES = ((100, 1), (500, 25))
+_BURST = 25  # changes, of which the last is a probe
 _PROBES = 40  # operators that turn degraded and back, which prints a line
 _CHANGING = ("Pod", "Deployment", "ReplicaSet", "Event", "ConfigMap", "Secret", "Node", "ClusterOperator")
 
 
 class Stage:
-    def __init__(self, plane, options):
-        self.plane = plane
-        self.bursts = max(2 * _PROBES, round(30 * options.size * RATE / _BURST))
+    def __init__(self, plane, options, rate, per_write):
+        self.plane, self.rate, self._per_write = plane, rate, per_write
+        self.bursts = max(2 * _PROBES, round(30 * options.size * rate / _BURST))
         self.probed_at = {}
-        self._cluster = Cluster(rate=RATE, seed=options.seed, start=datetime.now(UTC))
+        self._cluster = Cluster(rate=rate, seed=options.seed, start=datetime.now(UTC))
         self._probes = [self._cluster.operator(f"probe-{number}") for number in range(_PROBES)]
         self.objects = [*self._cluster.objects, *self._probes]
-        for batch in _batches(("ADDED", each) for each in self.objects):
+        for batch in _batches((("ADDED", each) for each in self.objects), _BURST):
             plane.store(batch)
 
     def play(self):
         """Gives the changes a second that were reached. They are made beforehand, to leave the cores to the rest."""
         bursts = list(self._bursts())
-        began = time.perf_counter()
+        began, written = time.perf_counter(), 0
         for number, (batches, degrades) in enumerate(bursts):
-            time.sleep(max(0, began + number * _BURST / RATE - time.perf_counter()))
-            if degrades:
-                self.probed_at[number] = time.perf_counter()
             for batch in batches:
+                time.sleep(max(0, began + written / self.rate - time.perf_counter()))
+                if degrades:
+                    self.probed_at[number] = time.perf_counter()
                 self.plane.store(batch)
+                written += len(batch)
         return self.bursts * _BURST / (time.perf_counter() - began)
 
     def _bursts(self):
@@ -60,14 +62,15 @@ class Stage:
             probe = self._probes[place]
             said = "" if turn % 2 else f"probe number {number}."
             probe["status"] = self._cluster.operator(probe["metadata"]["name"], said)["status"]
-            yield list(_batches(chain(islice(changes, _BURST - 1), [("MODIFIED", probe)]))), bool(said)
+            burst = chain(islice(changes, _BURST - 1), [("MODIFIED", probe)])
+            yield list(_batches(burst, self._per_write)), bool(said)
 
 
-def _batches(changes):
+def _batches(changes, most):
     batch = {}
     for type, document in changes:
         key = _key(document)
-        if key in batch or len(batch) == _BURST:  # a transaction may write a key only once
+        if key in batch or len(batch) == most:  # a transaction may write a key only once
             yield batch
             batch = {}
         batch[key] = None if type == "DELETED" else msgspec.json.encode(document)
@@ -75,27 +78,28 @@ def _batches(changes):
 
 
 def live(options):
-    with _stage(options) as stage:
-        ours, delays, rate = _watch_with_rolltrace(stage, options.scratch)
-    with _stage(options) as stage:
-        theirs = _watch_with_kubectl(stage, options.scratch)
-    figures = f"{ours:,.0f}; kubectl {theirs:,.0f}"
-    yield Row("live and recording: changes a CPU second", figures, f"{ours / theirs:.2f}×", "3×", ours >= 3 * theirs)
-    slowest = statistics.quantiles(delays, n=100, method="inclusive")[-1]
-    figures = f"median {statistics.median(delays):.2f} s of {len(delays)}"
-    met = slowest < 3 and rate > 0.98 * RATE
-    yield Row(f"from change to line, at {rate:.0f} a second", figures, f"p99 {slowest:.2f} s", "under 3 s", met)
+    for pace in _PACES:
+        with _stage(options, *pace) as stage:
+            ours, delays, rate = _watch_with_rolltrace(stage, options.scratch)
+        with _stage(options, *pace) as stage:
+            theirs = _watch_with_kubectl(stage, options.scratch)
+        work = f"live and recording, at {rate:.0f} a second: changes a CPU second"
+        yield Row(work, f"{ours:,.0f}; kubectl {theirs:,.0f}", f"{ours / theirs:.2f}×", "3×", ours >= 3 * theirs)
+        slowest = statistics.quantiles(delays, n=100, method="inclusive")[-1]
+        figures = f"median {statistics.median(delays):.2f} s of {len(delays)}"
+        met = slowest < 3 and rate > 0.98 * stage.rate
+        yield Row(f"from change to line, at {rate:.0f} a second", figures, f"p99 {slowest:.2f} s", "under 3 s", met)
 
 
 @contextmanager
-def _stage(options):
+def _stage(options, rate, per_write):
     with ControlPlane() as plane:
         crds.install(plane.admin, *(crds.definition_of(KINDS[k]) for k in ("ClusterVersion", "ClusterOperator")))
-        yield Stage(plane, options)
+        yield Stage(plane, options, rate, per_write)
 
 
 def _watch_with_rolltrace(stage, scratch):
-    recording, log, printed_at = scratch / "live.rolltrace", scratch / "live.log", {}
+    recording, log, printed_at = scratch / f"{stage.rate}.rolltrace", scratch / "live.log", {}
     command = [ROLLTRACE, "watch", "--kubeconfig", stage.plane.kubeconfig, "--record", recording]
 
     def read(lines):
