@@ -1,9 +1,11 @@
 """What may be written of an object. Every recording, export and page goes through here."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import msgspec
+from msgspec import Raw
 
 from models import scrubbing
 from models.kinds import KINDS, Keep, kind_label
@@ -45,10 +47,26 @@ _DROPPED = frozenset(
     }
 )
 
+_PARTS = ("metadata", "spec", "status")
+_LONGEST_REMEMBERED = 16384
+
+
+class _Head(msgspec.Struct, rename="camel", gc=False):
+    kind: str
+    api_version: str = ""
+
+
+_decode_head = msgspec.json.Decoder(_Head).decode
+_decode_fields = msgspec.json.Decoder(dict[str, Raw]).decode
+_encode = msgspec.json.Encoder().encode
+
 
 def redact(body: bytes) -> bytes:
     """An object's JSON, on one line, without what may be a secret. It decodes to the same struct as before."""
-    return msgspec.json.encode(redacted_values(body))
+    try:
+        return _encode(_redacted_by_field(body) or redacted_values(body))
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        raise NotAnObject("it is not valid JSON") from None
 
 
 def redacted_values(body: bytes) -> dict[str, Any]:
@@ -70,18 +88,50 @@ def scrub(value: Any) -> Any:
     return value
 
 
+def _redacted_by_field(body: bytes) -> dict[str, Any] | None:
+    """The quick way for a kind that is kept whole: most fields are as in its last version, or in its sibling's."""
+    try:
+        head = _decode_head(body)
+        if not _is_kept_whole(head.api_version, head.kind):
+            return None
+        document = _decode_fields(body)
+        parts = {name: _decode_fields(document.pop(name)) for name in _PARTS if name in document}
+    except msgspec.ValidationError:
+        return None
+    return _redacted_fields(document) | {name: _redacted_fields(fields) for name, fields in parts.items()}
+
+
+def _redacted_fields(fields: dict[str, Raw]) -> dict[str, Raw]:
+    return {
+        name: (_recent_field if len(raw) < _LONGEST_REMEMBERED else _redacted_field)(name, bytes(raw))
+        for name, raw in fields.items()
+        if name not in _DROPPED
+    }
+
+
+def _redacted_field(name: str, value: bytes) -> Raw:
+    return Raw(_encode(_scrub_fields({name: msgspec.json.decode(value)})[name]))
+
+
+_recent_field = lru_cache(maxsize=2048)(_redacted_field)
+
+
+def _is_kept_whole(api_version: str, kind: str) -> bool:
+    known = KINDS.get(kind_label(api_version, kind))
+    return known is not None and known.keep is Keep.WHOLE
+
+
 def _allowed(document: Any) -> dict[str, Any]:
     if not isinstance(document, dict):
         raise NotAnObject("it has no kind")
-    known = KINDS.get(kind_label(str(document.get("apiVersion") or ""), str(document.get("kind"))))
-    if known and known.keep is Keep.WHOLE:
+    if _is_kept_whole(str(document.get("apiVersion") or ""), str(document.get("kind"))):
         return document
     # No struct has a field for a secret, and that of an unknown kind has only what health and references read.
     return as_document(convert(document)[1]) | {"metadata": document["metadata"]}
 
 
 def _scrub_fields(fields: dict[str, Any]) -> dict[str, Any]:
-    """In place, and with no call for a plain word or number: this is half of what a live change costs."""
+    """In place, and with no call for a plain word or number."""
     for name in _DROPPED.intersection(fields):
         del fields[name]
     for name, value in fields.items():

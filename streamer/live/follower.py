@@ -9,17 +9,20 @@ from datetime import datetime, timedelta
 import structlog
 
 from models.facts import CoverageEvent, GapClosed, Notice, Tick
+from models.report import FindingStep
 from models.state.reorder import HOLD_BACK
 from streamer.live.completion import Completion
 from streamer.live.connection_state import ConnectionState
 from streamer.live.intake import Intake
 from streamer.live.plan import Plan
+from streamer.live.repeats import Repeats
 from streamer.live.reports import Reports
 from streamer.live.resumption import resume
 from streamer.recording.lines import redacted
 from streamer.recording.writer import Recorder
 from streamer.sources.cluster.source import Cluster
 from streamer.sources.observation import Record
+from streamer.views.live.choice import has_screen
 from streamer.views.live.display import Display, Status
 
 _FLUSH = 0.5  # seconds
@@ -29,7 +32,7 @@ _DIGESTED = HOLD_BACK + timedelta(seconds=1.5)  # after the last list, the engin
 
 class Follower:
     def __init__(self, cluster: Cluster, intake: Intake, recorder: Recorder | None, plan: Plan) -> None:
-        self.reports = Reports(intake.engine)
+        self.reports = Reports(intake.engine, life=1.0 if has_screen() else 5.0)  # the screen has a clock
         self.completed = False
         self.cluster, self._intake, self._recorder, self._plan = cluster, intake, recorder, plan
         self._engine = intake.engine
@@ -41,6 +44,7 @@ class Follower:
         self._listed_at: datetime | None = None
         self._stop_at: datetime | None = None
         self._resuming = False
+        self._repeats = Repeats()
         self._flushed = self._drawn = 0.0
         self._forgot_at: datetime | None = None
         self._folding: asyncio.Task[None] | None = None
@@ -91,14 +95,16 @@ class Follower:
 
     def _take(self, records: Iterable[Record]) -> None:
         """The engine gets what the recording gets, so that a replay cannot differ and no secret can be quoted."""
-        news = []
-        for record in map(redacted, records):
+        news, was_synced = [], self.synced
+        for record in self._repeats.left_out_of(map(redacted, records)):
             if self._recorder:
                 self._recorder.add(record)
             if isinstance(record, CoverageEvent):
                 self._connection.note(record)
             news += self._intake.take(record)
             self._now = record.at
+        if self.synced != was_synced or any(isinstance(each, FindingStep) for each in news):
+            self.reports.expire()
         for display in self._displays if news else ():
             display.tell(news)
 
@@ -142,6 +148,7 @@ class Follower:
         retain = self._plan.retain
         if retain and not self._folding and (not self._forgot_at or self._now >= self._forgot_at + retain / 10):
             self._forgot_at = self._now
+            self._repeats.clear()
             self._intake.forget(self._now - retain)
             if self._recorder:
                 self._folding = asyncio.create_task(self._recorder.forget(self._now - retain))

@@ -43,8 +43,8 @@ class Batch(NamedTuple):
         return datetime.fromtimestamp(self.until, UTC)
 
 
-def compress(lines: Sequence[bytes]) -> bytes:
-    return zstandard.ZstdCompressor(level=6, write_checksum=True).compress(b"".join(lines))
+def compress(lines: Sequence[bytes], level: int = 6) -> bytes:
+    return zstandard.ZstdCompressor(level=level, write_checksum=True).compress(b"".join(lines))
 
 
 def decompress(blob: bytes) -> list[bytes]:

@@ -55,7 +55,8 @@ class Recorder:
             merging = self._ending_run or size >= FULL_BATCH or seq - self._first_seq >= _MOST_SMALL_BATCHES
             if merging:
                 seq, since, lines = self._first_seq, self._run_since, self._run
-            batch = Batch(seq, since, records[-1].at.timestamp(), await asyncio.to_thread(compress, lines + tick))
+            blob = await asyncio.to_thread(compress, lines + tick) if merging else compress(lines + tick, level=1)
+            batch = Batch(seq, since, records[-1].at.timestamp(), blob)
             await self._replace("seq >= ?", seq, [batch])
             # Only now: had the disk been full, a later merge would still need the whole run.
             self._next_seq = seq + 1
@@ -83,8 +84,9 @@ class Recorder:
                 insert = "INSERT INTO batches (seq, since, until, lines) VALUES (?, ?, ?, ?)"
                 await self._database.executemany(insert, batches)
                 await self._database.commit()
-            finally:
+            except BaseException:
                 await self._database.rollback()
+                raise
 
     async def seal(self) -> None:
         """Flush, and merge the last run of small batches."""

@@ -87,3 +87,10 @@ def test_an_unknown_kind_keeps_only_what_health_and_references_read():
         "message": "login failed: password=***",
         "conditions": [{"type": "Ready", "status": "False", "message": "cannot clone https://git.example/repo"}],
     }
+
+
+@pytest.mark.parametrize("document", [*PLANTED, *UNSTORABLE, {"kind": "Pod", "spec": None}], ids=lambda e: e["kind"])
+def test_the_bytes_and_the_values_are_redacted_alike(document):
+    redacted = redact(json.dumps(document, indent=2).encode())
+    assert json.loads(redacted) == json.loads(json.dumps(redacted_values(body(document))))
+    assert b"\n" not in redacted

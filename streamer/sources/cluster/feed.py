@@ -1,11 +1,12 @@
 """Where the watches meet: one queue, one time line, and one account of the gaps."""
 
 import asyncio
+import time
 from collections import deque
 from datetime import UTC, datetime
 from math import inf
 
-from models.facts import GapClosed, GapOpened, Notice, Tick
+from models.facts import LISTED, GapClosed, GapOpened, Notice, Tick
 from streamer.sources.cluster.access.clock import ServerClock
 from streamer.sources.cluster.connection import Limits
 from streamer.sources.observation import Observation, Record
@@ -13,6 +14,9 @@ from streamer.sources.observation import Observation, Record
 _TICK = 0.25
 _BATCH = 1000
 _BREATH = 0.02  # seconds between batches, in which the watches read what has come, however busy the consumer is
+_SHORT_BREATH = 0.003
+_TRICKLE_PERIOD = 0.125  # seconds; a change's time of arrival can be this late
+_TRICKLE_BYTES = 2**19
 _SETTLE = 1.0  # seconds in which what piled up during a stall is read
 _MARK_BYTES = 200
 
@@ -29,7 +33,8 @@ class Feed:
         self._bytes = 0
         self._filled = asyncio.Event()
         self._drained = asyncio.Event()
-        self._latest = 0.0
+        self._latest = self._taken = 0.0
+        self._trickling = False
         self._awake = inf  # on our own clock, so that a corrected offset does not look like a stall
         self._stalled_until = 0.0
         self._offsets = {0}
@@ -85,9 +90,16 @@ class Feed:
 
     async def take(self) -> list[Record]:
         await self._filled.wait()
-        await asyncio.sleep(_BREATH)
+        if self._trickling and len(self._queue) < _BATCH:
+            # Waking for a change costs more than reading it. So the whole loop sleeps, and changes wait in the sockets.
+            time.sleep(max(0.0, self._taken + _TRICKLE_PERIOD - time.monotonic()))
+        await asyncio.sleep(_SHORT_BREATH if self._trickling else _BREATH)
+        self._taken = time.monotonic()
         batch = [self._queue.popleft() for _ in range(min(len(self._queue), _BATCH))]
-        self._bytes -= sum(map(_size, batch))
+        size = sum(map(_size, batch))
+        self._bytes -= size
+        changes = [each.how for each in batch if type(each) is Observation]
+        self._trickling = len(changes) > 1 and size < _TRICKLE_BYTES and LISTED not in changes
         self._drained.set()
         if not self._queue:
             self._filled.clear()
