@@ -94,6 +94,9 @@ class ControlPlane:
     def start_scheduler(self):
         self._start_client("kube-scheduler")
 
+    def pid_of(self, program):
+        return self._programs[program][0].pid
+
     def compact(self):
         """Make etcd forget its history."""
         key = b64encode(b"revision").decode()
