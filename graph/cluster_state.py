@@ -8,6 +8,7 @@ from graph.dependencies import Dependencies
 from graph.engine.commands import Commands
 from graph.queries import controllers, shortages
 from graph.release.cvo_order import ReleaseOrder
+from graph.rollout.delivery.tracker import Rollouts
 from graph.rollout.nodes import NodeUpdates
 from graph.rollout.operators.tracker import Operators
 from models.facts import ChangeType, ConditionChanged, Disrupted, LogFound, VersionReported
@@ -37,6 +38,7 @@ class ClusterState:
         self.operators = Operators(self.store, self.update, self.graph)
         self.shortages = shortages.Shortages(self.store, self.graph)
         self.node_updates = NodeUpdates(self.store)
+        self.rollouts = Rollouts(self.store, self.graph)
         self.logs: dict[Ref, list[LogFound]] = {}
         self.failed_probes: list[Disrupted] = []  # what CI measured, in order of their start
         # Deletions that a rule tells as part of its own fault, so that no other reports them again.
@@ -55,6 +57,7 @@ class ClusterState:
         kind = change.ref.kind
         self.graph.note(change)
         self.complaints.note_change(change)
+        self.rollouts.note(change)
         if kind in controllers.KINDS:
             self.controllers.note(change)
         if kind in shortages.KINDS:
@@ -91,11 +94,14 @@ class ClusterState:
         for ref in self.store.expire(self.now):
             self.graph.drop(ref)
             self.complaints.drop(ref)
+            self.rollouts.drop(ref)
             self.logs.pop(ref, None)
 
     def forget(self, before: datetime) -> None:
         for ref in self.store.forget(before):
             self.graph.drop(ref)
+            self.rollouts.drop(ref)
+        self.rollouts.forget(before)
         self.graph.forget(before)
         self.complaints.forget(before)
         self.failed_probes = [each for each in self.failed_probes if not each.until or each.until >= before]

@@ -30,6 +30,8 @@ class Relation(StrEnum):
     OPERAND = "operand"
     RELATED = "related object"
     READS = "reads"
+    AWAITED_BY = "awaited by"  # what Helm, Argo CD or Flux has applied, to the record of that rollout
+    EARLIER_STEP = "earlier hook or wave"  # to what the tool applies only once this is ready
 
 
 # An object works without these, so they make no deadlock.

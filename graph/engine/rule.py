@@ -9,6 +9,7 @@ from graph.cluster_state import ClusterState
 from graph.complaints import Complaint
 from graph.engine.claims import Claim
 from graph.queries.shortages import Shortage
+from graph.rollout.delivery.state import Release
 from models.facts import Applied, Refused
 from models.settings import Threshold
 from models.state.changes import Change, EventSummary
@@ -68,6 +69,9 @@ class Rule(Generic[Key]):
 
     def on_complaint(self, complaint: Complaint) -> None:
         """A complaint began, was repeated, or no longer stands."""
+
+    def on_rollout(self, release: Release) -> None:
+        """A release of Helm, Argo CD or Flux has changed, or one of its objects has."""
 
     def on_request(self, request: Refused | Applied) -> None:
         pass

@@ -9,6 +9,7 @@ from typing import Any
 from graph.cluster_state import ClusterState
 from graph.engine.episodes import Episode
 from graph.engine.findings import FindingStore
+from graph.engine.hook_findings import ended_at, hook_of, in_its_release, outlasts_its_claim
 from graph.engine.rule import Key, Rule
 from models.report import FindingStep
 
@@ -24,6 +25,7 @@ class RuleScheduler:
         self._deadlines: list[tuple[datetime, int, WorkItem]] = []
         self._sequence = count()
         self._held_by_gap: dict[WorkItem, datetime] = {}
+        self._about_hooks: dict[WorkItem, None] = {}
         self._evaluating: WorkItem
         self._withdrawing = False
 
@@ -46,6 +48,10 @@ class RuleScheduler:
         """The watch has reconnected: evaluate the keys that were waiting for it."""
         self.queued = self._held_by_gap | self.queued
         self._held_by_gap = {}
+
+    def review_hooks(self) -> None:
+        """A release has changed, which may end a finding about one of its hooks."""
+        self.queued = dict.fromkeys(self._about_hooks, self._state.now) | self.queued
 
     def evaluate_queued(self) -> list[FindingStep]:
         queued, self.queued = self.queued, {}
@@ -79,21 +85,28 @@ class RuleScheduler:
     def _evaluate(self, case: WorkItem, queued_at: datetime, changed: dict[Episode, None]) -> list[FindingStep]:
         rule, key = self._evaluating = case
         self._withdrawing = False
-        claimed = [each for claim in rule.evaluate(key) if (each := self._findings.record(rule.about.name, claim))]
+        claims = (in_its_release(self._state, claim) for claim in rule.evaluate(key))
+        claimed = [each for claim in claims if claim and (each := self._findings.record(rule.about.name, claim))]
         steps, kept = [], set(claimed)
         for episode in self._open.pop(case, ()):
             if episode in kept:
+                continue
+            if episode.until is None and not self._withdrawing and outlasts_its_claim(self._state, episode.claim):
+                claimed.append(episode)
                 continue
             # A deadline can fire in a gap that nobody has noticed yet. If the fault is not there now, it never was.
             if self._withdrawing or not self._state.store.coverage.unbroken(rule.kinds, episode.opened, episode.opened):
                 steps += self._findings.withdraw(episode)
             else:
-                self._findings.close(episode, queued_at)
+                self._findings.close(episode, ended_at(self._state, episode.claim, queued_at))
                 changed[episode] = None
         changed.update(dict.fromkeys(claimed))
         if lasting := [episode for episode in claimed if episode.until is None]:
             self._open[case] = lasting
+        self._about_hooks.pop(case, None)
         for episode in lasting:
+            if hook_of(self._state, episode.claim.subject):
+                self._about_hooks[case] = None
             if (excused := episode.excused_until(self._state)) and excused > self._state.now:
                 self.review(excused)
         return steps

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 from graph.engine.claims import evidence
 from models.facts import Refused
 from models.kinds import KINDS
-from models.objects.addons import Application
+from models.objects.delivery import Application
 from models.objects.meta import Object
 from models.objects.olm import InstallPlan
 from models.refs import Ref

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from graph.cluster_state import ClusterState
 from graph.queries.platform import belongs_to_platform, is_operator_configuration
 from graph.queries.workloads import workload_of
+from graph.rollout.delivery.hooks import superseded_at
 from models.objects.pods import Pod
 from models.refs import CLUSTER_VERSION, Ref
 from models.report import Finding, Resource, Severity
@@ -53,6 +54,9 @@ def _how_telling(entry: Entry) -> tuple[bool, bool, Ref]:
 
 def _counts(state: ClusterState, entry: Entry) -> bool:
     ref, body, health = entry.ref, entry.object, entry.health
+    hook = state.store.entries.get(workload_of(state.store, ref) or ref) if state.rollouts.releases else None
+    if hook and superseded_at(state.rollouts, hook):
+        return False
     if isinstance(body, Pod):
         return body.active and bool(body.status.phase)
     if ref.kind == "ReplicaSet":

@@ -6,6 +6,8 @@ from msgspec.structs import replace
 
 from graph.cluster_state import ClusterState
 from graph.derived_edges import derived_edges
+from graph.rollout.delivery.edges import order_edges
+from graph.rollout.delivery.summary import shown
 from models.report import Finding, Graph, GraphEdge, GraphNode, Severity
 
 
@@ -17,8 +19,9 @@ def whole_graph(state: ClusterState, findings: Sequence[Finding]) -> Graph:
     derived = (
         edge for ref, entry in state.store.entries.items() if not entry.deleted for edge in derived_edges(state, ref)
     )
+    steps = (edge for each in shown(state.rollouts) if each.latest for edge in order_edges(each.latest))
     # The report has one edge for each pair, so the one that matters most comes last.
-    for each in sorted([*derived, *state.graph.edges()], key=lambda each: (each.blocking, each.until is None)):
+    for each in sorted([*derived, *steps, *state.graph.edges()], key=lambda each: (each.blocking, each.until is None)):
         first, then = str(each.first), str(each.then)
         edges[first, then] = GraphEdge(
             first=first,

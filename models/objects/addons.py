@@ -1,7 +1,6 @@
-"""Kinds of common add-ons that declare a target or an order."""
+"""Kinds of common add-ons that declare a target."""
 
-from models.objects.meta import Dated, Named, Other, Part, Status
-from models.objects.times import Time
+from models.objects.meta import Other, Part
 
 
 class CertificateSpec(Part, frozen=True):
@@ -27,40 +26,3 @@ class ExternalSecret(Other, frozen=True):
     @property
     def secret_name(self) -> str:
         return self.spec.target.name or self.metadata.name
-
-
-class FluxSpec(Part, frozen=True):
-    depends_on: tuple[Named, ...] = ()
-    suspend: bool = False
-
-
-class FluxStatus(Status, frozen=True):
-    last_applied_revision: str = ""
-    last_attempted_revision: str = ""
-
-
-class FluxObject(Other, frozen=True):
-    spec: FluxSpec = FluxSpec()
-    status: FluxStatus = FluxStatus()
-
-
-class HelmRelease(FluxObject, frozen=True):
-    pass
-
-
-class Kustomization(FluxObject, frozen=True):
-    pass
-
-
-class Operation(Dated, frozen=True):
-    phase: str = ""
-    message: str = ""
-    started_at: Time | None = None
-
-
-class ApplicationStatus(Status, frozen=True):
-    operation_state: Operation = Operation()
-
-
-class Application(Other, frozen=True):
-    status: ApplicationStatus = ApplicationStatus()

@@ -25,5 +25,9 @@ class Rollout(Struct, frozen=True, kw_only=True):
     since: datetime | None = field(name="from")
     until: datetime | None = field(name="to")
     state: Literal["running", "succeeded", "failed", "rolled-back", "stuck"]
-    steps: tuple[RolloutStep, ...] = ()
-    objects: tuple[str, ...] = ()
+    steps: tuple[RolloutStep, ...] = ()  # in the tool's order
+    objects: tuple[str, ...] = ()  # what it applied or waits for
+    namespace: str = ""
+    object: str = ""  # where the tool keeps its state: a release Secret, an Application, a HelmRelease, a Kustomization
+    action: str = ""  # install, upgrade, rollback, sync or apply; empty where the evidence does not tell
+    message: str = ""  # the tool's own words, unless it succeeded; Helm has none

@@ -90,7 +90,7 @@ def _cut_down(whole: Undecoded, label: str, struct: type[Other]) -> Other:
         whole.spec, whole.status, (each.path for each in KINDS[label].references) if label in KINDS else ()
     )
     fields = kept if struct is Other else {"spec": whole.spec, "status": whole.status}
-    body = lenient({key: value for key, value in fields.items() if value}, struct) or struct()
+    body = lenient({key: value for key, value in fields.items() if value is not None}, struct) or struct()
     if struct is not Other:
         for part, read in msgspec.json.decode(msgspec.json.encode(body)).items():
             if part in fields:

@@ -17,6 +17,7 @@ from streamer.sources.cluster.access.client import Client
 from streamer.sources.cluster.access.failures import Failure, insist
 from streamer.sources.cluster.collection import collections
 from streamer.sources.cluster.connection import Connection, Limits
+from streamer.sources.cluster.deployers import Deployers, Homes, homes_of
 from streamer.sources.cluster.discovery import Discovery
 from streamer.sources.cluster.feed import Feed
 from streamer.sources.cluster.listing import Listing
@@ -34,7 +35,13 @@ class Cluster:
     """A cluster that has answered."""
 
     def __init__(
-        self, client: Client, connection: Connection, discovery: Discovery, identity: str, unconfirmed: list[str]
+        self,
+        client: Client,
+        connection: Connection,
+        discovery: Discovery,
+        identity: str,
+        unconfirmed: list[str],
+        homes: Homes,
     ) -> None:
         self.identity = identity  # the clusterID, else the UID of kube-system; empty if the user may read neither
         self.server = client.server
@@ -43,7 +50,8 @@ class Cluster:
         self._discovery = discovery
         self._unconfirmed = unconfirmed  # namespaces that are not known to exist
         self._feed = Feed(client.clock, client.limits)
-        self._watches = Watches(client, self._feed, discovery, connection)
+        self._watches = Watches(client, self._feed, discovery, connection, homes)
+        self._deployers = Deployers(connection.namespaces) if homes else None
 
     @property
     def health(self) -> Health:
@@ -71,7 +79,7 @@ class Cluster:
     def batches(self) -> AsyncGenerator[list[Record], None]:
         """Records in order of arrival, without end. A batch is never empty, and a quiet cluster gives ticks."""
         self._feed.put(Opened(self._feed.stamp(), self.server, "live", SourceType.STREAM, announces_kinds=True))
-        return self._watches.batches()
+        return self._deployers.narrow(self._watches.batches()) if self._deployers else self._watches.batches()
 
     async def snapshot(self) -> list[Record]:
         opened = Opened(self.now(), self.server, "live", SourceType.SNAPSHOT, announces_kinds=True)
@@ -108,9 +116,10 @@ async def connect(connection: Connection, limits: Limits | None = None) -> Async
             identity = await insist(lambda: _identify(client, served), passing=(0,))
             await insist(lambda: _check_access(client, served, namespaces), passing=(0,))
             unconfirmed = await insist(lambda: _unconfirmed(client, connection.namespaces), passing=(0,))
+            homes = await insist(lambda: homes_of(client, served, connection.namespaces), passing=(0,))
         except Failure as failure:
             raise InputError(f"cannot read {client.server}: {failure}{_HINTS.get(failure.status, '')}") from None
-        async with aclosing(Cluster(client, connection, discovery, identity, unconfirmed)) as cluster:
+        async with aclosing(Cluster(client, connection, discovery, identity, unconfirmed, homes)) as cluster:
             yield cluster
     finally:
         await client.close()

@@ -13,6 +13,7 @@ from streamer.sources.cluster.access.failures import Failure
 from streamer.sources.cluster.collection import Collection, collections
 from streamer.sources.cluster.connection import Connection
 from streamer.sources.cluster.crash_logs import CrashLogs
+from streamer.sources.cluster.deployers import Homes
 from streamer.sources.cluster.discovery import Discovery
 from streamer.sources.cluster.feed import Feed
 from streamer.sources.cluster.reflector import Reflector
@@ -32,11 +33,12 @@ class Health(Struct, frozen=True):
 
 
 class Watches:
-    def __init__(self, client: Client, feed: Feed, discovery: Discovery, connection: Connection) -> None:
+    def __init__(self, client: Client, feed: Feed, discovery: Discovery, connection: Connection, homes: Homes) -> None:
         self._client = client
         self._feed = feed
         self._discovery = discovery
         self._namespaces = connection.namespaces
+        self._homes = homes  # the kinds that are watched in other namespaces too
         self._logs = CrashLogs(client, feed.stamp) if connection.logs else None
         self._listing = {optional: asyncio.Semaphore(LISTS_AT_ONCE) for optional in (False, True)}
         self._stale_groups: set[str] = set()
@@ -135,7 +137,7 @@ class Watches:
         running = {reflector.collection.label for reflector in self._running}
         for label, resource in served.items():
             if label not in running:
-                for collection in collections(self._client, resource, self._namespaces):
+                for collection in collections(self._client, resource, self._homes.get(label, self._namespaces)):
                     self._start(collection)
 
     def _start(self, collection: Collection) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 KUBERNETES = "1.34.3"
 ETCD = "3.4.16"
+HELM = "4.2.0"
 
 
 @cache
@@ -17,24 +18,29 @@ def binary(name):
     # Kubebuilder's own bundle has no controller manager, so each program is looked for by itself.
     if assets and (Path(assets) / name).exists():
         return Path(assets) / name
-    return _installed() / "bin" / name
+    specs = [f"etcd =={ETCD}", f"kubernetes-server =={KUBERNETES}", f"kubernetes-client =={KUBERNETES}"]
+    return _installed(f"kubernetes-{KUBERNETES}-etcd-{ETCD}", specs) / "bin" / name
 
 
-def _installed():
+@cache
+def helm():
+    return _installed(f"helm-{HELM}", [f"kubernetes-helm =={HELM}"]) / "bin" / "helm"
+
+
+def _installed(name, specs):
     cache_home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    prefix = cache_home / "rolltrace" / f"kubernetes-{KUBERNETES}-etcd-{ETCD}"
+    prefix = cache_home / "rolltrace" / name
     prefix.mkdir(parents=True, exist_ok=True)
     with (prefix / ".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (prefix / ".complete").exists():
-            asyncio.run(_install(prefix))
+            asyncio.run(_install(prefix, specs))
             (prefix / ".complete").touch()
     return prefix
 
 
-async def _install(prefix):
+async def _install(prefix, specs):
     import rattler
 
-    specs = [f"etcd =={ETCD}", f"kubernetes-server =={KUBERNETES}", f"kubernetes-client =={KUBERNETES}"]
     records = await rattler.solve(["conda-forge"], specs, virtual_packages=rattler.VirtualPackage.detect())
     await rattler.install(records, prefix, show_progress=False)

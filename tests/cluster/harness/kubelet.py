@@ -20,11 +20,13 @@ class Kubelet:
     """`with Kubelet(admin):` binds pods and makes them ready, and removes those that are being deleted.
 
     `waiting(pod)` may return a reason, such as "CrashLoopBackOff", or a reason and a message, to hold a pod in.
-    It is asked again on every pass, and may be replaced at any time.
+    It is asked again on every pass, and may be replaced at any time. `exits(pod)` may return an exit code and a
+    termination message, to end a pod that is running.
     """
 
     def __init__(self, admin, nodes=("node-1",), waiting=lambda pod: None):
         self.waiting = waiting
+        self.exits = lambda pod: None
         self._admin = admin
         self._nodes = nodes
         self._bound = 0
@@ -59,6 +61,8 @@ class Kubelet:
         elif not pod["spec"].get("nodeName"):
             binding = {"metadata": {"name": name}, "target": {"name": self._node_for(pod)}}
             self._admin.request("POST", f"{self._admin.path('Pod', name, namespace)}/binding", binding)
+        elif pod["status"]["phase"] == "Running" and (end := self.exits(pod)):
+            self._admin.status("Pod", name, _ended(pod, *end), namespace)
         elif pod["status"]["phase"] in ("Pending", "Running"):
             waiting = self.waiting(pod)
             reason, message = waiting if isinstance(waiting, tuple) else (waiting, "")
@@ -99,6 +103,16 @@ def _status(pod, reason, message):
         "containerStatuses": [
             {"name": each["name"], "image": each["image"], **container} for each in pod["spec"]["containers"]
         ],
+    }
+
+
+def _ended(pod, code, message):
+    run = {"exitCode": code, "reason": "Error" if code else "Completed", "message": message, "finishedAt": timestamp()}
+    state = {"ready": False, "started": False, "state": {"terminated": run}}
+    return {
+        "phase": "Failed" if code else "Succeeded",
+        "conditions": [condition("Ready", "False", "PodFailed" if code else "PodCompleted")],
+        "containerStatuses": [each | state for each in _statuses(pod)],
     }
 
 

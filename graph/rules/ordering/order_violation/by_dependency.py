@@ -9,7 +9,7 @@ from graph.engine.claims import Claim, evidence, race
 from graph.engine.rule import Rule
 from graph.rules.ordering.order_violation import ABOUT, LEAD
 from models.kinds import WORKLOAD_KINDS
-from models.objects.addons import FluxObject, HelmRelease
+from models.objects.delivery import FluxObject, HelmRelease
 from models.objects.meta import Metadata
 from models.refs import Ref
 from models.relations import Relation

@@ -1,0 +1,1 @@
+"""Rollouts that Helm, Argo CD and Flux drive."""
