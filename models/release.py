@@ -14,6 +14,7 @@ DIRECTIVE_PREFIXES = (
     "argocd.argoproj.io/hook",
     "argocd.argoproj.io/sync-",
     "helm.sh/hook",
+    "kustomize.toolkit.fluxcd.io/force",
 )
 
 SERVER_ASSIGNED = "one that the server assigns"  # as the value of a fixed field
@@ -26,10 +27,21 @@ class Manifest(Struct, frozen=True):
     directives: dict[str, str] = {}
     fixed: dict[str, str] = {}  # the fields that cannot be updated, by path, with the server's defaults filled in
     feature_gates: tuple[str, ...] = ()  # those that a FeatureGate manifest enables
+    from_chart: bool = False  # Helm rendered it, and `file` is its path in the chart
+    has_ttl: bool = False  # a Job that is deleted some time after it finishes
 
     def listed(self, directive: str) -> list[str]:
         """The comma-separated values of an annotation."""
         return [word for each in self.directives.get(directive, "").split(",") if (word := each.strip())]
+
+    @property
+    def delete_policies(self) -> set[str]:
+        return {*self.listed("helm.sh/hook-delete-policy"), *self.listed("argocd.argoproj.io/hook-delete-policy")}
+
+    @property
+    def deleted_on_success(self) -> bool:
+        is_hook = "helm.sh/hook" in self.directives or "argocd.argoproj.io/hook" in self.directives
+        return is_hook and not self.delete_policies.isdisjoint(("hook-succeeded", "HookSucceeded"))
 
     @property
     def create_only(self) -> bool:

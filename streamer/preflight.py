@@ -46,7 +46,8 @@ def check(target: ApplyOrder, previous: ApplyOrder | None, cluster: Engine | Non
         for each in target.manifests
         if (body := plan.observed(each.ref))
     }
-    report = preflight_report(plan, settings, cluster.report() if cluster else Report())
+    state, observed = (cluster.state, cluster.report()) if cluster else (None, Report())
+    report = preflight_report(plan, settings, state, observed)
     return Result(report, partial(preflight_graph, plan, report.findings))
 
 

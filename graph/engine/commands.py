@@ -1,5 +1,6 @@
 """Read-only commands that confirm a finding. Names come from a cluster, so each word is quoted."""
 
+import re
 import shlex
 from typing import NamedTuple
 
@@ -7,6 +8,25 @@ from models.kinds import KINDS
 from models.refs import Ref
 
 _SHARED_NAMES = ("operators.coreos.com",)
+# In full, these show a Secret's values: a ConfigMap can hold a Helm release, and an InstallPlan its manifests.
+# `describe` prints a ServiceAccount token too. So each has the flags that are used instead.
+_SAFE_FLAGS = {
+    "Secret": ("--show-labels",),
+    "ConfigMap": ("--show-labels",),
+    "InstallPlan": ("-o", "jsonpath={.status.phase} {.status.conditions}"),
+}
+_SAFE_PATH = re.compile(r"type|metadata\.(?!annotations)[A-Za-z]+|status\.(?:phase|conditions|bundleLookups)")
+_LOST_WITH = {
+    "PersistentVolumeClaim": "can delete its volume, and the data on it is then lost",
+    "PersistentVolume": "can delete the storage behind it, and the data is then lost",
+    "CustomResourceDefinition": "deletes every object of its kind, and their data is lost",
+    "Namespace": "deletes everything in it, and the data of its volumes is lost",
+    "Secret": "loses its values",
+    "ConfigMap": "loses its data",
+    "Service": "cuts its clients off until they use the new one",
+    "StatefulSet": "stops all its pods, and can lose its volumes' data; --cascade=orphan keeps both",
+    **dict.fromkeys(("Deployment", "DaemonSet", "ReplicaSet"), "stops all its pods, the last ready one too"),
+}
 
 
 class Commands(NamedTuple):
@@ -16,13 +36,29 @@ class Commands(NamedTuple):
         return shlex.join([self.program, *(["-n", namespace] if namespace else []), *words])
 
     def get(self, ref: Ref, *flags: str) -> str:
+        if ref.kind in _SAFE_FLAGS and any(flag.startswith(("-o", "--output", "--template")) for flag in flags):
+            flags = _SAFE_FLAGS[ref.kind]
         return self.run("get", _spelled(ref), *flags, namespace=ref.namespace)
 
+    def fields(self, ref: Ref, *paths: str) -> str:
+        """Only these fields, such as `spec.selector`."""
+        if ref.kind in _SAFE_FLAGS and not all(map(_SAFE_PATH.fullmatch, paths)):
+            return self.get(ref, "-o", "yaml")
+        template = " ".join(f"{{.{path}}}" for path in paths)
+        return self.run("get", _spelled(ref), "-o", f"jsonpath={template}", namespace=ref.namespace)
+
     def describe(self, ref: Ref) -> str:
+        if ref.kind in _SAFE_FLAGS:
+            return self.get(ref, "-o", "yaml")
         return self.run("describe", _spelled(ref), namespace=ref.namespace)
 
     def events(self, namespace: str, reason: str) -> str:
         return self.run("get", "events", "--field-selector", f"reason={reason}", namespace=namespace)
+
+
+def loss_on_deletion(ref: Ref) -> str:
+    """The sentence that must follow any advice to delete this object, with a space before it. Most kinds need none."""
+    return f" Deleting a {ref.kind} {_LOST_WITH[ref.kind]}." if ref.kind in _LOST_WITH else ""
 
 
 def _spelled(ref: Ref) -> str:

@@ -53,10 +53,8 @@ class ReleaseOrder(ApplyOrder):
         return tuple(each.ref for each in self.manifests if each.ref.kind == "ClusterOperator" and not each.tombstone)
 
     def gate_between(self, workload: Ref, needed: Ref) -> Ref | None:
-        """The workload's ClusterOperator, or the workload itself where the CVO waits for that, as for a Job."""
-        awaited = workload.kind == "Job" or (
-            workload.kind in ("Deployment", "DaemonSet") and _WAITS_FOR_ROLLOUTS.match(self.version)
-        )
+        """The workload's ClusterOperator, or up to OpenShift 4.5 the workload itself. Later CVOs wait for none."""
+        awaited = workload.kind in ("Job", "Deployment", "DaemonSet") and _WAITS_FOR_ROLLOUTS.match(self.version)
         gate = workload if awaited else self.operator_of(workload)
         return gate if gate and self.before(gate, needed) else None
 

@@ -9,13 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from graph.release.preflight.immutable import immutable_changes
-from graph.release.preflight.plan import Plan
 from graph.release.tool_orders import tool_order
 from streamer.sources.manifests.fixed_fields import FIXED_FIELDS
 from tests.cluster.harness.admin import ApiError
 from tests.cluster.harness.waiting import wait_for
-from tests.support.manifests import as_yaml, document, manifests, workload, write_release
+from tests.support.manifests import as_yaml, document, manifests, predicted, workload, write_release
 
 RBAC = "rbac.authorization.k8s.io"
 CLAIM = {"accessModes": ["ReadWriteOnce"], "storageClassName": "a", "resources": {"requests": {"storage": "1Gi"}}}
@@ -135,7 +133,7 @@ def test_the_server_refuses_exactly_what_is_predicted(admin, namespace, kind, fi
     if kind == "CustomResourceDefinition":
         wait_for(lambda: admin.get(kind, name)["status"]["acceptedNames"]["kind"], "its names to be accepted")
         wait_for(lambda: {each["status"] for each in admin.get(kind, name)["status"]["conditions"]} == {"True"}, name)
-    predictions = list(immutable_changes(Plan(tool_order(manifests(after)), tool_order(manifests(before)))))
+    predictions = predicted(tool_order(manifests(after)), tool_order(manifests(before)), rules=["immutable-change"])
     assert [field in each.summary for each in predictions] == ([True] if field else [])
     assert refused(admin, after) == bool(field)
 

@@ -5,9 +5,13 @@ from datetime import UTC, datetime
 import yaml
 
 from graph.release.cvo_order import ReleaseOrder
+from graph.release.preflight.plan import Plan
+from graph.release.preflight.report import preflight_report
 from models.facts import ChangeType, Listed, Seen
 from models.refs import Ref
 from models.release import Release
+from models.report import Report
+from models.settings import Settings
 from models.state.store import ObjectStore
 from streamer.sources.manifests.plain import manifest_of
 
@@ -25,6 +29,9 @@ API_VERSIONS = {
     "CustomResourceDefinition": "apiextensions.k8s.io/v1",
     "PriorityClass": "scheduling.k8s.io/v1",
     "PodDisruptionBudget": "policy/v1",
+    "Role": "rbac.authorization.k8s.io/v1",
+    "StorageClass": "storage.k8s.io/v1",
+    "RuntimeClass": "node.k8s.io/v1",
     "RoleBinding": "rbac.authorization.k8s.io/v1",
     "ClusterRoleBinding": "rbac.authorization.k8s.io/v1",
 }
@@ -81,6 +88,12 @@ def write_release(directory, files, version="4.15.0"):
     for file, documents in files.items():
         (directory / file).write_text(as_yaml(*documents))
     return directory
+
+
+def predicted(*plan, rules, **parts):
+    """The findings of these rules for a Plan."""
+    report = preflight_report(Plan(*plan, **parts), Settings(), None, Report())
+    return [each for each in report.findings if each.rule in rules]
 
 
 def cluster(*documents, complete=()):

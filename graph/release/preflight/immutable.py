@@ -1,19 +1,25 @@
 """A manifest changes a field that the API server will not let it change."""
 
-from collections.abc import Iterator
+import re
 
-from graph.release.preflight.plan import Plan
-from graph.release.preflight.prediction import Prediction
+from graph.engine.claims import Claim
+from graph.engine.commands import loss_on_deletion
+from graph.release.preflight.plan import Plan, Predictions, sentence
 from models.release import SERVER_ASSIGNED, Manifest
 from models.report import Outcome, Severity
 from models.words import excerpt, listing
 
+_LISTS = re.compile(r"(?:(?<=containers)|(?<=volumeClaimTemplates))\.")
+_HOLDS_DATA = ("PersistentVolumeClaim", "CustomResourceDefinition")
 
-def immutable_changes(plan: Plan) -> Iterator[Prediction]:
+
+def immutable_changes(plan: Plan) -> Predictions:
     for manifest in plan.applied():
         ref = manifest.ref
         # The CVO copies a Service's ports, selector and type, and leaves its address alone.
-        if not plan.exists(ref) or plan.target.recreates(ref) or (plan.release and ref.kind == "Service"):
+        if not plan.exists(ref) or (plan.release and ref.kind == "Service"):
+            continue
+        if plan.target.recreates(ref) and (plan.release or ref.kind not in _HOLDS_DATA):
             continue
         shipped = plan.shipped(ref)
         current = (shipped.fixed if shipped else {}) | plan.observed_fixed.get(ref, {})
@@ -23,7 +29,7 @@ def immutable_changes(plan: Plan) -> Iterator[Prediction]:
             if path in current and _differs(current[path], new)
         }
         if changes:
-            yield _predict(plan, manifest, changes)
+            yield "immutable-change", _predict(plan, manifest, changes)
 
 
 def _differs(old: str, new: str) -> bool:
@@ -33,23 +39,32 @@ def _differs(old: str, new: str) -> bool:
     return old != new
 
 
-def _predict(plan: Plan, manifest: Manifest, changes: dict[str, tuple[str, str]]) -> Prediction:
+def _predict(plan: Plan, manifest: Manifest, changes: dict[str, tuple[str, str]]) -> Claim:
     ref = manifest.ref
     shown = {path: [excerpt(value, 120) or '""' for value in values] for path, values in changes.items()}
     changed = listing(f"{path} from {old} to {new}" for path, (old, new) in shown.items())
     level = plan.release.level(ref) if plan.release else None
-    return Prediction(
-        rule="immutable-change",
-        severity=Severity.ERROR,
-        outcome=Outcome.WILL_NOT_HEAL,
+    shipped = plan.shipped(ref)
+    severity, effect = Severity.ERROR, "which the API server will refuse"
+    remedy = f"Keep the old value, or give the {ref.kind} a new name and delete the old one"
+    remedy += ' with a manifest annotated release.openshift.io/delete: "true".' if plan.release else "."
+    if plan.target.recreates(ref):
+        severity, effect = Severity.WARNING, f"so {plan.target.applier} will delete it and create it again"
+        remedy = "Keep the old value, or back its data up first."
+    elif shipped and shipped.has_ttl and not plan.observed(ref):
+        severity, effect = Severity.INFO, f"{effect} only if ttlSecondsAfterFinished has not yet removed the old Job"
+    elif level:
+        effect += f"; the update will stop at level {level}"
+    return Claim(
         subject=ref,
-        summary=f"{ref} changes {changed}, which the API server will refuse"
-        + (f"; the update will stop at level {level}" if level else ""),
+        since=None,
+        severity=severity,
+        outcome=Outcome.WILL_NOT_HEAL,
+        summary=sentence(f"{ref} changes {changed}, {effect}"),
         evidence=(
             *(plan.quote_current(ref, f"{path} is {old}") for path, (old, _) in shown.items()),
             *(plan.quote(manifest, f"{path} is {new}") for path, (_, new) in shown.items()),
         ),
-        remedy=f"Keep the old value, or give the {ref.kind} a new name and delete the old one"
-        + (' with a manifest annotated release.openshift.io/delete: "true".' if plan.release else "."),
-        check=(plan.commands.get(ref),),
+        remedy=remedy + loss_on_deletion(ref),
+        check=(plan.commands.fields(ref, *(_LISTS.sub("[*].", path) for path in changes)),),
     )

@@ -1,9 +1,8 @@
 """A label or an object that the target release has dropped. The cluster-version operator removes neither."""
 
-from collections.abc import Iterator
-
-from graph.release.preflight.plan import Plan, pod_spec
-from graph.release.preflight.prediction import Prediction
+from graph.engine.claims import Claim
+from graph.engine.commands import loss_on_deletion
+from graph.release.preflight.plan import Plan, Predictions, pod_spec, sentence
 from models.objects.meta import Object
 from models.refs import CLUSTER_VERSION, Ref
 from models.release import Manifest
@@ -19,7 +18,7 @@ _LABELS_MERGED = frozenset(
 )
 
 
-def leftovers(plan: Plan) -> Iterator[Prediction]:
+def leftovers(plan: Plan) -> Predictions:
     if plan.release is None:
         return
     exposed = _newly_non_root(plan)
@@ -27,11 +26,11 @@ def leftovers(plan: Plan) -> Iterator[Prediction]:
     for ref in [*(each.ref for each in plan.target.manifests if not each.tombstone), *dropped]:
         labels = _dropped_labels(plan, ref)
         if ref.kind == "Namespace" and labels.get(RUN_LEVEL) in _WITHOUT_ADMISSION and ref.name in exposed:
-            yield _harmful_run_level(plan, ref, labels[RUN_LEVEL], exposed[ref.name])
+            yield "leftover", _harmful_run_level(plan, ref, labels[RUN_LEVEL], exposed[ref.name])
         elif plan.target.manifest(ref) is None:
-            yield _harmless_object(plan, ref)
+            yield "leftover", _harmless_object(plan, ref)
         elif labels:
-            yield _harmless_labels(plan, ref, labels)
+            yield "leftover", _harmless_labels(plan, ref, labels)
 
 
 def dropped_objects(plan: Plan) -> list[Ref]:
@@ -88,17 +87,19 @@ def _omission(plan: Plan, ref: Ref, what: str) -> Evidence:
     return plan.quote(manifest, f"omits {what}")
 
 
-def _harmful_run_level(plan: Plan, namespace: Ref, value: str, victims: list[Manifest]) -> Prediction:
-    return Prediction(
-        rule="leftover",
+def _harmful_run_level(plan: Plan, namespace: Ref, value: str, victims: list[Manifest]) -> Claim:
+    return Claim(
+        since=None,
         severity=Severity.WARNING,
         outcome=Outcome.WILL_NOT_HEAL,
         subject=victims[0].ref,
         cause=namespace,
-        others=tuple(each.ref for each in victims[1:]),
-        summary=f"{namespace} will keep the label {RUN_LEVEL}={value}, which {plan.target_name} does not set, so "
-        f"pods there get no user ID; the new runAsNonRoot of {listing(each.ref for each in victims)} will then fail "
-        "with CreateContainerConfigError, unless the image has a numeric non-root user",
+        also=tuple(each.ref for each in victims[1:]),
+        summary=sentence(
+            f"{namespace} will keep the label {RUN_LEVEL}={value}, which {plan.target_name} does not set, so "
+            f"pods there get no user ID; the new runAsNonRoot of {listing(each.ref for each in victims)} will then "
+            "fail with CreateContainerConfigError, unless the image has a numeric non-root user"
+        ),
         evidence=(
             plan.quote_current(namespace, f"has the label {RUN_LEVEL}={value}"),
             _omission(plan, namespace, "the label, and the cluster-version operator removes none"),
@@ -106,32 +107,33 @@ def _harmful_run_level(plan: Plan, namespace: Ref, value: str, victims: list[Man
         ),
         remedy=f'Set {RUN_LEVEL}: "" in the Namespace\'s manifest, or remove the label before the update, '
         "after checking that nothing in the namespace must start before the OpenShift API server.",
-        check=(plan.commands.get(namespace),),
+        check=(plan.commands.get(namespace, "--show-labels"),),
     )
 
 
-def _harmless_labels(plan: Plan, ref: Ref, labels: dict[str, str]) -> Prediction:
+def _harmless_labels(plan: Plan, ref: Ref, labels: dict[str, str]) -> Claim:
     spelled = listing(f"{key}={value}" for key, value in sorted(labels.items()))
-    return Prediction(
-        rule="leftover",
+    return Claim(
+        since=None,
         severity=Severity.INFO,
         outcome=Outcome.WILL_NOT_HEAL,
         subject=ref,
-        summary=f"{ref} will keep {spelled}, which {plan.target_name} does not set; no harm is known",
+        summary=sentence(f"{ref} will keep {spelled}, which {plan.target_name} does not set; no harm is known"),
         evidence=(plan.quote_current(ref, f"has {spelled}"), _omission(plan, ref, listing(sorted(labels)))),
         remedy="To disarm a label, state it in the manifest with an empty value.",
-        check=(plan.commands.get(ref),),
+        check=(plan.commands.get(ref, "--show-labels"),),
     )
 
 
-def _harmless_object(plan: Plan, ref: Ref) -> Prediction:
-    return Prediction(
-        rule="leftover",
+def _harmless_object(plan: Plan, ref: Ref) -> Claim:
+    return Claim(
+        since=None,
         severity=Severity.INFO,
         outcome=Outcome.WILL_NOT_HEAL,
         subject=ref,
-        summary=f"{ref} will stay, though {plan.target_name} no longer has it",
+        summary=sentence(f"{ref} will stay, though {plan.target_name} no longer has it"),
         evidence=(plan.quote_current(ref, "exists"), _omission(plan, ref, "it")),
-        remedy='To be rid of it, keep its manifest with the annotation release.openshift.io/delete: "true".',
+        remedy='To be rid of it, keep its manifest with the annotation release.openshift.io/delete: "true".'
+        + loss_on_deletion(ref),
         check=(plan.commands.get(ref),),
     )

@@ -4,15 +4,19 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from graph.engine.claims import Claim, Summary
 from graph.engine.commands import Commands
 from graph.release.apply_order import ApplyOrder
 from graph.release.cvo_order import ReleaseOrder
 from models.kinds import WORKLOAD_KINDS
+from models.kinds.catalog import Catalog
+from models.objects.cluster import CustomResourceDefinition
 from models.objects.meta import Object
 from models.objects.pods import Pod, PodSpec
 from models.objects.workloads import Workload
-from models.references import pod_needs
+from models.references import named_by, pod_needs
 from models.refs import Ref
+from models.relations import Relation
 from models.release import Manifest
 from models.report import Evidence
 from models.state.store import ObjectStore
@@ -22,6 +26,13 @@ _BUILT_IN = frozenset(
     + [Ref("PriorityClass", "", name) for name in ("system-cluster-critical", "system-node-critical")]
 )
 _IN_EVERY_NAMESPACE = frozenset({("ServiceAccount", "default"), ("ConfigMap", "kube-root-ca.crt")})
+
+Predictions = Iterator[tuple[str, Claim]]  # each with the name of its rule
+
+
+def sentence(text: str) -> Summary:
+    """A prediction has no duration to tell."""
+    return lambda _: f"{text}."
 
 
 def pod_spec(body: Object) -> PodSpec | None:
@@ -82,11 +93,13 @@ class Plan:
             return True
         if self.store and self.store.absent(ref):
             return False
-        if self.shipped(ref) or ref in self._in_use:
+        if shipped := self.shipped(ref):
+            return not shipped.deleted_on_success
+        if ref in self._in_use:
             return True
         return False if self.previous else None
 
-    def needs(self, ref: Ref, body: Object) -> dict[Ref, str]:
+    def direct_needs(self, ref: Ref, body: Object) -> dict[Ref, str]:
         """What must exist for the object to be accepted and, if it makes pods, for those to start."""
         spec = pod_spec(body)
         return {**(pod_needs(spec, ref.namespace) if spec else {}), **self.target.containers(ref)}
@@ -105,6 +118,26 @@ class Plan:
         return Evidence(None, str(ref), f"{', from '.join(sources)}: {fact}")
 
     @cached_property
+    def catalog(self) -> Catalog:
+        catalog = Catalog()
+        for manifest in self.target.manifests:
+            if isinstance(manifest.object, CustomResourceDefinition):
+                catalog.define(manifest.ref, manifest.object)
+        for manifest in self.target.manifests:
+            catalog.see(manifest.ref)
+        return catalog
+
+    @cached_property
+    def providers(self) -> dict[Ref, dict[Ref, Manifest]]:
+        """By Secret, the manifests that ask a controller for it. By ServiceAccount, those that bind it."""
+        found: dict[Ref, dict[Ref, Manifest]] = {}
+        for manifest in self.target.manifests:
+            for relation in () if manifest.tombstone else (Relation.REQUESTS, Relation.GRANTS):
+                for ref in named_by(manifest.ref, manifest.object, relation):
+                    found.setdefault(ref, {})[manifest.ref] = manifest
+        return found
+
+    @cached_property
     def _in_use(self) -> set[Ref]:
         """What today's objects need is there, even if no manifest or snapshot shows it: something made it."""
         users = [(each.ref, each.object) for each in (self.previous.manifests if self.previous else ())]
@@ -113,4 +146,4 @@ class Plan:
             running = isinstance(entry.object, Workload) and entry.object.rolled_out
             if entry.has_body and not entry.deleted:
                 users.append((entry.ref, entry.object if running or entry.ref.kind not in WORKLOAD_KINDS else Object()))
-        return {need for ref, body in users for need in self.needs(ref, body)}
+        return {need for ref, body in users for need in self.direct_needs(ref, body)}

@@ -3,76 +3,94 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from graph.release.preflight.plan import Plan
-from graph.release.preflight.prediction import Prediction
-from graph.release.tool_orders import only_on_upgrade
+from graph.engine.claims import Claim, evidence, race
+from graph.release.preflight.needs import Need, needs
+from graph.release.preflight.plan import Plan, Predictions, sentence
+from graph.release.tool_orders import ArgoOrder, FluxOrder, HelmOrder, is_deleted_before, only_on_upgrade
+from models.kinds import BINDING_KINDS
 from models.refs import Ref
 from models.release import Manifest
-from models.report import Evidence, Outcome, Race, Severity
+from models.report import Outcome, Severity
 
 _MOST_QUOTED = 5
 _REFUSED_WITHOUT = ("Namespace", "CustomResourceDefinition")
 # A cluster that is being updated usually has these, so their order alone is no fault.
-_USUALLY_THERE = (*_REFUSED_WITHOUT, "PriorityClass")
-_NEEDS = {
-    "runs as": "runs as {}",
-    "priority": "takes its priority from {}",
-    "runtime": "runs with {}",
-    "volume": "mounts {}",
-    "environment": "takes its environment from {}",
-    "namespace": "lies in {}",
-    "kind": "is defined by {}",
-}
+_USUALLY_THERE = (*_REFUSED_WITHOUT, "PriorityClass", "RuntimeClass")
+_PERMISSIONS = BINDING_KINDS | {"Role", "ClusterRole"}
 
 
-class _User(NamedTuple):
-    manifest: Manifest
-    why: str
+class _Late(NamedTuple):
+    user: Manifest
+    need: Need
     gate: Ref | None  # what keeps the needed object from ever being applied
+    harmless: bool
 
 
-def late_prerequisites(plan: Plan) -> Iterator[Prediction]:
-    """One prediction for each late object. What no manifest provides is taken to be made at run time."""
-    users: dict[Ref, list[_User]] = {}
+def late_prerequisites(plan: Plan) -> Predictions:
+    """One finding for each late object. What no manifest provides is taken to be made at run time."""
+    users: dict[Ref, list[_Late]] = {}
     for manifest in plan.applied():
-        for need, why in plan.needs(manifest.ref, manifest.object).items():
-            provider = plan.target.manifest(need)
-            if provider and not (provider.tombstone or plan.target.before(need, manifest.ref) or plan.exists(need)):
-                users.setdefault(need, []).append(_User(manifest, why, _gate(plan, manifest.ref, need)))
+        for late in _late_needs(plan, manifest):
+            users.setdefault(late.need.ref, []).append(late)
     for need, waiting in users.items():
-        provider = plan.target.manifest(need)
-        assert provider
-        yield _predict(
-            plan, provider, sorted(waiting, key=lambda each: (only_on_upgrade(each.manifest), not each.gate))
-        )
+        waiting = [each for each in waiting if not each.harmless] or waiting
+        # Whether a pod can start without a permission is not written anywhere.
+        deadlock = need.kind not in _PERMISSIONS and any(each.gate and not each.harmless for each in waiting)
+        for late in waiting:
+            yield "wait-cycle" if deadlock else "late-prerequisite", _claim(plan, late, waiting[:_MOST_QUOTED])
 
 
-def removed_prerequisites(plan: Plan) -> Iterator[Prediction]:
-    """The release deletes something that one of its own workloads still needs."""
-    users: dict[Ref, list[tuple[Manifest, str]]] = {}
-    for manifest in plan.applied():
-        for need, why in plan.needs(manifest.ref, manifest.object).items():
-            users.setdefault(need, []).append((manifest, why))
-    for tombstone in plan.target.manifests if plan.release else ():
-        need = tombstone.ref
-        if tombstone.tombstone and need in users:
-            (first, why), *others = users[need]
-            yield Prediction(
-                rule="removed-prerequisite",
+def removed_prerequisites(plan: Plan) -> Predictions:
+    """A tombstone, or a hook's delete policy, deletes something that another of the manifests still needs."""
+    for user in plan.applied():
+        for need in needs(plan, user):
+            gone = plan.target.manifest(need.ref) if need.direct else None
+            if gone and plan.release and gone.tombstone:
+                fate = f"{plan.target_name} deletes"
+                remedy = f"Delete the {gone.ref.kind} one release after the last that uses it."
+            elif gone and plan.target.before(gone.ref, user.ref) and is_deleted_before(plan.target, gone, user):
+                fate = f"{plan.target.applier} deletes once its hooks have succeeded"
+                remedy = f"Change the hook-delete-policy of the {gone.ref.kind}, so that success does not delete it."
+            else:
+                continue
+            claim = Claim(
+                subject=user.ref,
+                cause=need.ref,
+                shared_cause=need.ref,
+                since=None,
                 severity=Severity.WARNING,
                 outcome=Outcome.WILL_NOT_HEAL,
-                subject=first.ref,
-                cause=need,
-                others=tuple(each.ref for each, _ in others),
-                summary=f"{first.ref} {_NEEDS[why].format(need)}, which {plan.target_name} deletes; "
-                "it will fail unless something else creates that again",
-                evidence=(
-                    *(plan.quote(each, _NEEDS[why].format(need)) for each, why in users[need][:_MOST_QUOTED]),
-                    plan.quote(tombstone, "deletes it"),
+                summary=sentence(
+                    f"{user.ref} {need.words}, which {fate}; it will fail unless something creates that again"
                 ),
-                remedy=f"Delete the {need.kind} one release after the last that uses it.",
-                check=(plan.commands.get(need),),
+                evidence=(plan.quote(user, need.words), plan.quote(gone, "deletes it")),
+                remedy=remedy,
+                check=(plan.commands.get(need.ref),),
             )
+            yield "removed-prerequisite", claim
+
+
+def _late_needs(plan: Plan, user: Manifest) -> Iterator[_Late]:
+    for need in needs(plan, user):
+        if not _is_late(plan, user.ref, need):
+            continue
+        others = (each for each in need.alternatives if each != need.ref)
+        served = any(not _is_late(plan, user.ref, need._replace(ref=each)) for each in others)
+        permission = need.ref.kind in _PERMISSIONS
+        if served and not permission:
+            continue
+        doubtful = need.ref.kind in _USUALLY_THERE or only_on_upgrade(user) or served
+        yield _Late(user, need, _gate(plan, user.ref, need.ref), doubtful and plan.exists(need.ref) is None)
+
+
+def _is_late(plan: Plan, user: Ref, need: Need) -> bool:
+    order, provider = plan.target, plan.target.manifest(need.ref)
+    if provider is None or provider.tombstone or order.before(need.ref, user) or plan.exists(need.ref):
+        return False
+    if need.direct or _gate(plan, user, need.ref):
+        return True
+    # A short wait for a certificate or a role is ordinary. Helm runs post-install hooks after `--wait` has ended.
+    return isinstance(order, HelmOrder) and need.of_pods and order.step(user) is not order.step(need.ref)
 
 
 def _gate(plan: Plan, user: Ref, need: Ref) -> Ref | None:
@@ -81,70 +99,89 @@ def _gate(plan: Plan, user: Ref, need: Ref) -> Ref | None:
     return plan.target.gate_between(user, need)
 
 
-def _predict(plan: Plan, provider: Manifest, users: list[_User]) -> Prediction:
-    need, worst = provider.ref, users[0]
-    subject, unknown = worst.manifest.ref, plan.exists(provider.ref) is None
-    harmless = unknown and (need.kind in _USUALLY_THERE or only_on_upgrade(worst.manifest))
-    deadlock = worst.gate is not None and not harmless
+def _claim(plan: Plan, late: _Late, quoted: list[_Late]) -> Claim:
+    subject, need, gate = late.user.ref, late.need.ref, late.gate
+    provider = plan.target.manifest(need)
+    assert provider
+    deadlock = gate is not None and need.kind not in _PERMISSIONS
     unretried = need.kind in _REFUSED_WITHOUT and not plan.release
-    who = f"{subject} (and {len(users) - 1:,} more)" if len(users) > 1 else str(subject)
-    effect = _effect(plan, worst, need)
-    evidence = [plan.quote(each.manifest, _NEEDS[each.why].format(need)) for each in users[:_MOST_QUOTED]]
-    if worst.gate not in (None, subject) and worst.gate and (gate := plan.target.manifest(worst.gate)):
-        evidence.append(plan.quote(gate, f"the update waits here until {subject} runs"))
-    evidence += [plan.quote(provider, "creates it"), Evidence(None, str(need), _absence(plan, need))]
-    return Prediction(
-        rule="wait-cycle" if deadlock else "late-prerequisite",
-        severity=Severity.INFO if harmless else Severity.ERROR if deadlock else Severity.WARNING,
-        outcome=Outcome.WILL_NOT_HEAL if worst.gate or unretried else Outcome.WAITING,
+    facts = [plan.quote(each.user, each.need.words) for each in (late, *quoted)]
+    if gate and gate != subject and (awaited := plan.target.manifest(gate)):
+        facts.append(plan.quote(awaited, f"the update waits here until {subject} runs"))
+    unless = "unless the cluster has it, " if plan.exists(need) is None else ""
+    return Claim(
         subject=subject,
         cause=need,
-        others=(*([worst.gate] if worst.gate else []), *(each.manifest.ref for each in users[1:])),
-        summary=f"{who} {_NEEDS[worst.why].format(need)}, {_turn(plan, subject, need)}; "
-        + (f"unless the cluster has it, {effect}" if unknown else effect),
-        evidence=tuple(evidence),
-        remedy=_remedy(plan, worst.manifest, need),
+        shared_cause=need,
+        also=[gate] if gate else [],
+        since=None,
+        severity=Severity.INFO if late.harmless else Severity.ERROR if deadlock else Severity.WARNING,
+        outcome=Outcome.WILL_NOT_HEAL if gate or unretried else Outcome.WAITING,
+        summary=sentence(f"{subject} {late.need.words}, {_turn(plan, subject, need)}; {unless}{_effect(plan, late)}"),
+        evidence=(*facts, plan.quote(provider, "creates it"), evidence(None, need, _absence(plan, need))),
+        remedy=_remedy(plan, late.user, provider),
         check=(plan.commands.get(need),),
-        race=Race(str(need), str(subject)),
+        race=race(need, subject, None, None),
     )
 
 
 def _turn(plan: Plan, user: Ref, need: Ref) -> str:
     order = plan.target
     first, then = order.step(user), order.step(need)
+    if isinstance(order, HelmOrder) and order.cannot_build(user, need):
+        return "which is a template of the same chart"
     if not order.before(user, need):
         return f"which a parallel component ({order.component(need)}) creates"
     if first and then and first.name != then.name:
         return f"which comes later ({then.name}, after {first.name})"
-    return "which comes later"
+    by_name = isinstance(order, HelmOrder) and not order.is_template(user)
+    return "which comes later" + (", as Helm runs hooks of one weight in order of name" if by_name else "")
 
 
-def _effect(plan: Plan, user: _User, need: Ref) -> str:
-    applier = plan.target.applier
+def _effect(plan: Plan, late: _Late) -> str:
+    order, user, need = plan.target, late.user.ref, late.need.ref
+    if isinstance(order, HelmOrder) and order.cannot_build(user, need):
+        return "Helm will stop before it applies anything, as it cannot look up the kind"
     if need.kind in _REFUSED_WITHOUT:
-        if user.gate:
-            return f"it will be refused, and {applier} will never get that far"
+        if late.gate:
+            return f"it will be refused, and {order.applier} will never get that far"
         return "it may be refused at first, which heals" if plan.release else "it will be refused until applied again"
-    if user.gate:
-        awaited = f"the {user.gate.kind}" if user.gate == user.manifest.ref else user.gate
-        return f"this will deadlock, as {applier} waits for {awaited} in between"
-    certain = "will" if plan.target.before(user.manifest.ref, need) else "may"
-    return f"its pods {certain} be held up until then, which heals"
+    if late.gate:
+        awaited = f"the {user.kind.partition('.')[0]}" if late.gate == user else late.gate
+        condition = " if its pods need that permission" if need.kind in _PERMISSIONS else ""
+        return f"this will deadlock{condition}, as {order.applier} waits for {awaited} in between"
+    certain = "will" if order.before(user, need) and need.kind not in _PERMISSIONS else "may"
+    waits = isinstance(order, HelmOrder) and order.is_template(user) and not order.is_template(need)
+    return f"its pods {certain} be held up until then, which " + ("deadlocks under --wait" if waits else "heals")
 
 
 def _absence(plan: Plan, need: Ref) -> str:
     if plan.store and plan.store.absent(need):
         return "the cluster does not have it"
     if plan.previous:
-        return f"nothing in {plan.previous_name} creates or uses it"
+        return f"nothing in {plan.previous_name} leaves it in the cluster or uses it"
     return "whether the cluster has it is unknown"
 
 
-def _remedy(plan: Plan, user: Manifest, need: Ref) -> str:
+def _remedy(plan: Plan, user: Manifest, provider: Manifest) -> str:
+    order = plan.target
+    needed, needing = (each.ref.kind.partition(".")[0] for each in (provider, user))
     if plan.release:
-        return f"Put the {need.kind} ahead of {user.file} in the same component, or at a lower run level."
-    if plan.target.applier == "Argo CD":
-        return f"Give the {need.kind} the phase and sync wave of the {user.ref.kind}, or an earlier one."
-    if plan.target.applier == "Helm":
-        return f"Make the {need.kind} a hook that runs before the {user.ref.kind}, with a lower weight."
-    return f"Move the {need.kind} ahead of the {user.ref.kind} in {user.file}, or into a file that sorts before it."
+        return f"Put the {needed} ahead of {user.file} in the same component, or at a lower run level."
+    if isinstance(order, ArgoOrder):
+        return (
+            f"Give the {needed} the argocd.argoproj.io/hook and argocd.argoproj.io/sync-wave annotations of the "
+            f"{needing}, or an earlier wave."
+        )
+    if isinstance(order, HelmOrder) and provider.ref.kind == "CustomResourceDefinition":
+        return (
+            f"Install the {needed} first, from the chart's crds/ folder or from a chart of its own. "
+            "`helm upgrade` skips crds/, so apply it by hand before an upgrade."
+        )
+    if isinstance(order, HelmOrder) and order.is_template(user.ref):
+        return f"Make the {needed} an ordinary template, or a pre-install and pre-upgrade hook (helm.sh/hook)."
+    if isinstance(order, HelmOrder):
+        return f"Give the {needed} the helm.sh/hook annotation of the {needing}, and a lower helm.sh/hook-weight."
+    if isinstance(order, FluxOrder):
+        return f"Move the {needed} to a Kustomization that this one names in dependsOn."
+    return f"Move the {needed} ahead of the {needing} in {user.file}, or into a file that sorts before it."

@@ -1,18 +1,21 @@
 """Run every check on a plan, and give the result as the usual report and graph."""
 
-import re
+import dataclasses
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from hashlib import sha256
+from copy import copy
 
 from msgspec.structs import replace
 
+from graph.cluster_state import ClusterState
+from graph.engine.claims import Claim
+from graph.engine.findings import FindingStore
 from graph.release.apply_order import ApplyOrder
 from graph.release.cvo_order import ReleaseOrder
 from graph.release.preflight.immutable import immutable_changes
 from graph.release.preflight.leftovers import leftovers
-from graph.release.preflight.plan import Plan
-from graph.release.preflight.prediction import Prediction
+from graph.release.preflight.plan import Plan, Predictions, sentence
+from graph.release.preflight.preconditions import failed_preconditions
 from graph.release.preflight.prerequisites import late_prerequisites, removed_prerequisites
 from graph.release.preflight.readiness import READS, unreadiness
 from graph.release.preflight.writers import competing_writers
@@ -29,21 +32,47 @@ from models.report import (
     GraphNode,
     Report,
     RuleNotRun,
-    Severity,
     Source,
 )
 from models.settings import Settings
+from models.state.update import Update
 from models.words import listing
 
-_CHECKS = (late_prerequisites, removed_prerequisites, immutable_changes, competing_writers, leftovers, unreadiness)
-_OF_ANY_MANIFESTS = ("late-prerequisite", "wait-cycle", "immutable-change", "competing-writers")
-_OF_RELEASES = ("removed-prerequisite", "leftover", *READS)
+
+def _unready(plan: Plan) -> Predictions:
+    for each in unreadiness(plan):
+        yield (
+            each.rule,
+            Claim(
+                subject=each.subject,
+                also=each.others,
+                rollout=each.summary,
+                since=each.since,
+                severity=each.severity,
+                outcome=each.outcome,
+                summary=sentence(each.summary),
+                evidence=each.evidence,
+                remedy=each.remedy,
+                check=each.check,
+            ),
+        )
 
 
-def preflight_report(plan: Plan, settings: Settings, observed: Report) -> Report:
+_CHECKS = (
+    late_prerequisites,
+    removed_prerequisites,
+    immutable_changes,
+    competing_writers,
+    leftovers,
+    failed_preconditions,
+    _unready,
+)
+_OF_ANY_MANIFESTS = ("late-prerequisite", "wait-cycle", "immutable-change", "competing-writers", "removed-prerequisite")
+_OF_RELEASES = ("leftover", *READS)
+
+
+def preflight_report(plan: Plan, settings: Settings, cluster: ClusterState | None, observed: Report) -> Report:
     """`observed` is the cluster's own report, or an empty one. Its history is left out: that is `replay`'s to tell."""
-    findings = [_finding(each, settings) for check in _CHECKS for each in check(plan)]
-    findings.sort(key=lambda each: -each.severity.rank)
     previous = plan.previous.version if isinstance(plan.previous, ReleaseOrder) else ""
     return Report(
         cluster=Cluster(
@@ -54,7 +83,7 @@ def preflight_report(plan: Plan, settings: Settings, observed: Report) -> Report
         ),
         pools=observed.pools,
         coverage=_coverage(plan, observed),
-        findings=tuple(findings),
+        findings=_findings(plan, settings, cluster),
         stages=stages((), plan.release),
     )
 
@@ -70,28 +99,14 @@ def preflight_graph(plan: Plan, findings: Sequence[Finding]) -> Graph:
     return Graph(tuple(nodes.values()), tuple(edges))
 
 
-def _finding(prediction: Prediction, settings: Settings) -> Finding:
-    rule, subject, cause = prediction.rule, prediction.subject, prediction.cause
-    objects = tuple(dict.fromkeys(str(ref) for ref in (subject, cause, *prediction.others) if ref))
-    silenced = next((each.reason for each in settings.silences if each.covers(rule, objects)), None)
-    return Finding(
-        id=sha256(f"{rule}|{subject}|{cause}|predicted".encode(errors="replace")).hexdigest()[:10],
-        rule=rule,
-        severity=Severity.INFO if silenced else prediction.severity,
-        outcome=prediction.outcome,
-        certainty=Certainty.PREDICTED,
-        subject=str(subject),
-        objects=objects,
-        since=prediction.since,
-        until=None,
-        summary=f"{prediction.summary}.",
-        evidence=prediction.evidence,
-        check=prediction.check,
-        cause=str(cause) if cause else None,
-        remedy=prediction.remedy,
-        race=prediction.race,
-        silenced=silenced,
-    )
+def _findings(plan: Plan, settings: Settings, cluster: ClusterState | None) -> tuple[Finding, ...]:
+    state = copy(cluster) if cluster else ClusterState(settings, None)
+    state.settings, state.update = settings, Update()  # an install that is under way does not excuse a prediction
+    store = FindingStore(state)
+    for check in _CHECKS:
+        for rule, claim in check(plan):
+            store.record(rule, dataclasses.replace(claim, certainty=Certainty.PREDICTED))
+    return store.findings()
 
 
 def _coverage(plan: Plan, observed: Report) -> Coverage:
@@ -145,12 +160,5 @@ def _notices(plan: Plan, cluster: Cluster) -> Iterator[str]:
         yield f"The cluster has already begun or finished its move to {running}; give evidence from before that."
     elif cluster.mode == "update" and not cluster.completed:
         yield f"The cluster has not finished its update to {running}."
-    if (now := _minor(running)) and (then := _minor(plan.release.version)) and then < now:
-        yield f"The cluster is at {running}, which is newer than {plan.release.version}; is this the right release?"
-    elif isinstance(plan.previous, ReleaseOrder) and plan.previous.version not in ("", running):
+    if isinstance(plan.previous, ReleaseOrder) and plan.previous.version not in ("", running):
         yield f"--from-release is {plan.previous.version}, but the cluster is at {running}."
-
-
-def _minor(version: str) -> tuple[int, ...]:
-    found = re.match(r"([0-9]{1,9})\.([0-9]{1,9})", version)
-    return tuple(map(int, found.groups())) if found else ()

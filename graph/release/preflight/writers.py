@@ -1,10 +1,8 @@
 """Two requests will target one Secret, as when a request is renamed and its predecessor stays."""
 
-from collections.abc import Iterator
-
+from graph.engine.claims import Claim
 from graph.release.preflight.leftovers import dropped_objects
-from graph.release.preflight.plan import Plan
-from graph.release.preflight.prediction import Prediction
+from graph.release.preflight.plan import Plan, Predictions, sentence
 from models.objects.addons import ExternalSecret
 from models.objects.meta import Object
 from models.objects.openshift import CredentialsRequest
@@ -15,7 +13,7 @@ from models.report import Outcome, Severity
 from models.words import listing
 
 
-def competing_writers(plan: Plan) -> Iterator[Prediction]:
+def competing_writers(plan: Plan) -> Predictions:
     claims: dict[tuple[Ref, str], dict[Ref, Object]] = {}
     for ref, body in _after_the_update(plan).items():
         merges = isinstance(body, ExternalSecret) and body.spec.target.creation_policy in ("Merge", "None")
@@ -25,7 +23,7 @@ def competing_writers(plan: Plan) -> Iterator[Prediction]:
             claims.setdefault((secret, provider), {})[ref] = body
     for (secret, _), writers in claims.items():
         if len(writers) > 1 and any(plan.target.manifest(ref) for ref in writers):
-            yield _predict(plan, secret, writers)
+            yield "competing-writers", _predict(plan, secret, writers)
 
 
 def _after_the_update(plan: Plan) -> dict[Ref, Object]:
@@ -37,7 +35,7 @@ def _after_the_update(plan: Plan) -> dict[Ref, Object]:
     return found | {ref: body for ref in staying if not plan.target.manifest(ref) and (body := plan.current(ref))}
 
 
-def _predict(plan: Plan, secret: Ref, writers: dict[Ref, Object]) -> Prediction:
+def _predict(plan: Plan, secret: Ref, writers: dict[Ref, Object]) -> Claim:
     shipped = [manifest for ref in writers if (manifest := plan.target.manifest(ref))]
     staying = [ref for ref in writers if not plan.target.manifest(ref)]
     other_cloud = any(body.condition("Ignored", "True") for body in writers.values())
@@ -53,18 +51,18 @@ def _predict(plan: Plan, secret: Ref, writers: dict[Ref, Object]) -> Prediction:
     else:
         summary = f"{listing(writers)} will compete for {secret}"
         remedy = "Give each its own Secret, or drop one of them."
-    return Prediction(
-        rule="competing-writers",
+    return Claim(
+        since=None,
         severity=Severity.INFO if other_cloud else Severity.WARNING,
         outcome=Outcome.WILL_NOT_HEAL,
         subject=secret,
         cause=(staying or list(writers))[-1],
-        others=tuple(writers),
-        summary=summary + ("; this cluster ignores requests for that cloud" if other_cloud else ""),
+        also=tuple(writers),
+        summary=sentence(summary + ("; this cluster ignores requests for that cloud" if other_cloud else "")),
         evidence=(
             *(plan.quote_current(ref, f"targets {secret}, and no manifest deletes it") for ref in staying),
             *(plan.quote(each, f"targets {secret}") for each in shipped),
         ),
         remedy=remedy,
-        check=tuple(plan.commands.get(ref) for ref in staying or writers),
+        check=tuple(plan.commands.get(ref, "-o", "yaml") for ref in staying or writers),
     )

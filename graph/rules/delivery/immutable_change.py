@@ -13,7 +13,10 @@ ABOUT = Explanation(
     `--from-release`, after filling in the server's defaults. Once it has happened, `replay` reports the refusal as
     `unattributed-failure`.""",
     remedy="""Keep the old value, or give the object a new name and delete the old one. On a cluster that is stuck
-    already, deleting the object lets it be created anew; first check what depends on it in the meantime.""",
-    false_alarms="""An object that is deleted and made again may change: hooks, Argo CD's forced replacement and a
-    tombstone ahead of the manifest are recognised, but a script that deletes it is not.""",
+    already, deleting the object lets it be created anew. Check first what is lost with it: a PersistentVolumeClaim's
+    data, a CRD's objects, or all of a workload's pods.""",
+    false_alarms="""An object that is deleted and made again may change. These are recognised: hooks, Argo CD's
+    `Force=true` and its handling of role bindings, Flux's `force` annotation, a Job's TTL, and a tombstone ahead of the
+    manifest. An option that is set on the Application or the Kustomization, `helm upgrade --force` or a script is
+    not. A PersistentVolumeClaim or CRD that will be made again is a warning, because its data is lost.""",
 )

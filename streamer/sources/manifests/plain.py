@@ -20,7 +20,9 @@ from streamer.sources.manifests.fixed_fields import fixed_fields
 
 SUFFIXES = (".yaml", ".yml", ".json")
 _KIND = re.compile(r"[A-Za-z][A-Za-z0-9-]*")
-_TEMPLATE = re.compile(rb"^---\r?\n# Source: ([!-~]{1,253})\r?$", re.MULTILINE)
+_TEMPLATE = re.compile(
+    rb"^(?:\xef\xbb\xbf)?---[ \t\r\n]{1,80}# Source: ([!-~]{1,253}\.(?:ya?ml|json|tpl))[ \t\r]*$", re.MULTILINE
+)
 
 
 def load_manifests(given: str, default_namespace: str = "default") -> tuple[Manifest, ...]:
@@ -45,7 +47,10 @@ def _named_by_template(manifests: list[Manifest], data: bytes, default_namespace
         for name, part in zip(map(bytes.decode, parts[::2]), parts[1::2], strict=True)
         for each in manifests_in(part, name, name, default_namespace)
     }
-    return [replace(each, file=templates.get(each.ref, each.file)) for each in manifests]
+    return [
+        replace(each, file=templates[each.ref], from_chart=True) if each.ref in templates else each
+        for each in manifests
+    ]
 
 
 def manifests_in(data: bytes, file: str, where: str, default_namespace: str = "") -> Iterator[Manifest]:
@@ -82,11 +87,12 @@ def manifest_of(file: str, document: object, default_namespace: str = "") -> Man
     annotations = metadata["annotations"] if isinstance(metadata.get("annotations"), dict) else {}
     directives = {
         key: str(value).lower() if isinstance(value, bool) else str(value)
-        for key, value in annotations.items()
+        for key, value in (decoded.metadata.labels | annotations).items()  # Flux takes its marks from either
         if str(key).startswith(DIRECTIVE_PREFIXES) and isinstance(value, str | int)
     }
     gates = tuple(_enabled_gates(document)) if ref.kind == "FeatureGate.config.openshift.io" else ()
-    return Manifest(file, ref, decoded, directives, fixed_fields(ref.kind, document), gates)
+    has_ttl = isinstance(spec := document.get("spec"), dict) and spec.get("ttlSecondsAfterFinished") is not None
+    return Manifest(file, ref, decoded, directives, fixed_fields(ref.kind, document), gates, has_ttl=has_ttl)
 
 
 def _check_type(api_version: str, kind: str) -> None:

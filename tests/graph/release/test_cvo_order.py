@@ -148,9 +148,14 @@ def test_the_operator_of_another_component_is_no_gate():
 
 @pytest.mark.parametrize(
     ("name", "version", "waits"),
-    [("Job/dns/migrate", "4.15.0", True), (OPERATOR, "4.5.9", True), (OPERATOR, "4.15.0", False)],
+    [
+        ("Job/dns/migrate", "4.15.0", False),
+        ("Job/dns/migrate", "4.5.0", True),
+        (OPERATOR, "4.5.9", True),
+        (OPERATOR, "4.15.0", False),
+    ],
 )
-def test_the_cvo_waits_for_jobs_and_once_waited_for_deployments(name, version, waits):
+def test_the_cvo_once_waited_for_jobs_and_deployments(name, version, waits):
     built = order({"0000_30_dns_1.yaml": [workload(name), ACCOUNT]}, version)
     assert built.gate_between(ref(name), ref(ACCOUNT)) == (ref(name) if waits else None)
 

@@ -73,7 +73,6 @@ def test_a_cluster_shows_what_exists_and_what_is_unwell(preflight, target, tmp_p
     ("version", "notice"),
     [
         (settled_version("4.2.0"), "already begun or finished"),
-        (settled_version("4.10.0"), "newer than 4.2.0"),
         (cluster_version("4.1.5"), "has not finished"),
     ],
 )

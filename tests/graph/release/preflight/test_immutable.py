@@ -1,9 +1,7 @@
 import pytest
 
-from graph.release.preflight.immutable import immutable_changes
-from graph.release.preflight.plan import Plan
 from graph.release.tool_orders import tool_order
-from tests.support.manifests import CREATE_ONLY, TOMBSTONE, cluster, document, manifests, order, workload
+from tests.support.manifests import CREATE_ONLY, TOMBSTONE, cluster, document, manifests, order, predicted, workload
 
 
 def binding(role, annotations=None, **more):
@@ -15,13 +13,13 @@ def release(*documents):
 
 
 def summaries(*plan):
-    return [each.summary for each in immutable_changes(Plan(*plan))]
+    return [each.summary for each in predicted(*plan, rules=["immutable-change"])]
 
 
 def test_a_changed_role_is_named_with_both_values_and_the_level():
     assert summaries(release(binding("dns-v2")), release(binding("dns"))) == [
         "ClusterRoleBinding/dns changes roleRef.name from dns to dns-v2, which the API server will refuse; "
-        "the update will stop at level 70"
+        "the update will stop at level 70."
     ]
 
 
@@ -65,8 +63,42 @@ def test_an_empty_scope_is_namespaced():
         ({"helm.sh/hook": "pre-upgrade"}, 0),
         ({"argocd.argoproj.io/hook": "Sync"}, 0),
         ({"argocd.argoproj.io/sync-options": "Force=true,Replace=true"}, 0),
+        ({"argocd.argoproj.io/sync-options": "Force=true"}, 0),
+        ({"argocd.argoproj.io/sync-options": "Replace=true"}, 1),
+        ({"argocd.argoproj.io/sync-options": "Force=true, ServerSideApply=true"}, 1),
+        ({"helm.sh/hook": "pre-upgrade", "helm.sh/hook-delete-policy": "hook-succeeded"}, 0),
+        ({"argocd.argoproj.io/hook": "Sync", "argocd.argoproj.io/hook-delete-policy": "HookFailed"}, 1),
+        ({"kustomize.toolkit.fluxcd.io/force": "Enabled"}, 0),
+        ({"kustomize.toolkit.fluxcd.io/force": "disabled"}, 1),
     ],
 )
 def test_a_job_may_change_only_if_its_tool_recreates_it(annotations, changes):
     old, new = (tool_order(manifests(workload("Job/shop/migrate", annotations, image=each))) for each in "ab")
     assert len(summaries(new, old)) == changes
+
+
+def changed(old, new, store=None):
+    return predicted(tool_order(manifests(new)), tool_order(manifests(old)), store, rules=["immutable-change"])
+
+
+@pytest.mark.parametrize(("option", "changes"), [("Prune=false", 0), ("ServerSideApply=true", 1), ("Replace=true", 1)])
+def test_argo_cd_recreates_a_binding_when_it_applies_client_side(option, changes):
+    options = {"argocd.argoproj.io/sync-options": option}
+    assert len(changed(binding("a", options), binding("b", options))) == changes
+
+
+def test_a_job_with_a_ttl_is_gone_unless_the_cluster_still_has_it():
+    old, new = (workload("Job/shop/migrate", image=each) for each in "ab")
+    old["spec"]["ttlSecondsAfterFinished"] = 0
+    assert [each.severity for each in changed(old, new)] == ["info"]
+    assert [each.severity for each in changed(old, new, cluster(old))] == ["error"]
+
+
+@pytest.mark.parametrize(
+    ("annotations", "severity"), [({}, "error"), ({"kustomize.toolkit.fluxcd.io/force": "enabled"}, "warning")]
+)
+def test_a_claim_that_must_be_made_again_loses_its_data(annotations, severity):
+    claims = (document("PersistentVolumeClaim/shop/db", annotations, spec={"storageClassName": each}) for each in "ab")
+    [found] = changed(*claims)
+    assert (found.severity, "lost" in found.remedy) == (severity, True)
+    assert found.check[0].endswith("'jsonpath={.spec.storageClassName}'")

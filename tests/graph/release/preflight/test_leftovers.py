@@ -1,9 +1,6 @@
 import pytest
 
-from graph.release.preflight.leftovers import leftovers
-from graph.release.preflight.plan import Plan
-from graph.release.preflight.writers import competing_writers
-from tests.support.manifests import TOMBSTONE, cluster, document, order, workload
+from tests.support.manifests import TOMBSTONE, cluster, document, order, predicted, workload
 
 NAMESPACE = "Namespace/creds"
 DEPLOYMENT = "Deployment/creds/operator"
@@ -15,8 +12,8 @@ def release(*documents):
     return order({"0000_50_creds_all.yaml": documents})
 
 
-def severities(check, *plan, **parts):
-    return [each.severity for each in check(Plan(*plan, **parts))]
+def severities(rule, *plan, **parts):
+    return [each.severity for each in predicted(*plan, rules=[rule], **parts)]
 
 
 def request(name, cloud="AWS", annotations=None, **fields):
@@ -36,28 +33,28 @@ def request(name, cloud="AWS", annotations=None, **fields):
     ],
 )
 def test_a_dropped_run_level_is_harmful_only_beside_a_new_run_as_non_root(target, expected):
-    assert severities(leftovers, release(*target), release(LABELLED, workload(DEPLOYMENT))) == expected
+    assert severities("leftover", release(*target), release(LABELLED, workload(DEPLOYMENT))) == expected
 
 
 def test_a_workload_that_runs_as_non_root_under_the_label_already_is_safe():
-    assert severities(leftovers, release(NAMESPACE, NON_ROOT), release(LABELLED, NON_ROOT)) == ["info"]
+    assert severities("leftover", release(NAMESPACE, NON_ROOT), release(LABELLED, NON_ROOT)) == ["info"]
 
 
 def test_the_cluster_is_believed_over_the_previous_release():
     target = release(NAMESPACE, NON_ROOT)
-    assert severities(leftovers, target, release(NAMESPACE), cluster(LABELLED)) == ["warning"]
-    assert severities(leftovers, target, release(LABELLED), cluster(NAMESPACE)) == []
+    assert severities("leftover", target, release(NAMESPACE), cluster(LABELLED)) == ["warning"]
+    assert severities("leftover", target, release(LABELLED), cluster(NAMESPACE)) == []
 
 
 def test_a_controllers_label_is_no_leftover():
-    assert severities(leftovers, release(NAMESPACE), store=cluster(document(NAMESPACE, labels={"team": "a"}))) == []
+    assert severities("leftover", release(NAMESPACE), store=cluster(document(NAMESPACE, labels={"team": "a"}))) == []
 
 
 def test_a_dropped_object_stays_unless_it_has_a_tombstone_or_is_gone():
     previous, settings = release(NAMESPACE, "ConfigMap/creds/old"), "ConfigMap/creds/old"
-    assert severities(leftovers, release(NAMESPACE), previous) == ["info"]
-    assert severities(leftovers, release(NAMESPACE, document(settings, TOMBSTONE)), previous) == []
-    assert severities(leftovers, release(NAMESPACE), previous, cluster(complete=["ConfigMap"])) == []
+    assert severities("leftover", release(NAMESPACE), previous) == ["info"]
+    assert severities("leftover", release(NAMESPACE, document(settings, TOMBSTONE)), previous) == []
+    assert severities("leftover", release(NAMESPACE), previous, cluster(complete=["ConfigMap"])) == []
 
 
 def test_an_object_that_clusterversion_owns_came_from_some_release():
@@ -65,8 +62,8 @@ def test_an_object_that_clusterversion_owns_came_from_some_release():
     owned["metadata"]["ownerReferences"] = [
         {"apiVersion": "config.openshift.io/v1", "kind": "ClusterVersion", "name": "version"}
     ]
-    [found] = leftovers(Plan(release(NAMESPACE), store=cluster(owned, "ConfigMap/creds/users")))
-    assert found.subject.name == "old"
+    [found] = predicted(release(NAMESPACE), store=cluster(owned, "ConfigMap/creds/users"), rules=["leftover"])
+    assert found.subject == "ConfigMap/creds/old"
 
 
 @pytest.mark.parametrize(
@@ -79,10 +76,10 @@ def test_an_object_that_clusterversion_owns_came_from_some_release():
     ],
 )
 def test_a_renamed_request_competes_with_its_predecessor(target, expected):
-    assert severities(competing_writers, release(*target), release(request("old"))) == expected
-    assert severities(competing_writers, release(*target), store=cluster(request("old"))) == expected
+    assert severities("competing-writers", release(*target), release(request("old"))) == expected
+    assert severities("competing-writers", release(*target), store=cluster(request("old"))) == expected
 
 
 def test_a_request_that_the_cluster_ignores_competes_harmlessly():
     ignored = request("old", status={"conditions": [{"type": "Ignored", "status": "True"}]})
-    assert severities(competing_writers, release(request("new")), store=cluster(ignored)) == ["info"]
+    assert severities("competing-writers", release(request("new")), store=cluster(ignored)) == ["info"]
