@@ -38,6 +38,8 @@ ORDINARY = [
     "mkdir -p data failed; psql -p 5432 -port 1 failed; the --password flag is required",
     'DB_PASSWORD="" and automountServiceAccountToken=false',
     "KeyError: 'DB_PASSWORD'",
+    "ERR AUTH failed; syntax error near unexpected token 'else'; etcdctl --key /etc/tls/tls.key",
+    "panic: API_KEY: not set; SECRET_KEY is required",
     "is the server running? Check it",
 ]
 
