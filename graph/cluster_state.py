@@ -7,6 +7,7 @@ from graph.complaints import Complaints
 from graph.dependencies import Dependencies
 from graph.engine.commands import Commands
 from graph.queries import controllers, shortages
+from graph.queries.node_groups import NodeGroups
 from graph.release.cvo_order import ReleaseOrder
 from graph.rollout.delivery.tracker import Rollouts
 from graph.rollout.nodes import NodeUpdates
@@ -38,6 +39,7 @@ class ClusterState:
         self.operators = Operators(self.store, self.update, self.graph)
         self.shortages = shortages.Shortages(self.store, self.graph)
         self.node_updates = NodeUpdates(self.store)
+        self.node_groups = NodeGroups(self.store)
         self.rollouts = Rollouts(self.store, self.graph)
         self.logs: dict[Ref, list[LogFound]] = {}
         self.failed_probes: list[Disrupted] = []  # what CI measured, in order of their start
@@ -64,6 +66,7 @@ class ClusterState:
             self.shortages.note_change(change)
         elif kind == "Node":
             self.node_updates.note(change)
+            self.node_groups.note(change)
         elif isinstance(change.object, ClusterVersion) and self.store.entries[change.ref].has_body:
             self.update.read(change.object)
 

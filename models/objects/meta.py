@@ -56,6 +56,7 @@ class Annotations(Part, frozen=True):
     hook_weight: str = field(default="", name="helm.sh/hook-weight")
     sync_wave: str = field(default="", name="argocd.argoproj.io/sync-wave")
     argo_hook: str = field(default="", name="argocd.argoproj.io/hook")
+    scc: str = field(default="", name="openshift.io/scc")
     aws_role: str = field(default="", name="eks.amazonaws.com/role-arn")
     serving_cert: str = field(default="", name="service.beta.openshift.io/serving-cert-secret-name")
     minted_for: str = field(default="", name="cloudcredential.openshift.io/credentials-request")

@@ -1,0 +1,57 @@
+"""Why a pod does not come up, as each stage reports it."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import Enum, auto
+
+from graph.engine.claims import evidence
+from models.refs import Ref
+from models.report import Evidence
+from models.state.changes import EventSummary
+from models.state.store import ObjectStore
+
+_CLOCK_SKEW = timedelta(seconds=30)
+
+
+class Wait(Enum):
+    """How long the fault must last before it is reported."""
+
+    NONE = auto()  # it has already repeated, or can never pass
+    PROVEN = auto()
+    ROOM = auto()  # as PROVEN, unless a pod that leaves will make room
+    SCHEDULER = auto()
+    UNPROVEN = auto()  # healthy pods do the same for a while
+    MAINTENANCE = auto()  # something under way will cure it
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    topic: str  # a workload's pods that agree here are counted together
+    words: str  # a clause with the deciding value
+    remedy: str = ""
+    wait: Wait = Wait.UNPROVEN
+    needs_action: bool = False  # it will not heal by itself
+    shared: Hashable = None  # workloads that agree here have one fault
+    object: Ref | None = None  # the quota, claim or other object that is to blame
+    upstream: tuple[Ref, ...] = ()  # a fault of these would explain it
+    evidence: tuple[Evidence, ...] = ()
+    since: datetime | None = None  # if it began before the object's status says
+    quotes_container: bool = False  # it has the container's own last words, which a sibling's may lack
+
+
+def warnings_of(store: ObjectStore, ref: Ref, *reasons: str) -> list[EventSummary]:
+    """The newest first."""
+    return [each for each in store.events.warnings(ref) if each.reason in reasons and is_current(store, each)]
+
+
+def is_current(store: ObjectStore, event: EventSummary) -> bool:
+    """It is not about an earlier object of the same name, such as a StatefulSet's previous pod."""
+    entry = store.entries.get(event.about)
+    if entry and entry.last_deleted:
+        return event.last > entry.last_deleted
+    return not (entry and entry.created) or event.last >= entry.created - _CLOCK_SKEW
+
+
+def quoted(*events: EventSummary | None) -> tuple[Evidence, ...]:
+    return tuple(evidence(e.first, e.about, f"{e.reason}: {e.message}", e.count) for e in events if e)
