@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from itertools import pairwise
 from typing import NamedTuple
 
 from models.kinds import KINDS
@@ -15,12 +16,16 @@ _SAFE_FLAGS = {
     "ConfigMap": ("--show-labels",),
     "InstallPlan": ("-o", "jsonpath={.status.phase} {.status.conditions}"),
 }
-_SAFE_PATH = re.compile(r"type|metadata\.(?!annotations)[A-Za-z]+|status\.(?:phase|conditions|bundleLookups)")
+_SAFE_PATH = re.compile(
+    r"type|metadata\.(?!annotations)[A-Za-z]+.*|status\.(?:phase|conditions|bundleLookups|plan\[\*\]\.status)"
+)
+_EXPRESSION = re.compile(r"\{range \.([^{}]*)\}[^$]*?\{end\}|\{\.?([^{}\"][^{}]*)\}")  # of a JSONPath template
 _LOST_WITH = {
     "PersistentVolumeClaim": "can delete its volume, and the data on it is then lost",
     "PersistentVolume": "can delete the storage behind it, and the data is then lost",
     "CustomResourceDefinition": "deletes every object of its kind, and their data is lost",
     "Namespace": "deletes everything in it, and the data of its volumes is lost",
+    "Pod": "interrupts its service if it is the last ready one, and loses its emptyDir data",
     "Secret": "loses its values",
     "ConfigMap": "loses its data",
     "Service": "cuts its clients off until they use the new one",
@@ -33,19 +38,17 @@ class Commands(NamedTuple):
     program: str  # oc or kubectl
 
     def run(self, *words: str, namespace: str = "") -> str:
-        return shlex.join([self.program, *(["-n", namespace] if namespace else []), *words])
+        program = "oc" if words[0] == "adm" else self.program
+        return shlex.join([program, *(["-n", namespace] if namespace else []), *words])
 
     def get(self, ref: Ref, *flags: str) -> str:
-        if ref.kind in _SAFE_FLAGS and any(flag.startswith(("-o", "--output", "--template")) for flag in flags):
+        if ref.kind in _SAFE_FLAGS and _can_show_values(flags):
             flags = _SAFE_FLAGS[ref.kind]
         return self.run("get", _spelled(ref), *flags, namespace=ref.namespace)
 
     def fields(self, ref: Ref, *paths: str) -> str:
         """Only these fields, such as `spec.selector`."""
-        if ref.kind in _SAFE_FLAGS and not all(map(_SAFE_PATH.fullmatch, paths)):
-            return self.get(ref, "-o", "yaml")
-        template = " ".join(f"{{.{path}}}" for path in paths)
-        return self.run("get", _spelled(ref), "-o", f"jsonpath={template}", namespace=ref.namespace)
+        return self.get(ref, "-o", "jsonpath=" + " ".join(f"{{.{path}}}" for path in paths))
 
     def describe(self, ref: Ref) -> str:
         if ref.kind in _SAFE_FLAGS:
@@ -59,6 +62,16 @@ class Commands(NamedTuple):
 def loss_on_deletion(ref: Ref) -> str:
     """The sentence that must follow any advice to delete this object, with a space before it. Most kinds need none."""
     return f" Deleting a {ref.kind} {_LOST_WITH[ref.kind]}." if ref.kind in _LOST_WITH else ""
+
+
+def _can_show_values(flags: tuple[str, ...]) -> bool:
+    for flag, value in pairwise((*flags, "")):
+        if flag == "-o" and value.startswith("jsonpath="):
+            if not all(_SAFE_PATH.fullmatch(ranged or path) for ranged, path in _EXPRESSION.findall(value)):
+                return True
+        elif flag.startswith(("-o", "--output=", "--template")) or flag == "--output":
+            return True
+    return False
 
 
 def _spelled(ref: Ref) -> str:

@@ -13,7 +13,7 @@ _MOST_ROWS = 30
 
 
 def release_order(order: ReleaseOrder) -> Picture:
-    """Only what the update waits for gets a card: ClusterOperators and Jobs. The rest is folded."""
+    """ClusterOperators, which the update waits for, and Jobs, which split a level, get a card."""
     groups: list[list[Step]] = []
     for waits, steps in groupby(order.steps, lambda step: any(map(_awaited, step.lanes))):
         run = list(steps)
@@ -45,7 +45,7 @@ def _card(lane: Lane) -> Box:
     first, *others = (each.ref for each in _awaited(lane))
     objects, files = tuple(map(str, (first, *others))), listing(dict.fromkeys(it.file for it in lane.manifests), 30)
     if first.kind == "Job":
-        return Box(first.name, ["Job: runs alone, to its end"], Tone.MARKED, objects=objects, tooltip=files)
+        return Box(first.name, ["Job: applied alone"], Tone.MARKED, objects=objects, tooltip=files)
     also = f" · then {counted(len(others), 'operator')}" if others else ""
     return Box(first.name, [_size([lane]) + also], objects=objects, tooltip=files)
 
