@@ -58,15 +58,15 @@ UPDATES = [
     ("PriorityClass", "value", {"value": 2}),
     ("PriorityClass", "preemptionPolicy", {"preemptionPolicy": "Never"}),
     ("PriorityClass", None, {"preemptionPolicy": "PreemptLowerPriority"}),
-    ("StorageClass.storage.k8s.io", "provisioner", {"provisioner": "example.com/b"}),
-    ("StorageClass.storage.k8s.io", "parameters.type", {"parameters": {"type": "b"}}),
-    ("StorageClass.storage.k8s.io", "reclaimPolicy", {"reclaimPolicy": "Retain"}),
-    ("StorageClass.storage.k8s.io", "volumeBindingMode", {"volumeBindingMode": "WaitForFirstConsumer"}),
-    ("StorageClass.storage.k8s.io", None, {"reclaimPolicy": "Delete", "volumeBindingMode": "Immediate"}),
+    ("StorageClass", "provisioner", {"provisioner": "example.com/b"}),
+    ("StorageClass", "parameters.type", {"parameters": {"type": "b"}}),
+    ("StorageClass", "reclaimPolicy", {"reclaimPolicy": "Retain"}),
+    ("StorageClass", "volumeBindingMode", {"volumeBindingMode": "WaitForFirstConsumer"}),
+    ("StorageClass", None, {"reclaimPolicy": "Delete", "volumeBindingMode": "Immediate"}),
     ("CSIDriver.storage.k8s.io", "spec.attachRequired", {"spec.attachRequired": False}),
     ("CSIDriver.storage.k8s.io", None, {"spec.attachRequired": True}),
     ("IngressClass.networking.k8s.io", "spec.controller", {"spec.controller": "example.com/b"}),
-    ("RuntimeClass.node.k8s.io", "handler", {"handler": "b"}),
+    ("RuntimeClass", "handler", {"handler": "b"}),
 ]
 
 
@@ -86,10 +86,10 @@ def original(kind, namespace):
         "PersistentVolumeClaim": document(local, spec=CLAIM),
         "CustomResourceDefinition": document(f"{kind}/zones.{group}", spec=definition),
         "PriorityClass": document(shared, value=1),
-        "StorageClass.storage.k8s.io": document(shared, provisioner="example.com/a"),
+        "StorageClass": document(shared, provisioner="example.com/a"),
         "CSIDriver.storage.k8s.io": document(shared, spec={}),
         "IngressClass.networking.k8s.io": document(shared, spec={"controller": "example.com/a"}),
-        "RuntimeClass.node.k8s.io": document(shared, handler="a"),
+        "RuntimeClass": document(shared, handler="a"),
     }.get(kind) or workload(local)
 
 

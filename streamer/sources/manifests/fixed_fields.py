@@ -36,7 +36,7 @@ FIXED_FIELDS: dict[str, dict[str, Any]] = {
     "PersistentVolumeClaim": {"spec.storageClassName": None, "spec.accessModes": None, "spec.volumeMode": "Filesystem"},
     "CustomResourceDefinition": {"spec.scope": "Namespaced", "spec.names.kind": None},
     "PriorityClass": {"value": 0, "preemptionPolicy": "PreemptLowerPriority"},
-    "StorageClass.storage.k8s.io": {
+    "StorageClass": {
         "provisioner": None,
         "parameters.type": "",  # other parameters can be credentials
         "reclaimPolicy": "Delete",
@@ -44,7 +44,7 @@ FIXED_FIELDS: dict[str, dict[str, Any]] = {
     },
     "CSIDriver.storage.k8s.io": {"spec.attachRequired": True},
     "IngressClass.networking.k8s.io": {"spec.controller": None},
-    "RuntimeClass.node.k8s.io": {"handler": None},
+    "RuntimeClass": {"handler": None},
 }
 
 
