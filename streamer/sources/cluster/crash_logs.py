@@ -115,8 +115,8 @@ class CrashLogs:
             return Notice(self._now(), f"Some logs could not be read: {reason}.")
         if log.startswith(_GONE):
             return None
-        found = quoted_log(crash.pod, crash.container, f"the log of container {crash.container}", log)
-        return replace(found, at=self._now())
+        found = quoted_log(crash.pod, crash.container, f"pods/{crash.pod.name}/log", log)
+        return replace(found, at=self._now(), tail=())  # only the cause leaves here
 
     async def _read(self, crash: Crash, lines: int) -> bytes:
         most, wait = self._limits.log_bytes, self._limits.answer
