@@ -20,12 +20,14 @@ _SAFE_PATH = re.compile(
     r"type|metadata\.(?!annotations)[A-Za-z]+.*|status\.(?:phase|conditions|bundleLookups|plan\[\*\]\.status)"
 )
 _EXPRESSION = re.compile(r"\{range \.([^{}]*)\}[^$]*?\{end\}|\{\.?([^{}\"][^{}]*)\}")  # of a JSONPath template
+_LOST_WITH_POD = "loses its emptyDir data, and stops the service if it is the last ready one"
+POD_LOSS = f" Deleting a Pod {_LOST_WITH_POD}."
 _LOST_WITH = {
     "PersistentVolumeClaim": "can delete its volume, and the data on it is then lost",
     "PersistentVolume": "can delete the storage behind it, and the data is then lost",
     "CustomResourceDefinition": "deletes every object of its kind, and their data is lost",
     "Namespace": "deletes everything in it, and the data of its volumes is lost",
-    "Pod": "interrupts its service if it is the last ready one, and loses its emptyDir data",
+    "Pod": _LOST_WITH_POD,
     "Secret": "loses its values",
     "ConfigMap": "loses its data",
     "Service": "cuts its clients off until they use the new one",

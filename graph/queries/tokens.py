@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from graph.engine.claims import evidence
+from graph.engine.commands import POD_LOSS
 from graph.queries.workloads import crashes, pods_of
 from models.objects.pods import Pod
 from models.refs import Ref
@@ -28,7 +29,7 @@ class Holder(NamedTuple):
     @property
     def remedy(self) -> str:
         wait = "" if self.secret else " Left alone, the kubelet renews the token within the hour."
-        return f"Delete {self.ref}; its replacement gets a valid token.{wait}"
+        return f"Delete {self.ref}; its replacement gets a valid token.{POD_LOSS}{wait}"
 
     def evidence(self, store: ObjectStore) -> Iterator[Evidence]:
         token = f"the token in {self.secret}" if self.secret else "a projected token"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, Duration, evidence, race
+from graph.engine.commands import POD_LOSS
 from graph.engine.rule import Rule
 from graph.queries.workloads import workload_of
 from graph.rules.ordering.stale_prerequisite import ABOUT
@@ -73,7 +74,7 @@ class CollectedAccount(Rule[Ref]):
                 evidence(remade, key, "created again, with a new UID"),
             ],
             check=[self.state.commands.run("get", "serviceaccounts,pods", namespace=key.namespace)],
-            remedy=f"Delete the pods of {deployment} that are older than {key}.",
+            remedy=f"Delete the pods of {deployment} that are older than {key}, one at a time.{POD_LOSS}",
             race=race(key, deployment, remade, rolled),
         )
 

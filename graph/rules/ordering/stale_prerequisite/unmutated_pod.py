@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, Duration, evidence
+from graph.engine.commands import POD_LOSS
 from graph.engine.rule import Rule
 from graph.queries.services import backend_pods
 from graph.queries.workloads import pods_of, workload_of
@@ -155,6 +156,7 @@ class UnmutatedPod(Rule[Ref]):
             evidence=facts,
             also=pods,
             check=[self.state.commands.get(pods[0], "-o", "jsonpath={.spec.containers[*].image}")],
-            remedy=f"Delete {listing(pods)}. Give the webhook's pods a readiness probe and a preStop delay.",
+            remedy=f"Delete {listing(pods)}, one at a time.{POD_LOSS} "
+            "Give the webhook's pods a readiness probe and a preStop delay.",
             harms=pods,
         )

@@ -13,7 +13,8 @@ ABOUT = Explanation(
     evidence="""Every step of the ring, and that its members are held up now. A ring that runs through a release
     needs `--release`; without it, the same fault is a `late-prerequisite` that is still waiting.""",
     remedy="""Break the ring once by hand, as the finding says: create the missing object, delete the old pod, or
-    exempt the webhook's own pods. Then remove one of its edges for good, or the next rollout will stop there too.""",
+    exempt the webhook's own pods. Then remove one of its edges for good, or the next rollout will stop there too.
+    If the old pod is the last ready one, deleting it stops the service until the new one is ready.""",
     false_alarms="""A ring whose members are all working is not reported. What an old pod holds is inferred: a new
     pod can be kept off a node by other pods, or be unready for a reason other than the lock. A pod for which an
     autoscaler is bringing a node is not deadlocked.""",
