@@ -26,6 +26,7 @@ class Manifest(Struct, frozen=True):
     object: Object
     directives: dict[str, str] = {}
     fixed: dict[str, str] = {}  # the fields that cannot be updated, by path, with the server's defaults filled in
+    fingerprints: dict[str, int] = {}  # of fixed fields that can hold a secret; they mean nothing outside this process
     feature_gates: tuple[str, ...] = ()  # those that a FeatureGate manifest enables
     from_chart: bool = False  # Helm rendered it, and `file` is its path in the chart
     has_ttl: bool = False  # a Job that is deleted some time after it finishes

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 
+from msgspec.structs import replace
+
 from graph.release.apply_order import ApplyOrder, Lane, Step
 from models.delivery.marks import Phase, Turn, argo_phase, argo_wave, helm_hook, is_hook
 from models.kinds import BINDING_KINDS, WORKLOAD_KINDS
@@ -49,7 +51,7 @@ class ArgoOrder(ApplyOrder):
     applier = "Argo CD"
 
     def __init__(self, manifests: Sequence[Manifest]) -> None:
-        given = _as_given(manifests)
+        given = _as_given(_earliest(manifests, _argo_turn))
         turns = {each.ref: turn for each in given.manifests if (turn := _argo_turn(each))}
         # It moves a Namespace or a CRD up to the first object that cannot be created without it.
         for ref, turn in list(turns.items()):
@@ -83,7 +85,7 @@ class HelmOrder(ApplyOrder):
 
     def __init__(self, manifests: Sequence[Manifest]) -> None:
         definitions = tuple(each for each in manifests if _is_in_crds_folder(each))
-        rest = [each for each in manifests if not _is_in_crds_folder(each)]
+        rest = _earliest([each for each in manifests if not _is_in_crds_folder(each)], _helm_turn)
         turns = {each.ref: turn for each in rest if (turn := _helm_turn(each))}
         rest.sort(key=lambda each: (each.ref.name if is_hook(each.object.metadata) else "", _rank(each)))
         first = [Step("crds folder", (Lane("", definitions),))] if definitions else []
@@ -146,6 +148,16 @@ def is_deleted_before(order: ApplyOrder, hook: Manifest, user: Manifest) -> bool
 
 def _as_given(manifests: Sequence[Manifest]) -> ApplyOrder:
     return ApplyOrder([Step("apply order", (Lane("", tuple(manifests)),))])
+
+
+def _earliest(manifests: Sequence[Manifest], turn_of: Callable[[Manifest], Turn | None]) -> list[Manifest]:
+    """A chart can have an object twice, as a hook and as a template. It comes with the first, and then stays."""
+    lasting = {each.ref for each in manifests if not is_hook(each.object.metadata)}
+    found: dict[Ref, Manifest] = {}
+    for each in sorted(filter(turn_of, manifests), key=lambda each: turn_of(each) or Turn()):
+        kept = {key: value for key, value in each.directives.items() if not key.endswith("/hook-delete-policy")}
+        found.setdefault(each.ref, replace(each, directives=kept) if each.ref in lasting else each)
+    return list(found.values())
 
 
 def _rank(manifest: Manifest) -> int:

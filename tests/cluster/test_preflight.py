@@ -44,6 +44,9 @@ UPDATES = [
     ("StatefulSet", None, {"spec.podManagementPolicy": "OrderedReady", "spec.replicas": 3}),
     ("StatefulSet", None, {f"{CLAIMS}.0.spec.resources.requests.storage": "1024Mi"}),
     ("Job", "spec.template.spec.containers.image", {"spec.template.spec.containers.0.image": "b"}),
+    ("Job", "spec.template", {"spec.template.spec.containers.0.args": ["b"]}),
+    ("ConfigMap", "data", {"data.a": "c"}),
+    ("ConfigMap", None, {"metadata.labels": {"a": "c"}}),
     ("Job", None, {"spec.parallelism": 2}),
     ("Service", "spec.clusterIP", {"spec.clusterIP": "None"}),
     ("Service", None, {"spec.clusterIP": ""}),
@@ -83,6 +86,7 @@ def original(kind, namespace):
         "StatefulSet": stateful,
         "Service": document(local, spec={"ports": [{"port": 80}]}),
         "Secret": document(local),
+        "ConfigMap": document(local, immutable=True, data={"a": "b"}),
         "PersistentVolumeClaim": document(local, spec=CLAIM),
         "CustomResourceDefinition": document(f"{kind}/zones.{group}", spec=definition),
         "PriorityClass": document(shared, value=1),
@@ -121,7 +125,9 @@ def preflight(*arguments, stdin=None):
 
 def test_every_fixed_field_is_tried():
     listed = {(kind, path) for kind, paths in FIXED_FIELDS.items() for path in paths}
-    assert listed == {(kind, path) for kind, path, _ in UPDATES if path}
+    assert listed | {("Job", "spec.template"), ("ConfigMap", "data")} == {
+        (kind, path) for kind, path, _ in UPDATES if path
+    }
 
 
 @pytest.mark.parametrize(("kind", "field", "edits"), UPDATES)

@@ -10,6 +10,7 @@ from models.report import Outcome, Severity
 from models.words import excerpt, listing
 
 _LISTS = re.compile(r"(?:(?<=containers)|(?<=volumeClaimTemplates))\.")
+_WITHHELD = ("one value", "another")
 _HOLDS_DATA = ("PersistentVolumeClaim", "CustomResourceDefinition")
 
 
@@ -28,6 +29,10 @@ def immutable_changes(plan: Plan) -> Predictions:
             for path, new in manifest.fixed.items()
             if path in current and _differs(current[path], new)
         }
+        # The CVO merges a pod template into the Job that it finds, so its manifests alone do not tell.
+        if shipped and not (changes or plan.release):
+            paths = (path for path, old in shipped.fingerprints.items() if manifest.fingerprints.get(path) != old)
+            changes = dict.fromkeys(paths, _WITHHELD)
         if changes:
             yield "immutable-change", _predict(plan, manifest, changes)
 
@@ -42,7 +47,8 @@ def _differs(old: str, new: str) -> bool:
 def _predict(plan: Plan, manifest: Manifest, changes: dict[str, tuple[str, str]]) -> Claim:
     ref = manifest.ref
     shown = {path: [excerpt(value, 120) or '""' for value in values] for path, values in changes.items()}
-    changed = listing(f"{path} from {old} to {new}" for path, (old, new) in shown.items())
+    withheld = _WITHHELD in changes.values()
+    changed = listing(path if withheld else f"{path} from {old} to {new}" for path, (old, new) in shown.items())
     level = plan.release.level(ref) if plan.release else None
     shipped = plan.shipped(ref)
     severity, effect = Severity.ERROR, "which the API server will refuse"
@@ -55,6 +61,7 @@ def _predict(plan: Plan, manifest: Manifest, changes: dict[str, tuple[str, str]]
         severity, effect = Severity.INFO, f"{effect} only if ttlSecondsAfterFinished has not yet removed the old Job"
     elif level:
         effect += f"; the update will stop at level {level}"
+    paths = (_LISTS.sub("[*].", path) for path in changes)
     return Claim(
         subject=ref,
         since=None,
@@ -66,5 +73,5 @@ def _predict(plan: Plan, manifest: Manifest, changes: dict[str, tuple[str, str]]
             *(plan.quote(manifest, f"{path} is {new}") for path, (_, new) in shown.items()),
         ),
         remedy=remedy + loss_on_deletion(ref),
-        check=(plan.commands.fields(ref, *(_LISTS.sub("[*].", path) for path in changes)),),
+        check=(plan.commands.get(ref) if withheld else plan.commands.fields(ref, *paths),),
     )

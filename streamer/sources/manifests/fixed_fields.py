@@ -1,6 +1,7 @@
 """The fields of a manifest that the API server will not let an update change."""
 
 import re
+from base64 import b64encode
 from fractions import Fraction
 from math import ceil
 from typing import Any
@@ -52,6 +53,21 @@ def fixed_fields(kind: str, document: object) -> dict[str, str]:
     """A manifest's fields, as the server would store them."""
     defaults = {path: _spelled(value) for path, value in FIXED_FIELDS.get(kind, {}).items() if value is not None}
     return defaults | _stated(kind, document)
+
+
+def fingerprints(kind: str, document: dict[str, Any]) -> dict[str, int]:
+    """The fixed fields whose values are only compared, and never kept or shown."""
+    if kind == "Job":
+        return {"spec.template": hash(_spelled(_pruned(_at(document, ["spec", "template"]))))}
+    if kind not in ("ConfigMap", "Secret") or document.get("immutable") is not True:
+        return {}
+    values: dict[object, str] = {}
+    for name in ("data", "binaryData", "stringData"):
+        for key, value in part.items() if isinstance(part := document.get(name), dict) else ():
+            values[key] = (
+                b64encode(str(value).encode(errors="replace")).decode() if name == "stringData" else str(value)
+            )
+    return {"data": hash(frozenset(values.items()))}
 
 
 def observed_fixed_fields(kind: str, observed: Object) -> dict[str, str]:

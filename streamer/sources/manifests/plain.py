@@ -16,7 +16,7 @@ from streamer.sources.decode import NotAnObject, convert
 from streamer.sources.files.archives import STDIN, label, read_members
 from streamer.sources.files.limits import Damaged
 from streamer.sources.files.lists import Items
-from streamer.sources.manifests.fixed_fields import fixed_fields
+from streamer.sources.manifests.fixed_fields import fingerprints, fixed_fields
 
 SUFFIXES = (".yaml", ".yml", ".json")
 _KIND = re.compile(r"[A-Za-z][A-Za-z0-9-]*")
@@ -92,7 +92,8 @@ def manifest_of(file: str, document: object, default_namespace: str = "") -> Man
     }
     gates = tuple(_enabled_gates(document)) if ref.kind == "FeatureGate.config.openshift.io" else ()
     has_ttl = isinstance(spec := document.get("spec"), dict) and spec.get("ttlSecondsAfterFinished") is not None
-    return Manifest(file, ref, decoded, directives, fixed_fields(ref.kind, document), gates, has_ttl=has_ttl)
+    fixed, withheld = fixed_fields(ref.kind, document), fingerprints(ref.kind, document)
+    return Manifest(file, ref, decoded, directives, fixed, withheld, gates, has_ttl=has_ttl)
 
 
 def _check_type(api_version: str, kind: str) -> None:

@@ -102,3 +102,12 @@ def test_a_claim_that_must_be_made_again_loses_its_data(annotations, severity):
     [found] = changed(*claims)
     assert (found.severity, "lost" in found.remedy) == (severity, True)
     assert found.check[0].endswith("'jsonpath={.spec.storageClassName}'")
+
+
+def test_a_value_that_can_be_secret_is_said_to_change_but_not_shown():
+    jobs = [workload("Job/shop/a", containers=[{"name": "a", "args": [each]}]) for each in ("hunter2", "hunter3")]
+    secrets = [document("Secret/shop/a", immutable=True, stringData={"a": each}) for each in ("hunter2", "hunter3")]
+    for pair, field in ((jobs, "spec.template"), (secrets, "data")):
+        [found] = changed(*pair)
+        assert f"changes {field}, which" in found.summary and "hunter" not in repr(found)
+    assert changed(secrets[0], document("Secret/shop/a", immutable=True, data={"a": "aHVudGVyMg=="})) == []

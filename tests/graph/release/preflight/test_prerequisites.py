@@ -141,6 +141,8 @@ def test_kubectl_carries_on_past_a_refusal_and_does_not_retry():
         ([OPERATOR, document(ACCOUNT, {"kustomize.toolkit.fluxcd.io/force": "enabled"})], []),
         ([document(ACCOUNT, hook("pre-install") | DELETED), named_job("seed")], []),
         ([document(ACCOUNT, hook("pre-install") | DELETED), OPERATOR], REMOVED),
+        ([document(ACCOUNT, hook("pre-install") | DELETED), ACCOUNT, OPERATOR, named_job("seed")], []),
+        ([ACCOUNT, OPERATOR, named_job("seed"), document(ACCOUNT, hook("pre-install") | DELETED)], []),
         ([document(ACCOUNT, hook("pre-install") | DELETED), needing_the_account("Job", hook("post-install"))], REMOVED),
     ],
 )
