@@ -6,7 +6,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import live, offline
+from benchmarks import discovery, drains, live, offline
 
 BENCHMARKS = {
     "live": live.live,
@@ -15,6 +15,8 @@ BENCHMARKS = {
     "recording": offline.recording_size,
     "growth": offline.growth,
     "large": offline.large_cluster,
+    "discovery": discovery.added_load,
+    "drains": drains.drains,
     "start": offline.start_up,
 }
 

@@ -6,6 +6,7 @@ WORDS = (
     "audit", "backup", "billing", "cache", "catalog", "config", "gateway", "index", "ledger", "media",
     "metrics", "orders", "proxy", "queue", "search", "session", "storage", "sync", "token", "trust",
 )  # fmt: skip
+_LONG_AGO = "2026-03-01T09:00:00Z"
 
 
 def digest(random, length):
@@ -94,3 +95,32 @@ def _fields(value):
         keyed = ((key, each) for each in value if isinstance(each, dict) for key in ("name", "type") if key in each)
         return {f'k:{{"{key}":"{each[key]}"}}': {".": {}} | _fields(each) for key, each in keyed}
     return {}
+
+
+def draining_node(name, cordoned_at):
+    """A node whose drain was asked for then; with None, the same node at rest."""
+    notes = {"currentConfig": "rendered-1", "desiredConfig": "rendered-1", "state": "Done"}
+    spec = {}
+    if cordoned_at:
+        notes |= {"desiredConfig": "rendered-2", "desiredDrain": "drain-rendered-2", "state": "Working"}
+        spec = {
+            "unschedulable": True,
+            "taints": [{"key": "node.kubernetes.io/unschedulable", "timeAdded": cordoned_at}],
+        }
+    annotations = {f"machineconfiguration.openshift.io/{key}": value for key, value in notes.items()}
+    metadata = {"name": name, "creationTimestamp": _LONG_AGO, "annotations": annotations}
+    status = {"conditions": [condition("Ready", "True", _LONG_AGO)]}
+    return {"apiVersion": "v1", "kind": "Node", "metadata": metadata, "spec": spec, "status": status}
+
+
+def guarded_pod(name, node, healthy):
+    """A pod, and a budget that needs it."""
+    labels = {"part-of": "shop", "app": name}
+    metadata = {"name": name, "namespace": "shop", "creationTimestamp": _LONG_AGO, "labels": labels}
+    running = {"phase": "Running", "conditions": [condition("Ready", str(bool(healthy)), _LONG_AGO)]}
+    counts = {"expectedPods": 1, "desiredHealthy": 1, "currentHealthy": healthy, "disruptionsAllowed": 0}
+    budget = {"spec": {"minAvailable": 1, "selector": {"matchLabels": labels}}, "status": counts}
+    return [
+        {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": {"nodeName": node}, "status": running},
+        {"apiVersion": "policy/v1", "kind": "PodDisruptionBudget", "metadata": metadata, **budget},
+    ]

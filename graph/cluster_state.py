@@ -7,10 +7,11 @@ from graph.complaints import Complaints
 from graph.dependencies import Dependencies
 from graph.engine.commands import Commands
 from graph.queries import controllers, shortages
+from graph.queries.budgets import Budgets
 from graph.queries.node_groups import NodeGroups
 from graph.release.cvo_order import ReleaseOrder
 from graph.rollout.delivery.tracker import Rollouts
-from graph.rollout.nodes import NodeUpdates
+from graph.rollout.nodes import updates as node_updates
 from graph.rollout.operators.tracker import Operators
 from models.facts import ChangeType, ConditionChanged, Disrupted, LogFound, VersionReported
 from models.objects.meta import Condition
@@ -38,7 +39,8 @@ class ClusterState:
         self.controllers = controllers.Controllers(self.store, self.graph)
         self.operators = Operators(self.store, self.update, self.graph)
         self.shortages = shortages.Shortages(self.store, self.graph)
-        self.node_updates = NodeUpdates(self.store)
+        self.node_updates = node_updates.NodeUpdates(self.store, self.graph)
+        self.budgets = Budgets(self.store)
         self.node_groups = NodeGroups(self.store)
         self.rollouts = Rollouts(self.store, self.graph)
         self.logs: dict[Ref, list[LogFound]] = {}
@@ -64,8 +66,10 @@ class ClusterState:
             self.controllers.note(change)
         if kind in shortages.KINDS:
             self.shortages.note_change(change)
-        elif kind == "Node":
+        elif kind in node_updates.KINDS:
             self.node_updates.note(change)
+        elif kind == "PodDisruptionBudget":
+            self.budgets.note(change)
             self.node_groups.note(change)
         elif isinstance(change.object, ClusterVersion) and self.store.entries[change.ref].has_body:
             self.update.read(change.object)

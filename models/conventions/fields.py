@@ -25,6 +25,7 @@ _REFERENCE_ENDINGS = ("Ref", "Refs", "Reference", "References", "dependsOn", "va
 _REFERENCE_PARTS = ("apiVersion", "apiGroup", "group", "kind", "namespace", "name")
 _OBJECT_NAME = re.compile(r"[a-z0-9](?:[a-z0-9.:-]{0,251}[a-z0-9])?")
 _API_NAME = re.compile(r"[A-Za-z0-9./-]{1,253}")
+_KUBERNETES_VERSION = re.compile(r"v?1\.[0-9]{1,3}(?:\.[0-9]{1,3}(?:[+-][a-z0-9.-]{1,20})?)?")
 _SWITCHES = ("paused", "pause", "suspend", "suspended", "replicas")
 _FREE_FORM = ("values", "data", "stringData", "env", "annotations", "labels")  # users choose the keys below these
 
@@ -76,13 +77,18 @@ def _is_name(value: Any) -> bool:
     return type(value) is str and _OBJECT_NAME.fullmatch(value) is not None
 
 
+def _is_version(key: str, value: str) -> bool:
+    """A version of Kubernetes, as Cluster API's machines and control planes state it."""
+    return key in ("version", "kubernetesVersion") and _KUBERNETES_VERSION.fullmatch(value) is not None
+
+
 def _references(fields: Json, depth: int) -> Json:
     kept: Json = {}
     for key, value in fields.items():
         if type(key) is not str or key in _FREE_FORM:
             continue
         if type(value) is str:
-            if kind_named_by(key) and _is_name(value):
+            if ((kind_named_by(key) or key == "clusterName") and _is_name(value)) or _is_version(key, value):
                 kept[key] = value
         elif depth and type(value) is dict:
             if part := _part(key, value, depth):
@@ -117,7 +123,7 @@ def _status(fields: Json, depth: int) -> Json:
         elif type(value) is str:
             if MESSAGE_FIELD.fullmatch(key) and value:
                 kept[key] = _message(value)
-            elif STATE_FIELD.search(key) and _WORDS.fullmatch(value):
+            elif (STATE_FIELD.search(key) and _WORDS.fullmatch(value)) or _is_version(key, value):
                 kept[key] = value
             elif _COUNT_FIELD.search(key) and value.lower() in ("true", "false"):
                 kept[key] = value.lower() == "true"

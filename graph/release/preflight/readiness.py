@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from graph.engine.commands import Commands
+from graph.release.preflight.drains import blocked_drains
 from graph.release.preflight.plan import Plan
 from graph.release.preflight.prediction import Prediction
-from models.objects.cluster import Node, PodDisruptionBudget
+from models.objects.cluster import Node
 from models.objects.meta import Condition
 from models.objects.openshift import ClusterOperator, ClusterVersion, MachineConfigPool
 from models.refs import CLUSTER_VERSION, Ref
@@ -32,7 +33,7 @@ def unreadiness(plan: Plan) -> Iterator[Prediction]:
     yield from _unhealthy_operators(plan.store)
     yield from _held_pools(plan.store)
     yield from _unready_nodes(plan.store)
-    yield from _tight_budgets(plan.store)
+    yield from blocked_drains(plan.store)
 
 
 def _said(ref: Ref, condition: Condition) -> Evidence:
@@ -128,21 +129,3 @@ def _unready_nodes(store: ObjectStore) -> Iterator[Prediction]:
             yield _standing(
                 "node-not-ready", Severity.WARNING, Outcome.WAITING, ref, _said(ref, ready), summary, remedy
             )
-
-
-def _tight_budgets(store: ObjectStore) -> Iterator[Prediction]:
-    if len(store.of_kind("Node")) == 1 and store.coverage.complete("Node", ""):
-        return  # a single node is rebooted without a drain
-    for ref, budget in store.all("PodDisruptionBudget", PodDisruptionBudget):
-        status = budget.status
-        if status.expected_pods and not status.disruptions_allowed:
-            by_design = status.desired_healthy >= status.expected_pods
-            fact = (
-                f"{status.current_healthy} of {status.expected_pods} pods are healthy; {status.desired_healthy} must be"
-            )
-            evidence = Evidence(None, str(ref), fact)
-            cause = "even with every pod healthy" if by_design else "while some of its pods are unhealthy"
-            summary = f"allows no disruption {cause}, so a node that runs them cannot be drained"
-            remedy = "Add a replica, or loosen the budget." if by_design else "Restore its pods before the update."
-            outcome = Outcome.WILL_NOT_HEAL if by_design else Outcome.WAITING
-            yield _standing("blocked-drain", Severity.WARNING, outcome, ref, evidence, summary, remedy)

@@ -1,46 +1,74 @@
-"""A node stays down."""
+"""A node is down, or too short of something to run its pods."""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import islice
 
 from graph.engine.claims import Claim, evidence, seen_if
 from graph.engine.rule import Explanation, Rule
-from graph.queries.node_outages import own_outage, reported_outages
-from graph.rollout.nodes import is_in_transit, is_updating, pool_of
+from graph.queries.evictions import is_drained_away, pods_on
+from graph.queries.node_outages import Outage, own_outage, reported_outages
+from graph.queries.node_trouble import Trouble, runtime_errors, why_down, why_impaired
+from graph.queries.workloads import workload_of
+from graph.rollout.nodes import cordoned_at, has_new_config, is_in_transit, is_updating, pool_of
+from models.kinds.core_health import impairment
 from models.objects.cluster import Node
 from models.refs import Ref
 from models.report import Severity
 from models.settings import Threshold
-from models.state.changes import Change
+from models.state.changes import Change, EventSummary
+from models.words import counted
 
 ABOUT = Explanation(
     name="node-not-ready",
-    title="A node stays down",
-    mechanism="""A node's Ready condition is not True, for longer than a reboot takes. Its pods are lost, and the
-    operators that count on them degrade. They are shown under the node, as one fault.""",
-    evidence="""The Node's Ready condition. Without Nodes, the control plane's operators name a node that is not ready
-    in their Degraded message, and the finding is inferred from that.""",
+    title="A node is down, or under pressure",
+    mechanism="""A node's Ready condition is not True, because its kubelet, its container runtime or its network is
+    down. Or it is Ready, but reports DiskPressure, MemoryPressure, PIDPressure or NetworkUnavailable. The workloads
+    and operators that suffer are shown under the node. Nodes that fail together are one finding.""",
+    evidence="""The Node's conditions, its pods and their Events. Without Nodes, the control plane's operators name a
+    node that is not ready in their Degraded message, and the finding is inferred from that. A kubelet that has gone
+    silent looks the same as a machine that is off or cut off.""",
     remedy="""Look at the machine, and at its kubelet's journal. Replace it if it does not come back.""",
     false_alarms="""Every node reboots in an update, and bare metal takes long. So a node that is cordoned, being
     updated, just joining, or being removed by an autoscaler has a longer threshold; raise it if your hardware needs
-    more.""",
+    more. A node that is rebooted without a cordon is reported.""",
 )
 WARN = Threshold("warn_after", timedelta(minutes=5), "this long not ready is a fault")
+PROVEN = Threshold(
+    "proven_after",
+    timedelta(seconds=20),
+    "the same, for a node that has pods or names its fault, unless you have set warn_after",
+)
 REBOOT = Threshold(
     "reboot_after", timedelta(minutes=30), "the same, for a node that is being updated, added or removed"
 )
 
 _CONTROL_PLANE = {"node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane"}
+_TOGETHER = timedelta(minutes=15)
+_STANDING_CORDON = timedelta(days=1)  # an older cordon is no sign of an update
+
+
+@dataclass(eq=False)
+class _Wave:
+    """The times at which some nodes failed, each soon after another."""
+
+    first: datetime
+    last: datetime
 
 
 class NodeNotReady(Rule[Ref]):
     about = ABOUT
     needs = (("Node", "ClusterOperator"),)
     kinds = frozenset({"Node", "ClusterOperator"})
-    thresholds = (WARN, REBOOT)
+    reasons = frozenset({"ContainerGCFailed", "ImageGCFailed"})
+    thresholds = (WARN, PROVEN, REBOOT)
 
     def prepare(self) -> None:
         self._reported: list[Ref] = []
+        self._waves: list[_Wave] = []
+        # Ready's own time starts again when it turns from False to Unknown.
+        self._failing: dict[Ref, tuple[datetime, _Wave]] = {}
 
     def on_change(self, change: Change) -> None:
         if change.ref.kind == "Node":
@@ -50,23 +78,74 @@ class NodeNotReady(Rule[Ref]):
             for node in (*before, *self._reported):
                 self.enqueue(node)
 
+    def on_event(self, event: EventSummary) -> None:
+        if event.about in self._failing:
+            self.enqueue(event.about)
+
+    def forget(self, before: datetime) -> None:
+        self._waves = [wave for wave in self._waves if wave.last >= before]
+
     def evaluate(self, key: Ref) -> Iterator[Claim]:
         node = self.store.get(key, Node)
         outage = own_outage(key, node) if node else reported_outages(self.store).get(key)
-        updating = is_updating(node) if node else self.state.update.under_way
-        expected = updating or (node is not None and is_in_transit(node))
-        if outage is None or not self.lasted(outage.since, REBOOT if expected else WARN):
+        state, trouble = "not ready", None
+        if outage and node:
+            trouble = why_down(self.store, self.graph, key, node, outage.since)
+        elif node and (impaired := impairment(node)) and (began := impaired.last_transition_time):
+            outage = Outage(began, key, f"{impaired.type}=True: {impaired.message or impaired.reason}")
+            state = f"under {impaired.type}" if impaired.type.endswith("Pressure") else impaired.type
+            trouble = why_impaired(impaired.type)
+        if outage is None:
+            self._failing.pop(key, None)
             return
+        if key not in self._failing:
+            self._failing[key] = outage.since, self._wave_at(outage.since)
+        since, wave = self._failing[key]
+        pods = [ref for ref, pod in pods_on(self.store, self.graph, key) if is_drained_away(pod)]
+        if self.lasted(since, self._patience(node, since, bool(pods or (trouble and trouble.stated)))):
+            yield self._claim(key, node, outage._replace(since=since), wave, state, trouble, pods)
+
+    def _patience(self, node: Node | None, since: datetime, proven: bool) -> Threshold:
+        if node is None:
+            return REBOOT if self.state.update.under_way else WARN
+        cordoned = cordoned_at(node)
+        standing = cordoned and cordoned < since - _STANDING_CORDON and not has_new_config(node)
+        if is_in_transit(node) and not standing:
+            return REBOOT
+        chosen = self.state.settings.thresholds.get(ABOUT.name, {})
+        return PROVEN if proven and not standing and (PROVEN.name in chosen or WARN.name not in chosen) else WARN
+
+    def _wave_at(self, at: datetime) -> _Wave:
+        for wave in reversed(self._waves):
+            if wave.first - _TOGETHER <= at <= wave.last + _TOGETHER:
+                wave.first, wave.last = min(wave.first, at), max(wave.last, at)
+                return wave
+        self._waves.append(_Wave(at, at))
+        return self._waves[-1]
+
+    def _claim(
+        self, ref: Ref, node: Node | None, outage: Outage, wave: _Wave, state: str, why: Trouble | None, pods: list[Ref]
+    ) -> Claim:
+        updating = is_updating(node) if node else self.state.update.under_way
+        down = node is None or not node.condition("Ready", "True")
         vital = node is None or updating or not _CONTROL_PLANE.isdisjoint(node.metadata.labels)
-        pool = pool_of(self.store, node) if node else None
-        yield Claim(
-            subject=key,
+        pool = pool_of(self.store, node) if node and updating else None
+        running = f", with {counted(len(pods), 'pod')} on it" if pods else ""
+        errors = islice(runtime_errors(self.store, self.graph, ref, outage.since), 2)
+        return Claim(
+            subject=ref,
+            shared_cause=(wave, state),
             since=outage.since,
-            severity=Severity.ERROR if vital else Severity.WARNING,
+            severity=Severity.ERROR if vital and down else Severity.WARNING,
             certainty=seen_if(node is not None),
-            summary=lambda duration: f"{key} {duration.was} not ready for {duration.lasted}.",
-            evidence=[evidence(outage.since, outage.witness, outage.words)],
-            check=[self.state.commands.describe(key)],
-            remedy=f"Bring {key} back, or replace it.",
-            harms=[pool] if pool and updating else [],
+            summary=lambda duration: (
+                f"{ref} {duration.was} {state} for {duration.lasted}{running}" + (f": {why.words}." if why else ".")
+            ),
+            evidence=[
+                evidence(outage.since, outage.witness, outage.words),
+                *(evidence(each.last, each.about, each.message, each.count) for each in errors),
+            ],
+            check=[self.state.commands.describe(ref)],
+            remedy=why.remedy if why else f"Bring {ref} back, or replace it.",
+            harms=list(dict.fromkeys(filter(None, [pool, *(workload_of(self.store, pod) for pod in pods)]))),
         )

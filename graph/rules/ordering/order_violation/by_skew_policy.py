@@ -9,7 +9,7 @@ from graph.engine.claims import Claim, evidence, race, seen_if
 from graph.engine.rule import Rule
 from graph.queries.shortages import complaints
 from graph.queries.workloads import workload_of
-from graph.rules.ordering.order_violation import ABOUT, LEAD
+from graph.rules.ordering.order_violation import ABOUT, LEAD, may_trail
 from models.objects.cluster import Node
 from models.objects.openshift import ClusterOperator
 from models.objects.pods import Pod
@@ -23,7 +23,6 @@ _COMPONENTS = (_API_SERVER, "kube-controller-manager", "kube-scheduler", "kube-p
 _MINOR = re.compile(r"v?1\.([0-9]{1,3})\.")
 _TAG = re.compile(r":([^:@/]+)(?:@|$)")
 _CUT_OFF = "services have not yet been read at least once"  # the kubelet's lists are being refused
-_THREE_BEHIND_SINCE = 25  # an older kubelet or kube-proxy may trail by only two minor versions
 
 
 class _Running(NamedTuple):
@@ -76,8 +75,8 @@ class SkewViolation(Rule[None]):
                 on_every_node = each.component in (_KUBELET, "kube-proxy")
                 # The other components talk to the API server on their own node, which kubeadm upgrades with them.
                 reached = servers[oldest if on_every_node else newest].minor
-                may_trail = (3 if each.minor >= _THREE_BEHIND_SINCE else 2) if on_every_node else 1
-                if ref not in servers and not servers[newest].minor - may_trail <= each.minor <= reached:
+                behind = may_trail(each.minor) if on_every_node else 1
+                if ref not in servers and not servers[newest].minor - behind <= each.minor <= reached:
                     skews.setdefault(_Skew(each.component, each.minor > reached), {})[ref] = each
         self._first = {skew: first for skew, first in self._first.items() if skew in skews}
         for skew, members in skews.items():

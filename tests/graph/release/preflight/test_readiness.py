@@ -59,3 +59,20 @@ def test_not_upgradeable_stops_only_a_minor_update_and_is_told_once(target, seve
 
 def test_a_single_node_is_not_drained():
     assert verdicts("Node/only", budget(expectedPods=1, desiredHealthy=1), complete=["Node"]) == []
+
+
+@pytest.mark.parametrize(
+    ("ready", "specs", "allowed", "blocked"),
+    [
+        ("True", [{}, {}], 1, True),
+        ("False", [{}], 0, True),
+        ("False", [{"unhealthyPodEvictionPolicy": "AlwaysAllow"}], 0, False),
+    ],
+)
+def test_budgets_are_judged_as_the_eviction_api_judges_their_pods(ready, specs, allowed, blocked):
+    status = {"expectedPods": 2, "desiredHealthy": 1, "disruptionsAllowed": allowed}
+    budgets = [
+        document(f"PodDisruptionBudget/shop/b{number}", spec={"selector": {}} | spec, status=status)
+        for number, spec in enumerate(specs)
+    ]
+    assert verdicts(having("Pod/shop/db-0", Ready=ready), *budgets) == [("blocked-drain", "warning", "b0")] * blocked

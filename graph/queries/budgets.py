@@ -1,0 +1,63 @@
+"""The PodDisruptionBudgets that select a pod, found without a look at every budget of its namespace."""
+
+from models.objects.cluster import PodDisruptionBudget
+from models.refs import Ref
+from models.state.changes import Change
+from models.state.store import ObjectStore
+
+Labels = dict[str, str]
+_Keys = tuple[str, ...]
+
+
+class Budgets:
+    def __init__(self, store: ObjectStore) -> None:
+        self._store = store
+        # By namespace, then by the label keys that a selector fixes, then by their values.
+        self._index: dict[str, dict[_Keys, dict[_Keys, set[Ref]]]] = {}
+        for ref, budget in store.all("PodDisruptionBudget", PodDisruptionBudget):
+            self._add(ref, budget)
+
+    def note(self, change: Change) -> None:
+        if isinstance(change.before, PodDisruptionBudget):
+            self._remove(change.ref, change.before)
+        if isinstance(change.object, PodDisruptionBudget) and not change.deleted:
+            self._add(change.ref, change.object)
+
+    def selecting(self, namespace: str, labels: Labels) -> dict[Ref, PodDisruptionBudget]:
+        return {
+            ref: budget
+            for keys, by_values in self._index.get(namespace, {}).items()
+            for ref in by_values.get(tuple(labels.get(key, "") for key in keys), ())
+            if (budget := self._store.get(ref, PodDisruptionBudget)) and budget.spec.selector
+            if budget.spec.selector.matches(labels)
+        }
+
+    def _add(self, ref: Ref, budget: PodDisruptionBudget) -> None:
+        for labels in required_labels(budget):
+            by_values = self._index.setdefault(ref.namespace, {}).setdefault(tuple(labels), {})
+            by_values.setdefault(tuple(labels.values()), set()).add(ref)
+
+    def _remove(self, ref: Ref, budget: PodDisruptionBudget) -> None:
+        by_keys = self._index.get(ref.namespace, {})
+        for labels in required_labels(budget):
+            keys, values = tuple(labels), tuple(labels.values())
+            if values in by_keys.get(keys, ()):
+                by_keys[keys][values].discard(ref)
+                if not by_keys[keys][values]:
+                    del by_keys[keys][values]
+                if not by_keys[keys]:
+                    del by_keys[keys]
+        if not by_keys:
+            self._index.pop(ref.namespace, None)
+
+
+def required_labels(budget: PodDisruptionBudget) -> list[Labels]:
+    """Each pod that the budget selects has all the labels of one of these."""
+    selector = budget.spec.selector
+    if selector is None:
+        return []
+    if not (selector.match_labels or selector.match_expressions):
+        return [] if budget.api_version == "policy/v1beta1" else [{}]  # an empty selector changed its meaning in v1
+    fixed = dict(sorted(selector.match_labels.items()))
+    choice = next((each for each in selector.match_expressions if each.operator == "In"), None)
+    return [fixed | {choice.key: value} for value in choice.values] if choice else [fixed]

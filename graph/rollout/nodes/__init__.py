@@ -1,0 +1,57 @@
+"""Nodes in an update. Here: whether something has a node in hand, so that its going down is expected."""
+
+from datetime import datetime, timedelta
+
+from graph.rollout.nodes.pools import pool_of as pool_of
+from models.objects.cluster import Node
+from models.refs import Ref
+from models.state.store import ObjectStore
+
+# Autoscalers drain without a cordon, and clouds announce that they take a spot machine back.
+_LEAVING = (
+    "ToBeDeletedByClusterAutoscaler",
+    "karpenter.sh/disrupt",
+    "cloud.google.com/impending-node-termination",
+    "aws-node-termination-handler/",
+)
+_REGISTERING = timedelta(seconds=5)
+_SCALE_UP = ("TriggeredScaleUp", "Nominated")  # the Events of the cluster autoscaler and of Karpenter
+
+
+def has_new_config(node: Node) -> bool:
+    """The machine-config operator has told it to take another configuration or OS image."""
+    notes = node.metadata.annotations
+    differs = (notes.current_config, notes.current_image) != (notes.desired_config, notes.desired_image)
+    return bool(notes.current_config) and differs
+
+
+def is_updating(node: Node) -> bool:
+    """The machine-config operator has it in hand, or someone has cordoned it."""
+    return node.spec.unschedulable or has_new_config(node)
+
+
+def is_leaving(node: Node) -> bool:
+    return bool(node.metadata.deletion_timestamp) or any(taint.key.startswith(_LEAVING) for taint in node.spec.taints)
+
+
+def is_joining(node: Node) -> bool:
+    """It has registered, and has not yet been ready or had a network."""
+    born = node.metadata.creation_timestamp
+    starting = (node.condition("Ready", "False"), node.condition("NetworkUnavailable", "True"))
+    times = [each.last_transition_time for each in starting if each and each.last_transition_time]
+    return bool(born and times and min(times) <= born + _REGISTERING)
+
+
+def is_in_transit(node: Node) -> bool:
+    """It is being updated, added or taken away."""
+    return is_updating(node) or is_joining(node) or is_leaving(node)
+
+
+def cordoned_at(node: Node) -> datetime | None:
+    return next((each.time_added for each in node.spec.taints if each.key.endswith("/unschedulable")), None)
+
+
+def awaits_new_node(store: ObjectStore, pod: Ref) -> bool:
+    """An autoscaler's last word on the pod is that it brings a node for it."""
+    said = [each for each in store.events.about(pod).values() if each.reason in (*_SCALE_UP, "NotTriggerScaleUp")]
+    return bool(said) and max(said, key=lambda each: each.last).reason in _SCALE_UP

@@ -1,0 +1,58 @@
+"""The nodes of an update: a tally for each pool, and a lane for each node that matters."""
+
+from datetime import datetime, timedelta
+from itertools import groupby
+
+from models.report import NodeUpdate, Report
+from models.words import counted, spell_duration
+from streamer.views import nodes
+from streamer.views.text.sheet import Sheet, Span
+
+_MOST_ROWS = 12
+_SHORTEST = timedelta(seconds=5)
+_NARROWEST = 16
+
+
+def write_nodes(sheet: Sheet, report: Report, unfolded: bool) -> None:
+    if not report.node_updates:
+        return
+    sheet.line()
+    for number, (pool, tally) in enumerate(nodes.pool_tallies(report)):
+        sheet.paragraph(("      " if number else "Nodes ", "bold"), f"{pool}: {tally}" if pool else tally)
+    shown = list(report.node_updates) if unfolded else _notable(report)
+    shown.sort(key=lambda each: (each.pool or "", each.since, each.node))
+    _write_rows(sheet, shown, report.span.until)
+    if rest := len(report.node_updates) - len(shown):
+        sheet.line((f"  … and {counted(rest, 'more node')}. --all lists them.", "dim"))
+
+
+def _notable(report: Report) -> list[NodeUpdate]:
+    """The busy ones, and then the slowest of those that are done."""
+    done = [each for each in report.node_updates if each.until]
+    done.sort(key=lambda each: each.since - (each.until or each.since))
+    return [*nodes.busy(report), *done][:_MOST_ROWS]
+
+
+def _write_rows(sheet: Sheet, shown: list[NodeUpdate], now: datetime | None) -> None:
+    states = [nodes.standing(each, now) for each in shown]
+    names = max(len(nodes.name(each)) for each in shown)
+    start = min(each.since for each in shown)
+    end = max(each.until or now or start for each in shown)
+    width = sheet.width - names - max(map(len, states)) - 6
+    timed = all(step.at for each in shown for step in each.steps)
+    width = width if timed and width >= _NARROWEST and end - start >= _SHORTEST else 0
+    drawn: set[tuple[str, str]] = set()
+    details = [nodes.detail(each) for each in shown]
+    for number, (each, state) in enumerate(zip(shown, states, strict=True)):
+        cells = list(nodes.lane(each, start, end, width))
+        drawn.update(cells)
+        runs: list[Span] = [(glyph * len(list(run)), style) for (glyph, style), run in groupby(cells)]
+        style = "" if each.until else nodes.CELLS[nodes.step(each)][1]
+        sheet.line(f"  {nodes.name(each):{names}}  ", *runs, "  " * bool(runs), (state, style))
+        if details[number] and details[number] not in details[:number]:
+            alike = details.count(details[number]) - 1
+            sheet.paragraph("    ", details[number] + (f" (and {alike} more below)" if alike else ""), "dim")
+    if drawn:
+        legend = [(cell, (f" {state}  ", "dim")) for state, cell in reversed(nodes.CELLS.items()) if cell in drawn]
+        period = f"from {sheet.clock(start)}, over {spell_duration(end - start)}"
+        sheet.line("  ", *(span for pair in legend for span in pair), (period, "dim"))
