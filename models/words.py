@@ -14,7 +14,7 @@ _UNITS = {"d": 86400.0, "h": 3600.0, "m": 60.0, "min": 60.0, "s": 1.0, "ms": 0.0
 _AMOUNT = r"(\d{1,9}(?:\.\d+)?)\s*(min|ms|[dhms])\s*"
 # Words that a library adds to every error, and that say nothing of this one.
 _BOILERPLATE = re.compile(
-    r"^(?:\w+(?:Degraded|Available|Progressing|Upgradeable): )+|rpc error: code = \w+ desc = "
+    r"^(?:\w*(?:Degraded|Available|Progressing|Upgradeable): )+|rpc error: code = \w+ desc = "
     r'| \(pod: "[^"]*", container: [^)]*\)|Internal error occurred: |(?<=: )Error: |^Error: |, retrying'
     r'|, <nil>: Invalid value: "?null"?: some validation rules were not checked[^\]]*'
 )
@@ -24,6 +24,8 @@ _WRAPPER = re.compile(
     r"|(?:client rate limiter Wait returned an error: )?context deadline exceeded, )\[?",
     re.I,
 )
+# An OpenShift operator gives each controller's error a line, which starts with its name even where the break is lost.
+_LINE_BREAK = re.compile(r"[\r\n]+|(?<!:) (?=[A-Z]\w{1,80}(?:Degraded|Available|Progressing): )")
 _CLAUSE_END = re.compile(r"(?<=[:,;.]) ")
 _LONGEST_READ = 8000
 
@@ -69,7 +71,9 @@ def in_full(message: str) -> str:
 
 def gist(message: str, length: int = 300) -> str:
     """The deciding clause of a cluster's message, for a summary. Its end, where the cause stands, is not cut."""
-    lines = [_BOILERPLATE.sub("", line) for each in message.splitlines() if (line := excerpt(each, _LONGEST_READ))]
+    lines = [
+        _BOILERPLATE.sub("", line) for each in _LINE_BREAK.split(message) if (line := excerpt(each, _LONGEST_READ))
+    ]
     if len(whole := "; ".join(dict.fromkeys(lines)).replace(":; ", ": ")) <= length:
         return whole
     # A line is an error of its own, unless it only introduces the next.

@@ -16,8 +16,11 @@ from graph.reporting.resources import not_ready, resources
 from graph.reporting.whole_graph import whole_graph
 from graph.rollout import progress
 from graph.rollout.critical_path import critical_path
+from graph.rollout.disruptions import disruptions, downtime
 from graph.rollout.operators import tracker
-from graph.rollout.stages import stages, with_turns
+from graph.rollout.operators.conditions import EVENT_REASON
+from graph.rollout.stages import stages, with_turns, without_false_times
+from graph.rollout.time_left import time_left
 from graph.rules import rule_classes
 from models import facts
 from models.facts import DELETED, LISTED, Fact, Seen, SourceType
@@ -37,7 +40,10 @@ _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 class Engine:
-    def __init__(self, settings: Settings | None = None, release: ReleaseOrder | None = None) -> None:
+    def __init__(
+        self, settings: Settings | None = None, release: ReleaseOrder | None = None, baseline: Report | None = None
+    ) -> None:
+        self._baseline = baseline  # an earlier update, by which to estimate the time left
         self.state = ClusterState(settings or Settings(), release)
         self.store = self.state.store
         self._reorder = Reorder()
@@ -87,7 +93,7 @@ class Engine:
     def report(self) -> Report:
         state = self.state
         findings = self._findings.findings()
-        operators = with_turns(state.operators.summary(), state.release)
+        operators = with_turns(without_false_times(state.operators.summary(), state.update), state.release)
         # The logs inside a must-gather do not make it a stream.
         changes_began = None if SourceType.SNAPSHOT in self._opened else self._opened.get(SourceType.CHANGES)
         cluster = progress.cluster(state, self._opened.get(SourceType.STREAM, changes_began), operators, findings)
@@ -96,7 +102,8 @@ class Engine:
             notice = f"The release given is {state.release.version}, but the cluster's target is {state.update.target}."
             coverage = replace(coverage, notices=(*coverage.notices, notice))
         node_updates, staged = state.node_updates.summary(), stages(operators, state.release)
-        return Report(
+        disrupted = disruptions(state, operators)
+        report = Report(
             cluster=cluster,
             pools=progress.pools(state),
             span=Span(self._began, self._began and state.now),
@@ -108,7 +115,11 @@ class Engine:
             resources=resources(state),
             not_ready=not_ready(state, findings, self._findings.concerns),
             critical_path=critical_path(cluster, operators, node_updates, staged, state.now),
+            disruptions=disrupted,
+            downtime=downtime(disrupted, state.now),
         )
+        remaining = time_left(report, state.update.earlier, self._baseline)
+        return replace(report, cluster=replace(cluster, remaining=remaining))
 
     def graph(self) -> Graph:
         return whole_graph(self.state, self._findings.findings())
@@ -145,6 +156,8 @@ class Engine:
             return
         if fact.ref not in self.store.events and fact.how is not DELETED:
             self.store.coverage.count_object("Event")
+        if fact.how is LISTED and fact.object.reason == EVENT_REASON:
+            self.state.operators.note_listed_event(fact.object)
         if event := self.store.events.note(fact, fact.object):
             witnessed = event.first == fact.at and fact.how is not LISTED
             self.state.shortages.note_event(event, witnessed)

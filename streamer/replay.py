@@ -12,6 +12,7 @@ from graph.release.cvo_order import ReleaseOrder
 from graph.reporting.namespaces import in_namespaces
 from models.errors import InputError
 from models.facts import Fact
+from models.report import Report
 from streamer.config import load_settings
 from streamer.engine import Engine
 from streamer.moments import parse_moment
@@ -26,13 +27,20 @@ if TYPE_CHECKING:
 Player = Callable[[Engine, Iterable[Fact]], object]
 
 
-def new_engine(config: Path | None, release: Path | None) -> Engine:
-    settings = load_settings(config)
+def new_engine(config: Path | None, release: Path | None, baseline: str | None = None) -> Engine:
+    settings, earlier = load_settings(config), _complete_update(baseline) if baseline else None
     if release is None:
-        return Engine(settings)
+        return Engine(settings, None, earlier)
     from streamer.sources.manifests.release import load_release
 
-    return Engine(settings, ReleaseOrder(load_release(release)))
+    return Engine(settings, ReleaseOrder(load_release(release)), earlier)
+
+
+def _complete_update(evidence: str) -> Report:
+    report = Replay([evidence]).run().report
+    if report.cluster.mode != "update" or not (report.cluster.started and report.cluster.completed):
+        raise InputError(f"--baseline needs an OpenShift update that completed, and {evidence} shows none")
+    return report
 
 
 @dataclass(frozen=True)
@@ -50,6 +58,7 @@ class Replay:
     year: int | None = None
     logs: bool = False
     progress: Callable[[int, int | None], None] | None = None
+    baseline: str | None = None
 
     def run(self, play: Player = Engine.feed_all) -> Result:
         engine = self.engine(play)
@@ -58,7 +67,7 @@ class Replay:
 
     def engine(self, play: Player = Engine.feed_all) -> Engine:
         """An engine that has been through all of the evidence."""
-        engine = new_engine(self.config, self.release)
+        engine = new_engine(self.config, self.release, self.baseline)
         start, records = self._records(ReadOptions(self.year, self.logs, False, self.progress, self._now))
         since, until, now = (parse_moment(text, start) if text else None for text in (self.since, self.until, self.now))
         if until and until < start:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from models.refs import Ref
@@ -43,6 +43,9 @@ class Claim:
     check: Sequence[str] = ()
     remedy: str = ""
     race: Race | None = None
+    recurrence: tuple[int, timedelta] | None = (
+        None  # if it lasts but shows only now and then: how often, how long in all
+    )
     fallback: bool = False  # it is left out where another finding reports or harms its subject
     # These place the fault in a cause chain.
     harmless: bool = False  # it explains no other finding: a near miss, or a mere symptom

@@ -70,7 +70,7 @@ class Fault:
             kinds = {each.kind.partition(".")[0] for each in others}
             more = counted(len(others), f"more {kinds.pop() if len(kinds) == 1 else 'object'}")
             summary = f"{summary.rstrip('.')}. The same goes for {more}: {listing(each.name for each in others)}."
-        down = lead.time_down(state) if lead.times > 1 else None
+        times, down = claim.recurrence or (lead.times, lead.time_down(state) if lead.times > 1 else None)
         return Finding(
             id=self.id,
             rule=lead.rule,
@@ -93,7 +93,7 @@ class Fault:
             trigger=self.trigger,
             victims=1 + len(others),
             ended=None if self._open else "removed" if all(each.removed for each in members) else "healed",
-            times=lead.times,
+            times=times,
             seconds_down=None if down is None else round(down.total_seconds()),
         )
 

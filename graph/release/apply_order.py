@@ -13,7 +13,6 @@ from models.release import Manifest
 from models.report import GraphEdge, GraphNode
 
 STAGE = "Stage"  # the kind of the nodes that stand for the start of a step
-RELEASE_ORDER = "release order"  # how the reason of each of its edges begins
 
 
 class Lane(NamedTuple):
@@ -121,9 +120,9 @@ class ApplyOrder:
         for number, step in enumerate(self.steps):
             for lane in step.lanes:
                 chain = [str(each.ref) for each in lane.manifests if self._manifests[each.ref] is each]
-                why = f"{RELEASE_ORDER}: {step.name}" + (f", {lane.component}" if lane.component else "")
+                why = f"release order: {step.name}" + (f", {lane.component}" if lane.component else "")
                 for first, then in pairwise([stages[number], *chain, *stages[number + 1 : number + 2]]):
-                    yield GraphEdge(first=first, then=then, why=why)
+                    yield GraphEdge(first=first, then=then, why=why, release_order=True)
 
     def _stage_ids(self) -> list[str]:
         parts: Counter[str] = Counter()

@@ -24,6 +24,8 @@ def in_namespaces(report: Report, namespaces: Collection[str]) -> Report:
         report,
         findings=tuple(finding for finding in report.findings if finding.id in wanted),
         operators=tuple(operator for operator in report.operators if inside(operator.object)),
+        disruptions=tuple(each for each in report.disruptions if inside(each.object)),
+        downtime=tuple(each for each in report.downtime if inside(each.object)),
         resources=tuple(each for each in report.resources if inside(each.object)),
         not_ready=tuple(each for each in report.not_ready if inside(each.object)),
     )

@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 from graph.cluster_state import ClusterState
 from graph.explain import explain, in_trouble
+from graph.queries.writes import as_trigger
 from graph.reporting.lookup import find_object
 from graph.reporting.resources import resource
 from graph.reporting.steps import status_step
 from graph.triggers.revisions import last_revision
-from graph.triggers.wording import as_trigger
 from models.answer import Answer, Step
 from models.machines import Phase
 from models.refs import CLUSTER_VERSION, Ref, ref_named

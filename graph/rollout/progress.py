@@ -5,21 +5,23 @@ from datetime import datetime
 from typing import Literal
 
 from graph.cluster_state import ClusterState
-from graph.queries.messages import named_operators
+from graph.rollout.operators.cluster_operators import awaited_by_cvo
 from graph.rollout.operators.state import ACTIVE
+from graph.rollout.run_levels import ALWAYS_INSTALLED
 from models.machines import Health, Phase
 from models.objects.openshift import ClusterVersion, MachineConfigPool
 from models.refs import CLUSTER_VERSION, Ref
 from models.report import Cluster, Finding, Operator, Outcome, Pool, Severity
 from models.words import in_full
 
+_RECOUNT = 25  # points; the CVO's percentage is this far behind the operators only while it starts a pass again
+
 
 def waiting_on(state: ClusterState) -> list[Ref]:
     """The ClusterOperators whose turn it is and that are not at the target, or are there but hold the update."""
     if not state.update.under_way:
         return []
-    said = (state.version_condition(type) for type in ("Progressing", "Failing"))
-    named = {ref for each in said if each and each.status != "False" for ref in named_operators(each.message)}
+    named = set(awaited_by_cvo(state.store))
     tracks = state.operators.states
     active = {ref for ref, track in tracks.items() if ref.kind == "ClusterOperator" and track.phase in ACTIVE}
     done = {ref for ref in named & tracks.keys() if tracks[ref].phase is Phase.CURRENT}
@@ -29,7 +31,13 @@ def waiting_on(state: ClusterState) -> list[Ref]:
 
 def pools(state: ClusterState) -> tuple[Pool, ...]:
     return tuple(
-        Pool(ref.name, pool.status.machine_count, pool.status.updated_machine_count, pool.spec.paused)
+        Pool(
+            ref.name,
+            pool.status.machine_count,
+            pool.status.updated_machine_count,
+            pool.spec.paused,
+            pool.max_unavailable,
+        )
         for ref, pool in sorted(state.store.all("MachineConfigPool", MachineConfigPool), key=lambda pair: pair[0])
     )
 
@@ -49,6 +57,7 @@ def cluster(
     else:
         waiting = [each.object for each in operators if each.phase in ACTIVE]
     is_failing = failing is not None and failing.status == "True"
+    unseen = _unseen(state)
     return Cluster(
         mode=mode,
         state=_state(state, is_failing, bool(waiting), bool(operators), findings),
@@ -60,7 +69,32 @@ def cluster(
         started=None if mode == "steady" else update.started,
         completed=None if mode == "steady" else update.completed,
         message=in_full(speaking.message) if speaking else "",
+        percent=_percent(state, operators, len(unseen)) if mode in ("install", "update") else None,
+        update_type=update.type if mode == "update" else None,
+        from_partial=mode == "update" and update.from_partial,
+        requested=update.requested or None,
+        unseen=unseen,
     )
+
+
+def _unseen(state: ClusterState) -> tuple[str, ...]:
+    """A list of changes, such as CI's, shows no operator before its turn."""
+    coverage = state.store.coverage
+    if not state.update.under_way or "ClusterOperator" not in coverage.told or coverage.complete("ClusterOperator", ""):
+        return ()
+    usual = [Ref("ClusterOperator", "", name) for name in ALWAYS_INSTALLED]
+    expected = state.release.operators if state.release else usual
+    return tuple(str(ref) for ref in expected if ref not in state.operators.states)
+
+
+def _percent(state: ClusterState, operators: Sequence[Operator], unseen: int) -> int | None:
+    """The CVO's own figure. Where it gives none, or has started to count again, the share of operators updated."""
+    update = state.update
+    if not update.under_way:
+        return 100 if update.completed else None
+    phases = [each.phase for each in operators if each.kind == "ClusterOperator" and each.phase is not Phase.REMOVED]
+    share = min(99, round(100 * phases.count(Phase.CURRENT) / (len(phases) + unseen))) if phases else None
+    return share if update.percent is None or (share or 0) > update.percent + _RECOUNT else update.percent
 
 
 def _state(

@@ -9,13 +9,18 @@ from msgspec.structs import replace
 
 from graph.release.cvo_order import ReleaseOrder
 from graph.rollout.operators.state import ACTIVE
+from graph.rollout.run_levels import LEVEL_OF
 from models.machines import Health, Phase
-from models.refs import Ref
+from models.refs import NODE_OPERATOR, Ref
 from models.report import Operator, Stage
+from models.state.update import Update
 from models.words import listing
 
 NOT_STARTED = "not started"
 NOT_IN_RELEASE = "not in the release"
+NO_ROLLOUT = "no rollout seen"
+LEVEL_UNKNOWN = "run level unknown"
+UNORDERED = (NOT_STARTED, NOT_IN_RELEASE, NO_ROLLOUT, LEVEL_UNKNOWN)
 _SHORTEST_STAGE = timedelta(minutes=3)
 _CLOSELY = timedelta(minutes=2)
 
@@ -23,6 +28,8 @@ _CLOSELY = timedelta(minutes=2)
 def stages(operators: Sequence[Operator], order: ReleaseOrder | None) -> tuple[Stage, ...]:
     """Where there are ClusterOperators, only they have stages: nothing orders the other operators among them."""
     platform = [each for each in operators if each.kind == "ClusterOperator"]
+    if order is None and _only_timestamps(platform):
+        return _assumed(platform)
     if order is None or (operators and not platform):
         return _inferred(platform or operators)
     observed = dict.fromkeys(each.object for each in platform)
@@ -41,6 +48,40 @@ def stages(operators: Sequence[Operator], order: ReleaseOrder | None) -> tuple[S
     if strangers := tuple(each.object for each in platform if _ref(each) not in order.operators):
         found.append(Stage(NOT_IN_RELEASE, strangers, inferred=False))
     return tuple(found)
+
+
+def _only_timestamps(platform: Sequence[Operator]) -> bool:
+    """They are OpenShift's own operators, and nobody saw them update. Their timestamps do not give the order: a
+    condition holds only its last change, and the node reboots change most of them."""
+    known = sum(each.name in LEVEL_OF for each in platform)
+    inferred = {step.inferred for each in platform for step in each.transitions if step.machine == "phase"}
+    return inferred == {True} and known > len(platform) / 2
+
+
+def _assumed(platform: Sequence[Operator]) -> tuple[Stage, ...]:
+    by_level: dict[int, list[str]] = {}
+    for each in platform:
+        by_level.setdefault(LEVEL_OF.get(each.name, 0), []).append(each.object)
+    strangers = by_level.pop(0, None)
+    found = [Stage(f"level {level}", tuple(names), True, assumed=True) for level, names in sorted(by_level.items())]
+    return (*found, Stage(LEVEL_UNKNOWN, tuple(strangers), inferred=True)) if strangers else tuple(found)
+
+
+def without_false_times(operators: Sequence[Operator], update: Update) -> Sequence[Operator]:
+    """Put a snapshot's operators in the order of their run levels, and drop the times that cannot be an operator's
+    own: the update's start or end, which stand in for a missing time, and any after the node reboots began."""
+    platform = [each for each in operators if each.kind == "ClusterOperator"]
+    if not (update.is_update and _only_timestamps(platform)):
+        return operators
+    reboots = next((each.started for each in platform if each.object == str(NODE_OPERATOR)), None)
+
+    def checked(each: Operator) -> Operator:
+        late = each.finished and reboots and each.finished > reboots and each.object != str(NODE_OPERATOR)
+        borrowed = each.started == each.finished and each.finished in (update.started, update.completed)
+        return replace(each, started=None, finished=None) if late or borrowed else each
+
+    platform.sort(key=lambda each: LEVEL_OF.get(each.name, 100))
+    return [*map(checked, platform), *(each for each in operators if each.kind != "ClusterOperator")]
 
 
 def with_turns(operators: Sequence[Operator], order: ReleaseOrder | None) -> tuple[Operator, ...]:
@@ -122,5 +163,5 @@ def _inferred(operators: Sequence[Operator]) -> tuple[Stage, ...]:
     if waiting := tuple(each.object for each in untimed if each.phase in (Phase.WAITING, Phase.DECLARED)):
         found.append(Stage(NOT_STARTED, waiting, inferred=True))
     if rest := tuple(each.object for each in untimed if each.object not in waiting):
-        found.append(Stage("no rollout seen", rest, inferred=True))
+        found.append(Stage(NO_ROLLOUT, rest, inferred=True))
     return tuple(found)

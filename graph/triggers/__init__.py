@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from graph.cluster_state import ClusterState
 from graph.engine.claims import Claim
 from graph.explain import explain
+from graph.queries.writes import as_trigger, deed
 from graph.triggers.revisions import last_revision
-from graph.triggers.wording import as_trigger, deed
 from models.facts import CHANGED
 from models.kinds import WORKLOAD_KINDS
 from models.refs import Ref

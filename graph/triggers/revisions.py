@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from graph.queries.workloads import pods_of
-from graph.triggers.wording import UNSEEN_FIELD, changed
+from graph.queries.writes import UNSEEN_FIELD, changed
 from models.objects.workloads import ReplicaSet
 from models.refs import Ref
 from models.report import FieldChange, Trigger

@@ -1,5 +1,7 @@
 """OpenShift's kinds."""
 
+from msgspec.structs import replace
+
 from models.kinds.profile import Field, Kind
 from models.objects import openshift
 from models.objects.meta import Object
@@ -11,9 +13,11 @@ _CONFIG = "config.openshift.io"
 
 def _of_operator(operator: Object) -> ObjectHealth:
     """Its Progressing means work under way, and its other conditions, such as Upgradeable, are no part of health."""
-    for type, value in (("Failing", "True"), ("Available", "False"), ("Degraded", "True")):
-        if bad := operator.condition(type, value):
-            return by_condition(FAILED, bad)
+    worst_first = (("Failing", "True"), ("Available", "False"), ("Degraded", "True"))
+    if bad := [each for type, value in worst_first if (each := operator.condition(type, value))]:
+        since = min(filter(None, (each.last_transition_time for each in bad)), default=None)
+        message = "\n".join(dict.fromkeys(each.message for each in bad if each.message))
+        return replace(by_condition(FAILED, bad[0]), since=since, message=message)
     if busy := operator.condition("Progressing", "True"):
         return by_condition(PROGRESSING, busy)
     available = operator.condition("Available", "True")

@@ -19,6 +19,7 @@ class GraphEdge(Struct, frozen=True, kw_only=True):
     why: str
     blocking: bool = True  # ownership does not block
     inferred: bool = False
+    release_order: bool = False  # only the order of a release's manifests joins them
     since: datetime | None = None
     until: datetime | None = None
     findings: tuple[str, ...] = ()  # the ids of the findings whose race this is

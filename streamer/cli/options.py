@@ -54,6 +54,10 @@ Release = Annotated[
     Path | None,
     Option("--release", metavar="DIR|ARCHIVE", help="The target release, from `oc adm release extract`."),
 ]
+Baseline = Annotated[
+    str | None,
+    Option("--baseline", metavar="INPUT", help="Estimate the time left from this earlier, complete update."),
+]
 
 Since = Annotated[str | None, Option("--since", metavar="TIME", help="Leave out what was over by then.")]
 Until = Annotated[

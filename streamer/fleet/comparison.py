@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import combinations
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -26,6 +26,7 @@ class OperatorChange(Struct, frozen=True):
     a: Showing | None
     b: Showing | None
     difference: float | None  # seconds longer in B; None where the evidence does not say which took longer
+    unfinished_in: Literal["A", "B", "both"] | None = None  # the runs that ended while they were waiting on it
 
 
 class OrderChange(Struct, frozen=True):
@@ -58,9 +59,9 @@ def compare(name_a: str, a: Report, name_b: str, b: Report) -> Comparison:
     in_a, in_b = ([each for each in report.findings if each.severity is not Severity.INFO] for report in (a, b))
     # A warning that has become an error is news too.
     worst_in_a = {signature(each): each.severity.rank for each in sorted(in_a, key=lambda each: each.severity.rank)}
-    new = tuple(each for each in in_b if each.severity.rank > worst_in_a.get(signature(each), -1))
+    new = _without_repeats(in_b, [each for each in in_b if each.severity.rank <= worst_in_a.get(signature(each), -1)])
     still_there = {signature(each) for each in in_b}
-    gone = tuple(each for each in in_a if signature(each) not in still_there)
+    gone = _without_repeats(in_a, [each for each in in_a if signature(each) in still_there])
     return Comparison(
         a=run_of(name_a, a),
         b=run_of(name_b, b),
@@ -73,14 +74,29 @@ def compare(name_a: str, a: Report, name_b: str, b: Report) -> Comparison:
     )
 
 
+def _without_repeats(findings: list[Finding], common: list[Finding]) -> tuple[Finding, ...]:
+    """Those that the other run lacks. A symptom that only says again that the same object fails is no other fault."""
+    subjects = {each.id: each.subject for each in common}
+    rest = (each for each in findings if each.id not in subjects)
+    return tuple(each for each in rest if each.subject not in map(subjects.get, each.caused_by))
+
+
 def _operator_changes(a: Report, b: Report) -> Iterator[OperatorChange]:
     in_a, in_b = (
         {operator_name(each): Showing(each.phase, rollout_length(each, report)) for each in report.operators}
         for report in (a, b)
     )
+    held_a, held_b = (
+        {operator_name(each) for each in report.operators if each.object in report.cluster.waiting_on}
+        for report in (a, b)
+    )
     for name in in_a | in_b:
         one, other = in_a.get(name), in_b.get(name)
-        yield OperatorChange(name, one, other, _difference(one.length, other.length) if one and other else None)
+        difference = _difference(one.length, other.length) if one and other else None
+        if name in held_b:
+            yield OperatorChange(name, one, other, difference, "both" if name in held_a else "B")
+        else:
+            yield OperatorChange(name, one, other, difference, "A" if name in held_a else None)
 
 
 def _difference(a: Length | None, b: Length | None) -> float | None:
@@ -90,8 +106,13 @@ def _difference(a: Length | None, b: Length | None) -> float | None:
     return None
 
 
-def _by_size(change: OperatorChange) -> tuple[bool, float]:
-    return change.difference is None, -abs(change.difference or 0)
+def _by_size(change: OperatorChange) -> tuple[bool, bool, bool, float]:
+    return (
+        not change.unfinished_in,
+        change.unfinished_in == "A",
+        change.difference is None,
+        -abs(change.difference or 0),
+    )
 
 
 def _order_changes(a: Report, b: Report) -> Iterator[OrderChange]:

@@ -1,6 +1,6 @@
 """An operator's history as a row of cells. Each cell's glyph says all that its colour does."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from models.machines import Health, Phase
@@ -21,6 +21,13 @@ CELLS: dict[Phase | Health, Cell] = {
 }
 _ARRIVAL = ("▌", "cyan")  # it went straight from waiting to current
 _BUSY = {Phase.UPDATING, Phase.DEPLOYING}
+
+
+def overlaid(bars: Iterable[Iterable[Cell]]) -> list[Cell]:
+    """One bar for several operators: each cell is the most notable of theirs."""
+    order = list(CELLS.values())
+    order.insert(order.index(CELLS[Phase.DECLARED]), _ARRIVAL)
+    return [min(cells, key=order.index) for cells in zip(*bars, strict=True)]
 
 
 def bar(operator: Operator, start: datetime, end: datetime, width: int) -> Iterator[Cell]:

@@ -1,13 +1,20 @@
 """The report in a few words, and its findings as chains, for the outputs that are read away from the terminal."""
 
-from datetime import UTC, datetime
+from collections import Counter
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from math import ceil
 from typing import NamedTuple
 
-from models.machines import Phase
-from models.report import Certainty, Finding, Operator, Outcome, Report, Severity
+from models.kinds import WORKLOAD_KINDS
+from models.machines import Health, Phase
+from models.report import Certainty, Cluster, FieldChange, Finding, Operator, Outcome, Remaining, Report, Severity
 from models.words import counted, listing, spell_duration
+from streamer.views import trouble
 
 _OUTCOMES = {Outcome.HEALED: "healed", Outcome.WAITING: "may still heal", Outcome.WILL_NOT_HEAL: "will not heal"}
+_BUSY = (Phase.DEPLOYING, Phase.UPDATING)
+_UNHEALTHY = (Health.UNAVAILABLE, Health.DEGRADED)
 
 
 class Symptom(NamedTuple):
@@ -68,18 +75,13 @@ def headline(report: Report) -> str:
     if is_forecast(report):
         source = "" if cluster.from_version == cluster.to_version else source
         return tally(report) + (f" for the update{source} to {cluster.to_version}" if cluster.to_version else "")
-    if cluster.mode == "update":
-        subject = f"The update{source}" + (f" to {cluster.to_version}" if cluster.to_version else "")
-    elif cluster.mode == "install":
-        subject = "The install" + (f" of {cluster.to_version}" if cluster.to_version else "")
-    else:
-        subject = "The cluster" + (f" at {cluster.to_version}" if cluster.to_version else "")
-        states = {"stalled": "has a fault", "progressing": "is rolling out changes", "complete": "has settled"}
-        if cluster.state == "stalled" and (found := chains(report)) and not any(each.symptoms for each in found):
-            return f"{subject} has {tally(report)}"
-        if cluster.state in states:
-            return f"{subject} {states[cluster.state]}"
-        return "The evidence shows " * bool(chains(report)) + tally(report)
+    if cluster.requested and (cluster.completed or cluster.mode == "steady"):
+        blocked = any(each.root.rule == "update-blocked" and not each.root.until for each in chains(report))
+        state = "is blocked" if blocked else "is requested, and has not started"
+        return f"The update from {cluster.to_version} to {cluster.requested} {state}"
+    if cluster.mode not in ("install", "update"):
+        return _steady_headline(report)
+    subject = _subject(cluster)
     if cluster.state == "complete":
         took = cluster.started and cluster.completed and cluster.completed - cluster.started
         return f"{subject} completed" + (f" in {spell_duration(took)}" if took else "")
@@ -89,13 +91,37 @@ def headline(report: Report) -> str:
     return f"{subject} {states[cluster.state]}"
 
 
+def _subject(cluster: Cluster) -> str:
+    if cluster.mode == "install":
+        return "The install" + (f" of {cluster.to_version}" if cluster.to_version else "")
+    if cluster.update_type == "multi-arch":
+        return f"The move of {cluster.to_version} to multi-arch"
+    source = f" from {cluster.from_version}" if cluster.from_version else ""
+    source += " (which never completed)" if source and cluster.from_partial else ""
+    what = "rollback" if cluster.update_type == "rollback" else "update"
+    return f"The {what}{source}" + (f" to {cluster.to_version}" if cluster.to_version else "")
+
+
+def _steady_headline(report: Report) -> str:
+    cluster, found = report.cluster, chains(report)
+    subject = "The cluster" + (f" at {cluster.to_version}" if cluster.to_version else "")
+    if cluster.state == "unknown":
+        return "The evidence shows " * bool(found) + tally(report)
+    if cluster.state == "stalled" or any(each.root.outcome is not Outcome.HEALED for each in found):
+        alone = found and not any(each.symptoms for each in found)
+        return f"{subject} has {tally(report) if alone else 'a fault'}"
+    if cluster.state == "progressing" or any(each.phase in _BUSY for each in report.operators):
+        return f"{subject} is rolling out changes"
+    return f"{subject} {'has not settled' if report.not_ready else 'has settled'}"
+
+
 def tally(report: Report) -> str:
     found = chains(report)
     verb = "predicted" if is_forecast(report) else "found"
     if not found:
         # Every install is Failing for a while.
         early = report.cluster.mode == "install" and report.cluster.failing and not report.cluster.completed
-        return "It is too early to call that a fault" if early else f"No faults {verb}"
+        return "It is too early to call that a fault" if early else _unexplained(report) or f"No faults {verb}"
     symptoms = sum(len(chain.symptoms) for chain in found)
     words = f"{counted(len(found), 'root cause')} and {counted(symptoms, 'symptom')}"
     words = words if symptoms else counted(len(found), "fault")
@@ -104,8 +130,28 @@ def tally(report: Report) -> str:
     members = [each for chain in found for each in (chain.root, *(symptom.finding for symptom in chain.symptoms))]
     if all(each.outcome is Outcome.HEALED for each in members):
         how = " or ".join(sorted({each.ended or "healed" for each in members}))
-        return f"{words}, {'all ' if len(members) > 1 else ''}{how}"
+        rest = f", and {left}" if (left := _in_trouble(report)) else ""
+        return f"{words}, {'all ' if len(members) > 1 else ''}{how}{rest}"
     return words
+
+
+def _unexplained(report: Report) -> str:
+    return f"No cause found yet, but {left}" if (left := _in_trouble(report)) else ""
+
+
+def _in_trouble(report: Report) -> str:
+    failed = trouble.failed(report)
+    worst = failed or trouble.overdue(report)
+    if not worst:
+        return ""
+    if len(worst) > 1:
+        return f"{len(worst):,} objects are {'failed or failing' if failed else 'overdue'}"
+    state = "is overdue" if not failed else "has failed" if worst[0].object.startswith("Job/") else "is failing"
+    return f"{worst[0].object} {state}"
+
+
+def is_all_clear(report: Report) -> bool:
+    return not (chains(report) or _in_trouble(report) or report.cluster.failing)
 
 
 def verdict(report: Report) -> list[str]:
@@ -120,18 +166,48 @@ def counting(report: Report) -> list[Operator]:
     return [each for each in present if each.kind == "ClusterOperator"] or present
 
 
+def noun(operators: Sequence[Operator]) -> str:
+    """On plain Kubernetes, what rolls out is workloads."""
+    workloads = sum(each.kind in WORKLOAD_KINDS for each in operators)
+    return "workload" if workloads > len(operators) / 2 else "operator"
+
+
+def done_of(report: Report) -> tuple[int, int]:
+    """An operator that has the new version is not done while the update waits on it, nor is a Job that failed."""
+    present, awaited = counting(report), set(report.cluster.waiting_on)
+    done = sum(each.phase is Phase.CURRENT and each.object not in awaited and not has_failed(each) for each in present)
+    return done, len(present) + len(report.cluster.unseen)
+
+
+def has_failed(operator: Operator) -> bool:
+    return operator.kind == "Job" and operator.health is Health.UNAVAILABLE
+
+
+def how_many_done(report: Report) -> str:
+    done, total = done_of(report)
+    return f"{done:,} of {'at least ' * bool(report.cluster.unseen)}{counted(total, noun(counting(report)))}"
+
+
 def progress(report: Report) -> list[str]:
     """How far it has come, in a few short phrases."""
-    cluster = report.cluster
-    present = counting(report)
-    current = sum(each.phase is Phase.CURRENT for each in present)
-    phrases = [f"{current:,} of {counted(len(present), 'operator')} current"] if present else []
-    if cluster.started and report.span.until and not cluster.completed:
-        phrases.append(f"running for {spell_duration(report.span.until - cluster.started)}")
+    cluster, now, present = report.cluster, report.span.until, counting(report)
+    under_way = cluster.mode in ("install", "update") and not cluster.completed
+    phrases = [f"{cluster.percent}%"] if under_way and cluster.percent is not None else []
+    if cluster.started and cluster.completed and any(each.updated < each.nodes for each in report.pools):
+        phrases.append(f"control plane done in {spell_duration(cluster.completed - cluster.started)}")
+    elif present:
+        phrases.append(f"{how_many_done(report)} {'done' if under_way else 'current'}")
+    unhealthy = Counter("failed" if has_failed(each) else each.health for each in present if each.health in _UNHEALTHY)
+    if unhealthy:
+        phrases.append(", ".join(f"{number:,} {state}" for state, number in sorted(unhealthy.items())))
+    if cluster.started and now and (under_way or (cluster.mode == "update" and cluster.waiting_on)):
+        phrases.append(f"running for {spell_duration(now - cluster.started)}")
     if cluster.waiting_on:
-        phrases.append(f"waiting on {listing(map(_short, cluster.waiting_on))}")
+        phrases.append(f"waiting on {listing(map(short_name, cluster.waiting_on))}")
     if cluster.failing:
         phrases.append("ClusterVersion is Failing")
+    if under_way and cluster.requested:
+        phrases.append(f"{cluster.requested} is requested, and not accepted yet")
     return phrases + [
         f"pool {pool.name}: {pool.updated} of {counted(pool.nodes, 'node')} updated" + ", paused" * pool.paused
         for pool in report.pools
@@ -139,10 +215,48 @@ def progress(report: Report) -> list[str]:
     ]
 
 
+def time_range(remaining: Remaining) -> str:
+    """No finer than an estimate deserves: whole minutes, and from a quarter of an hour, five at a time."""
+    step = 1 if remaining.most < 900 else 5
+    least, most = round(remaining.least / 60 / step) * step, max(1, ceil(remaining.most / 60 / step)) * step
+    longest = spell_duration(timedelta(minutes=most))
+    if least in (0, most):
+        return f"up to {longest}"
+    return f"{least if most < 60 else spell_duration(timedelta(minutes=least))} to {longest}"
+
+
+def time_left(report: Report) -> str:
+    """Nothing where there is no estimate, as on a stalled update."""
+    remaining = report.cluster.remaining
+    if remaining is None:
+        return ""
+    words = time_range(remaining)
+    return f"{words[0].upper()}{words[1:]} left, judging by {remaining.basis}"
+
+
+def trigger(finding: Finding) -> str:
+    """The change that set it off, without its time."""
+    change = finding.trigger
+    if change is None:
+        return ""
+    return change.summary if change.object in change.summary else f"{change.summary} ({change.object})"
+
+
+def field_change(change: FieldChange) -> str:
+    return f"{change.field}: {change.old or '(none)'} → {change.new or '(none)'}"
+
+
 def period(finding: Finding, report: Report) -> str:
     """When it began and how long it lasted, or nothing if neither is known."""
     if finding.since is None:
         return f"until {stamp(finding.until)}" if finding.until else ""
+    if finding.times > 1 and finding.seconds_down is not None:
+        span = (
+            f"from {stamp(finding.since)} to {stamp(finding.until)}"
+            if finding.until
+            else f"since {stamp(finding.since)}"
+        )
+        return f"{span}, {finding.times:,} times, for {spell_duration(timedelta(seconds=finding.seconds_down))} in all"
     if finding.until:
         return f"from {stamp(finding.since)}, for {spell_duration(finding.until - finding.since)}"
     end = report.span.until or finding.since
@@ -179,8 +293,10 @@ def _kinds(kinds: tuple[str, ...]) -> str:
     return counted(len(kinds), "kind") if len(kinds) > 3 else listing(kinds) or "every kind"
 
 
-def _short(name: str) -> str:
-    return "pool " * name.startswith("MachineConfigPool/") + name.rpartition("/")[2]
+def short_name(name: str) -> str:
+    """An object's name without its kind, where that goes without saying."""
+    kind, _, rest = name.partition("/")
+    return {"MachineConfigPool": "pool ", "Probe": "probe ", "APIService": "API "}.get(kind, "") + rest
 
 
 def percent(share: float) -> str:

@@ -1,52 +1,83 @@
 """How a ClusterOperator, with the Deployment that runs it, reads as signals."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from graph.queries.messages import named_operators
 from graph.queries.workloads import rolled_at
+from graph.rollout.operators.conditions import health_signal, in_order, past_health, past_rollouts, rollout_signal, said
 from graph.rollout.operators.state import OperatorState, OperatorStatus, Signal
 from graph.rollout.operators.workload_index import WorkloadIndex
+from graph.rollout.run_levels import LEVEL_OF
 from models.machines import Phase, Progress, Symptom
-from models.objects.meta import Condition, Object
+from models.objects.meta import Condition
 from models.objects.openshift import ClusterOperator
 from models.objects.workloads import Deployment
-from models.refs import NODE_OPERATOR, Ref
+from models.refs import CLUSTER_VERSION, NODE_OPERATOR, Ref
 from models.state.changes import Entry
 from models.state.store import ObjectStore
 from models.state.update import Update
+from models.status import FAILED, NOT_READY
+
+__all__ = ["awaited_by_cvo", "has_reported", "read_cluster_operator", "said"]
 
 
 def has_reported(operator: ClusterOperator) -> bool:
     return any(each.status != "Unknown" for each in operator.status.conditions) or bool(operator.status.versions)
 
 
-def bad_conditions(operator: Object) -> list[Condition]:
-    """The worse first."""
-    return [each for each in (operator.condition("Available", "False"), operator.condition("Degraded", "True")) if each]
-
-
-def said(condition: Condition) -> str:
-    words = condition.message or condition.reason
-    return f"{condition.type}={condition.status}" + (f": {words}" if words else "")
-
-
 def read_cluster_operator(
-    store: ObjectStore, update: Update, state: OperatorState, index: WorkloadIndex
+    store: ObjectStore, update: Update, state: OperatorState, index: WorkloadIndex, past: Sequence[Condition] = ()
 ) -> OperatorStatus:
+    """`past` holds the condition changes that its Events tell of."""
     entry = store.entries[state.ref]
     operator = entry.object
     assert isinstance(operator, ClusterOperator)
     if entry.deleted:
         return OperatorStatus(state.ref.name, operator.version, [Signal(Progress.GONE, "deleted")])
     moved = _OwnRollout(store, update, index.own.get(state.ref))
-    progress = _progress(entry, operator, update, state, moved)
+    progress = _by_turn(store, update, state) or _progress(entry, operator, update, state, moved)
     if progress.value is Progress.ARRIVED and progress.since and moved.at and not update.is_install:
         # Nodes reboot last, and that sets operators Progressing again long after their own update.
         reboots = _OwnRollout(store, update, index.own.get(NODE_OPERATOR)).at
         if reboots and moved.at < reboots < progress.since:
             progress = progress._replace(since=moved.at)
-    signals = [progress, _health(entry, operator)]
-    return OperatorStatus(state.ref.name, operator.version, signals, list(_earlier(entry, update, moved)))
+    changes = in_order([*past, *operator.status.conditions]) if state.phase is None else []
+    earlier = [*_earlier(entry, update, moved), *past_health(changes)]
+    if progress.value is Progress.ARRIVED and not update.under_way:
+        earlier += [progress, *past_rollouts(changes, update.completed)]
+        if busy := operator.condition("Progressing", "True"):
+            progress = rollout_signal(busy)
+    message = entry.health.message if entry.health.status in NOT_READY else ""
+    return OperatorStatus(state.ref.name, operator.version, [progress, _health(entry)], earlier, message)
+
+
+def awaited_by_cvo(store: ObjectStore) -> list[Ref]:
+    """The ClusterOperators that ClusterVersion says it waits on, or fails on."""
+    version = store.present(CLUSTER_VERSION)
+    conditions = (version.object.condition(type) for type in ("Progressing", "Failing")) if version else ()
+    return [ref for each in conditions if each and each.status != "False" for ref in named_operators(each.message)]
+
+
+def _by_turn(store: ObjectStore, update: Update, state: OperatorState) -> Signal | None:
+    """In a move to multi-arch every operator has the target version from the start. The run level that the CVO waits
+    on tells which have had their turn."""
+    level = LEVEL_OF.get(state.ref.name)
+    if not (update.under_way and update.source == update.target and update.started and level):
+        return None
+    if state.phase is Phase.CURRENT and state.finished and state.finished > update.started:
+        return Signal(Progress.ARRIVED, "has had its turn")
+    awaited = [ref for ref in awaited_by_cvo(store) if ref.name in LEVEL_OF]
+    if not awaited:
+        return None
+    progressing = store.entries[state.ref].object.condition("Progressing")
+    changed = progressing.last_transition_time if progressing else None
+    if state.ref in awaited:
+        busy = progressing and progressing.status == "True"
+        return Signal(Progress.WORKING, "the cluster-version operator waits on it", changed if busy else None)
+    if level > max(LEVEL_OF[ref.name] for ref in awaited):
+        return Signal(Progress.BEHIND, "its turn has not come", update.started)
+    return Signal(Progress.ARRIVED, "the cluster-version operator has passed it", changed or update.started)
 
 
 class _OwnRollout:
@@ -112,16 +143,12 @@ def _arrival(
     return since or update.started
 
 
-def _health(entry: Entry, operator: ClusterOperator) -> Signal:
-    available, degraded = operator.condition("Available"), operator.condition("Degraded")
-    if available and available.status == "False":
-        return Signal(Symptom.DOWN, said(available), available.last_transition_time)
-    if degraded and degraded.status == "True":
-        return Signal(Symptom.IMPAIRED, said(degraded), degraded.last_transition_time)
+def _health(entry: Entry) -> Signal:
+    available, degraded = entry.object.condition("Available"), entry.object.condition("Degraded")
     # A list of changes leaves out the condition that never changed.
-    if available.status == "True" if available else (degraded and not entry.has_body):
-        times = [each.last_transition_time for each in (available, degraded) if each and each.last_transition_time]
-        return Signal(Symptom.WELL, "available, and not degraded", max(times, default=None))
+    well = available.status == "True" if available else degraded and not entry.has_body
+    if well or entry.health.status is FAILED:
+        return health_signal(available, degraded)
     return Signal(Symptom.UNTOLD, "does not say whether it is available")
 
 

@@ -1,6 +1,7 @@
 """How a workload that belongs to no operator reads as signals."""
 
 from graph.queries.workloads import rolled_at
+from graph.queries.writes import as_trigger
 from graph.rollout.operators.state import OperatorState, OperatorStatus, Signal
 from models.machines import Health, Phase, Progress, Symptom
 from models.objects.workloads import Job, Workload
@@ -17,14 +18,26 @@ def read_workload(store: ObjectStore, state: OperatorState) -> OperatorStatus:
     done_before = state.phase is Phase.CURRENT and not (rolled and rolled > state.phase_since)
     settled = workload.condition("Complete") or workload.condition("Progressing")
     since = settled.last_transition_time if settled else None
-    rolling = Signal(Progress.ROLLING, "its pod template changed" if state.phase else "it rolls", rolled)
-    if workload.rolled_out or done_before or (state.phase is None and _lost_pods_only(workload)):
+    rolling = Signal(Progress.ROLLING, _what_changed(store, state), rolled)
+    if isinstance(workload, Job) and (failed := workload.condition("Failed", "True")):
+        progress = Signal(Progress.ARRIVED, "it has failed, and will not run again", failed.last_transition_time)
+    elif workload.rolled_out or done_before or (state.phase is None and _lost_pods_only(workload)):
         done = "it has completed" if isinstance(workload, Job) else "every pod is of the current template"
         progress = Signal(Progress.ARRIVED, done, max(filter(None, (since, rolled)), default=None))
     else:
         progress = rolling
     health = _health(workload, state, progress is rolling)
     return OperatorStatus(name, _version(workload), [progress, health], [rolling])
+
+
+def _what_changed(store: ObjectStore, state: OperatorState) -> str:
+    """Why it starts to roll. The write is put into words only when that is news."""
+    if state.phase is not Phase.CURRENT:
+        return "it rolls"
+    entry = store.entries[state.ref]
+    write = next((each for each in reversed(entry.history.writes) if each.at == entry.rolled), None)
+    is_news = write is not None and write.at > state.phase_since
+    return as_trigger(state.ref, write).summary if write and is_news else "its pod template changed"
 
 
 def _lost_pods_only(workload: Workload) -> bool:

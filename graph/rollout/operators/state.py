@@ -11,6 +11,7 @@ from models.report import Operator, Transition
 from models.words import in_full
 
 ACTIVE = (Phase.DEPLOYING, Phase.UPDATING)
+UNHEALTHY = (Health.DEGRADED, Health.UNAVAILABLE)
 # Progressing drops between one operand and the next, and before the version is reported.
 _LULL = timedelta(minutes=3)
 
@@ -21,6 +22,7 @@ class Signal(NamedTuple):
     value: Progress | Symptom
     reason: str
     since: datetime | None = None
+    same_version: bool = False  # it rolls out a change of configuration, which is no part of an install or update
 
 
 class OperatorStatus(NamedTuple):
@@ -30,6 +32,7 @@ class OperatorStatus(NamedTuple):
     version: str
     signals: Sequence[Signal]
     earlier: Sequence[Signal] = ()  # what its timestamps say came before
+    message: str = ""
 
 
 @dataclass(slots=True)
@@ -37,25 +40,31 @@ class OperatorState:
     ref: Ref
     name: str = ""
     version: str = ""
+    message: str = ""
     phase: Phase | None = None
     health: Health = Health.UNKNOWN
     transitions: list[Transition] = field(default_factory=list)
     started: datetime | None = None
     finished: datetime | None = None
     _broken_off: tuple[datetime, datetime] | None = None  # when the work before its present wait began and ended
+    _same_version: bool = False  # of the signal that set its phase
 
     @property
     def phase_since(self) -> datetime:
         return next(step.at for step in reversed(self.transitions) if step.machine == "phase")
 
+    @property
+    def health_since(self) -> datetime | None:
+        return next((step.at for step in reversed(self.transitions) if step.machine == "health"), None)
+
     def follow(self, status: OperatorStatus, at: datetime) -> list[Transition]:
         """Apply a status that was seen as it changed."""
-        self.name, self.version = status.name, status.version
+        self.name, self.version, self.message = status.name, status.version, status.message
         return [step for signal in status.signals if (step := self._step(signal, at, inferred=False))]
 
     def catch_up(self, status: OperatorStatus, now: datetime) -> list[Transition]:
         """Apply a status that changed unseen, and date its steps by the objects' own timestamps."""
-        self.name, self.version = status.name, status.version
+        self.name, self.version, self.message = status.name, status.version, status.message
         earlier = [signal for signal in status.earlier if signal.since] if self.phase is None else []
         floor = self.transitions[-1].at if self.transitions else None
         floors = {Progress: floor, Symptom: floor}
@@ -84,6 +93,7 @@ class OperatorState:
             workloads=tuple(map(str, workloads)),
             started=self.started,
             finished=self.finished,
+            message=in_full(self.message),
         )
 
     def _step(self, signal: Signal, at: datetime, inferred: bool) -> Transition | None:
@@ -92,8 +102,9 @@ class OperatorState:
             if phase is None or phase is self.phase:
                 return None
             step = Transition(at, "phase", self.phase, phase, in_full(signal.reason), inferred)
-            self._time(phase, at, inferred)
-            self.phase = phase
+            if not (signal.same_version or (self._same_version and phase is Phase.CURRENT)):
+                self._time(phase, at, inferred)
+            self.phase, self._same_version = phase, signal.same_version
         else:
             health = HEALTHS[self.health].get(signal.value, self.health)
             if health is self.health:
@@ -106,7 +117,7 @@ class OperatorState:
     def _time(self, phase: Phase, at: datetime, inferred: bool) -> None:
         earlier, self._broken_off = self._broken_off, None
         began = earlier[0] if earlier and at - earlier[1] <= _LULL else at
-        if phase in ACTIVE and self.phase not in ACTIVE:
+        if phase in ACTIVE and (self.phase not in ACTIVE or self._same_version):
             self.started, self.finished = began, None
         elif phase is Phase.CURRENT and self.phase is not None:
             self.started, self.finished = self.started or began, at

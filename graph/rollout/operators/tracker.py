@@ -1,10 +1,11 @@
 """Routes each change to the operator that it concerns."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from graph.dependencies import Dependencies
 from graph.queries.platform import is_platform_namespace
-from graph.rollout.operators.cluster_operators import read_cluster_operator
+from graph.rollout.operators.cluster_operators import awaited_by_cvo, read_cluster_operator
+from graph.rollout.operators.conditions import changes_in
 from graph.rollout.operators.packages import deployments_of, package_of, read_package
 from graph.rollout.operators.plain_workloads import read_workload
 from graph.rollout.operators.state import OperatorState, OperatorStatus
@@ -12,9 +13,11 @@ from graph.rollout.operators.workload_index import WorkloadIndex
 from models.facts import ChangeType
 from models.kinds import WORKLOAD_KINDS
 from models.machines import Phase
+from models.objects.events import Event
+from models.objects.meta import Condition
 from models.objects.olm import ClusterServiceVersion
 from models.objects.openshift import ClusterOperator
-from models.refs import Ref
+from models.refs import CLUSTER_VERSION, Ref
 from models.report import Operator, OperatorStep
 from models.state.changes import Change
 from models.state.ownership import owners
@@ -22,6 +25,8 @@ from models.state.store import ObjectStore
 from models.state.update import Update
 
 KINDS = WORKLOAD_KINDS | {"ClusterVersion", "ClusterOperator", "Subscription", "ClusterServiceVersion"}
+_LONGEST_INSTALL = timedelta(hours=2)
+_FEWEST_OPERATORS = 3  # an update can add an operator or two
 
 
 class Operators:
@@ -31,7 +36,9 @@ class Operators:
         self._unseen: dict[Ref, None] = {}  # objects whose past has to be inferred, once their lists are in
         self._index = WorkloadIndex(store)
         self._index_outdated: datetime | None = None
-        self._aim: tuple[str, bool, datetime | None] = ("", False, None)
+        self._aim: tuple[object, ...] = ("", False, None, False)  # what ClusterVersion last said that bears on all
+        self._past: dict[Ref, list[Condition]] = {}  # from listed Events, until the next catch_up
+        self._installed = False
 
     @property
     def workload_index(self) -> WorkloadIndex:
@@ -53,6 +60,8 @@ class Operators:
         if change.how is ChangeType.LISTED or change.precision > 5 or change.ref in self._unseen:
             self._unseen[change.ref] = None
             return []
+        if change.ref.kind == "ClusterOperator":
+            self._notice_install(change.at)
         return [
             OperatorStep(str(state.ref), step)
             for state in self._concerned(change.ref)
@@ -60,8 +69,14 @@ class Operators:
             for step in state.follow(self._read(state), change.at)
         ]
 
+    def note_listed_event(self, event: Event) -> None:
+        for operator, change in changes_in(event):
+            self._past.setdefault(operator, []).append(change)
+
     def catch_up(self, now: datetime) -> list[OperatorStep]:
         self._renew_index()
+        if any(ref.kind == "ClusterOperator" for ref in self._unseen):
+            self._notice_install(now)
         unseen, self._unseen = self._unseen, {}
         states = {state.ref: state for ref in unseen if ref in self._store.entries for state in self._concerned(ref)}
         steps = [
@@ -69,7 +84,21 @@ class Operators:
             for ref, state in states.items()
             for step in state.catch_up(self._read(state), now)
         ]
+        self._past = {}
         return sorted(steps, key=lambda step: step.transition.at)
+
+    def _notice_install(self, now: datetime) -> None:
+        """Without ClusterVersion, it is an install while every ClusterOperator is new and some are not available."""
+        if self._installed or self._store.present(CLUSTER_VERSION) or self._update.target:
+            return
+        entries = self._store.of_kind("ClusterOperator")
+        young = all(each.created and now - each.created <= _LONGEST_INSTALL for each in entries)
+        up = all(each.object.condition("Available", "True") for each in entries)
+        if young and not up and len(entries) >= _FEWEST_OPERATORS:
+            self._update.assume_install(None)
+        elif self._update.is_install:
+            self._update.assume_install(now)
+            self._installed = True
 
     def operator_of(self, workload: Ref) -> Ref | None:
         """The ClusterOperator or the OLM package that a workload belongs to."""
@@ -118,7 +147,9 @@ class Operators:
     def _concerned(self, ref: Ref) -> list[OperatorState]:
         refs = [ref]
         if ref.kind == "ClusterVersion":
-            aim, self._aim = self._aim, (self._update.target, self._update.under_way, self._update.started)
+            update = self._update
+            turn = update.under_way and update.source == update.target and awaited_by_cvo(self._store)
+            aim, self._aim = self._aim, (update.target, update.under_way, update.started, turn)
             told = self._store.of_kind("ClusterOperator") if aim != self._aim else []
             refs = [entry.ref for entry in told if entry.has_body or "ClusterOperator" in self._store.coverage.told]
         elif isinstance(csv := self._store.entries[ref].object, ClusterServiceVersion):
@@ -146,5 +177,6 @@ class Operators:
 
     def _read(self, state: OperatorState) -> OperatorStatus:
         if state.ref.kind == "ClusterOperator":
-            return read_cluster_operator(self._store, self._update, state, self.workload_index)
+            past = self._past.get(state.ref, ())
+            return read_cluster_operator(self._store, self._update, state, self.workload_index, past)
         return (read_workload if state.ref.kind in WORKLOAD_KINDS else read_package)(self._store, state)

@@ -8,22 +8,26 @@ from graph.engine.claims import Claim, Duration, evidence
 from graph.engine.rule import Explanation, Rule
 from graph.queries.messages import named_operators, named_pools
 from graph.queries.node_outages import outages
-from graph.rollout.operators.cluster_operators import bad_conditions, said
-from models.objects.meta import Condition
+from graph.rollout.operators.conditions import said
+from graph.rollout.operators.state import ACTIVE, UNHEALTHY, OperatorState
+from models.machines import Health
 from models.refs import CLUSTER_VERSION, Ref
 from models.report import Severity
 from models.settings import Threshold
-from models.state.changes import Change
-from models.words import excerpt, spell_duration
+from models.state.changes import Change, Entry
+from models.status import FAILED
+from models.words import gist, spell_duration
 
 ABOUT = Explanation(
     name="operator-unhealthy",
     title="An operator stays degraded or unavailable",
     mechanism="""A ClusterOperator reports Degraded=True or Available=False for five minutes, or ClusterVersion is
     failing on it as the evidence ends. This is often a symptom, and is then shown under its cause. It is an error
-    once ClusterVersion fails on it, and at the times at which `oc adm upgrade status` calls it one.""",
+    once ClusterVersion fails on it, and at the times at which `oc adm upgrade status` calls it one. An operator
+    that holds an update, and fails briefly for the same reason three times over 40 minutes or more, is an
+    error too.""",
     evidence="""The conditions of the ClusterOperator and of ClusterVersion, from objects or from CI intervals.""",
-    remedy="""Mend the cause, if one is named. Otherwise read the condition's message, and the operator's log.""",
+    remedy="""Fix the cause, if one is named. Otherwise read the condition's message, and the operator's log.""",
     false_alarms="""Operators blip in a healthy update, which the threshold is there for. On a single node, the API
     servers and what depends on them can be down for longer than it while the node reboots.""",
 )
@@ -33,6 +37,8 @@ DEGRADED = Threshold("degraded_error_after", timedelta(minutes=40), "this long d
 
 _LOST_CAPACITY = re.compile(r"\b(?:replica|node|pod|member)s?\b", re.I)
 _COINCIDENCE = timedelta(minutes=5)
+_BLIP = timedelta(minutes=1)
+_FEWEST_RETURNS = 3
 
 
 class OperatorUnhealthy(Rule[Ref]):
@@ -41,53 +47,97 @@ class OperatorUnhealthy(Rule[Ref]):
     kinds = frozenset({"ClusterOperator", "ClusterVersion"})
     thresholds = (WARN, UNAVAILABLE, DEGRADED)
 
-    def prepare(self) -> None:
-        self._unwell_since: dict[Ref, datetime] = {}
-
     def on_change(self, change: Change) -> None:
-        if change.ref.kind == "ClusterVersion":
-            for ref in self._unwell_since:
-                self.enqueue(ref)
-        elif not change.deleted and (bad := bad_conditions(change.object)):
-            stated = min(each.last_transition_time or change.at for each in bad)
-            self._unwell_since.setdefault(change.ref, change.at if change.witnessed and change.before else stated)
+        if change.ref.kind == "ClusterOperator":
             self.enqueue(change.ref)
-        elif self._unwell_since.pop(change.ref, None):
-            self.enqueue(change.ref)
+            return
+        for entry in self.store.of_kind("ClusterOperator"):
+            if entry.history.had_trouble(self.state.update.started or change.at, (FAILED,)):
+                self.enqueue(entry.ref)
 
     def evaluate(self, key: Ref) -> Iterator[Claim]:
-        if (since := self._unwell_since.get(key)) is None:
-            return
-        bad = bad_conditions(self.store.entries[key].object)
+        entry, operator = self.store.present(key), self.state.operators.states.get(key)
+        if entry and operator and (claim := self._lasting(entry, operator) or self._recurring(entry, operator)):
+            yield claim
+
+    def _lasting(self, entry: Entry, operator: OperatorState) -> Claim | None:
+        key, health, since = entry.ref, entry.health, entry.health_since
+        if health.status is not FAILED:
+            return None
         failing = self.state.version_condition("Failing", "True")
         failing = failing if failing and key in named_operators(failing.message) else None
         if not (self.lasted(since, WARN) or (failing and self.state.ending)):
-            return
-        overdue = [
-            self.lasted(_began(each, since), UNAVAILABLE if each.type == "Available" else DEGRADED) for each in bad
-        ]
-        state = "unavailable" if bad[0].type == "Available" else "degraded"
-        words = excerpt(bad[0].message or bad[0].reason, 140)
+            return None
+        state, state_since = operator.health, max(operator.health_since or since, since)
+        overdue = self.lasted(since, DEGRADED) or (
+            state is Health.UNAVAILABLE and self.lasted(state_since, UNAVAILABLE)
+        )
+        both = state_since - since > _BLIP
+        words = gist(health.message or health.reason)
 
         def summary(duration: Duration) -> str:
+            how = f"{'unhealthy' if both else state} for {duration.lasted}"
+            how += f" ({state} after the first {spell_duration(state_since - since)})" if both else ""
             fails = ", and ClusterVersion is failing on it" if failing and not duration.over else ""
-            return f"{key} {duration.was} {state} for {duration.lasted}{fails}" + (f": {words}" if words else ".")
+            return f"{key} {duration.was} {how}{fails}" + (f": {words}" if words else ".")
 
-        facts = [evidence(each.last_transition_time, key, said(each)) for each in bad]
+        facts = [evidence(state_since, key, health.words)]
         if failing and (at := failing.last_transition_time):
             delay = f" ({spell_duration(at - since)} later)" if at > since else ""
             facts.append(evidence(at, CLUSTER_VERSION, said(failing) + delay))
-        yield Claim(
+        return Claim(
             subject=key,
             since=since,
-            severity=Severity.ERROR if failing or any(overdue) else Severity.WARNING,
+            severity=Severity.ERROR if failing or overdue else Severity.WARNING,
             summary=summary,
             evidence=facts,
-            check=[self.state.commands.describe(key), self.state.commands.run("adm", "inspect", f"co/{key.name}")],
+            check=self._checks(key),
             upstream=[key],
-            blames=self._suspects(since, " ".join(each.message for each in bad)),
+            blames=self._suspects(since, health.message),
             cause_by=since + _COINCIDENCE,
         )
+
+    def _recurring(self, entry: Entry, operator: OperatorState) -> Claim | None:
+        """It retries, fails for a moment with the same reason, and retries again, while the update waits for it."""
+        key, began, periods = entry.ref, operator.started, entry.history.periods
+        if not (self.state.update.under_way and operator.phase in ACTIVE and began):
+            return None
+        ends = [*(each.since for each in periods[1:]), self.state.now]
+        failed = [(each, end) for each, end in zip(periods, ends, strict=False) if each.status is FAILED]
+        same = [
+            (each.since, end) for each, end in failed if each.since >= began and each.reason == failed[-1][0].reason
+        ]
+        if len(same) < _FEWEST_RETURNS or not self.lasted(same[0][0], DEGRADED, same[-1][0]):
+            return None
+        first, last = same[0][0], same[-1][0]
+        interval = (last - first) / (len(same) - 1)
+        if self.lasted(same[-1][1], 2 * interval):  # it has stopped coming back
+            return None
+        down = sum((end - since for since, end in same), timedelta())
+        steps = [step for step in operator.transitions if step.at >= first and step.after in UNHEALTHY]
+        words = gist(steps[-1].reason.partition(": ")[2]) if steps else ""
+        how = f"{len(same)} times, about every {spell_duration(timedelta(minutes=round(interval / _BLIP)))}"
+
+        def summary(duration: Duration) -> str:
+            holds = "held the update, and failed" if duration.over else "holds the update, and keeps failing"
+            return f"{key} {holds} ({how}, for {spell_duration(down)} in all)" + (f": {words}" if words else ".")
+
+        return Claim(
+            subject=key,
+            since=first,
+            severity=Severity.ERROR,
+            summary=summary,
+            evidence=[evidence(step.at, key, step.reason) for step in steps],
+            recurrence=(len(same), down),
+            check=self._checks(key),
+            upstream=[key],
+            blames=self._suspects(first, " ".join(step.reason for step in steps)),
+            cause_by=last,
+        )
+
+    def _checks(self, operator: Ref) -> list[str]:
+        commands = self.state.commands
+        return [commands.describe(operator), commands.run("adm", "inspect", f"co/{operator.name}")]
 
     def _suspects(self, since: datetime, message: str) -> list[Ref]:
         """The pools and nodes that it names, and nodes that went down as it lost replicas."""
@@ -98,7 +148,3 @@ class OperatorUnhealthy(Rule[Ref]):
             if re.search(rf"(?<![\w.-]){re.escape(node.name)}(?![\w-])", message)
             or (lost_capacity and abs(outage.since - since) <= _COINCIDENCE)
         ]
-
-
-def _began(condition: Condition, unwell_since: datetime) -> datetime:
-    return max(condition.last_transition_time or unwell_since, unwell_since)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from graph.engine.claims import Claim, Duration, evidence
 from graph.engine.rule import Explanation, Rule
 from graph.queries.messages import failures, is_outage, named_operators, named_resources
-from graph.rollout.operators.cluster_operators import bad_conditions, said
+from graph.rollout.operators.conditions import said
 from models.facts import REQUESTS, Applied, ChangeType, Refused
 from models.kinds import WORKLOAD_KINDS
 from models.objects.meta import Condition
@@ -17,22 +17,23 @@ from models.refs import CLUSTER_VERSION, Ref
 from models.report import Evidence, Severity
 from models.settings import Threshold
 from models.state.changes import Change
-from models.words import counted, excerpt
+from models.status import FAILED
+from models.words import counted, gist
 
 ABOUT = Explanation(
     name="unattributed-failure",
     title="ClusterVersion is Failing, and no ClusterOperator accounts for it",
     mechanism="""The cluster-version operator (CVO) cannot apply one of its own manifests. Every ClusterOperator may be
     healthy, so alerts on those stay silent. The finding names the resource from the CVO's message. Failing comes
-    minutes late, and can clear on a retry with nothing mended, so spells for one resource are one finding.""",
+    minutes late, and can clear on a retry with nothing mended, so the periods for one resource are one finding.""",
     evidence="""ClusterVersion's Failing condition. An audit log or the CVO's log shows the refusals themselves, and so
     dates the fault earlier; either is enough alone.""",
     remedy="""Find the API server's answer in the CVO's log. If the release changes an immutable field, delete the
     object, and the CVO makes it anew.""",
-    false_alarms="""Failing flickers in healthy updates, as when the CVO's own pod is replaced. One short spell is only
-    `info`.""",
+    false_alarms="""Failing flickers in healthy updates, as when the CVO's own pod is replaced. Under a minute in all
+    for one resource is only `info`, if the update then gets further.""",
 )
-BLIP = Threshold("error_after", timedelta(minutes=1), "Failing for this long, or twice for one resource, is an error")
+BLIP = Threshold("error_after", timedelta(minutes=1), "Failing for this long in all, for one resource, is an error")
 
 _RETURN = timedelta(minutes=15)  # the CVO tries again more often than this
 _MOST_RESOURCES = 5
@@ -43,10 +44,10 @@ Key = Ref | str  # the resource or, where the message names none, the condition'
 
 
 @dataclass(slots=True)
-class Spell:
+class FailingPeriod:
     since: datetime
     condition: Condition
-    returned: bool
+    before: timedelta  # how long it was Failing for the same resource, the times before
     until: datetime | None = None
 
 
@@ -65,7 +66,7 @@ class UnattributedFailure(Rule[Key]):
     thresholds = (BLIP,)
 
     def prepare(self) -> None:
-        self._spells: dict[Key, Spell] = {}
+        self._periods: dict[Key, FailingPeriod] = {}
         self._refusals: dict[Ref, Refusals] = {}
 
     def on_change(self, change: Change) -> None:
@@ -87,7 +88,7 @@ class UnattributedFailure(Rule[Key]):
             self.enqueue(request.ref)
 
     def forget(self, before: datetime) -> None:
-        self._spells = {key: each for key, each in self._spells.items() if (each.until or before) >= before}
+        self._periods = {key: each for key, each in self._periods.items() if (each.until or before) >= before}
         self._refusals = {ref: each for ref, each in self._refusals.items() if each.last.at + _RETURN >= before}
 
     def _mend(self, ref: Ref) -> None:
@@ -96,17 +97,19 @@ class UnattributedFailure(Rule[Key]):
 
     def _note_failing(self, change: Change, failing: Condition | None) -> None:
         keys = self._subjects(failing) if failing else {}
-        for key, spell in self._spells.items():
-            if spell.until is None and key not in keys:
-                spell.until = change.at
+        for key, period in self._periods.items():
+            if period.until is None and key not in keys:
+                period.until = change.at
                 self.enqueue(key)
         for key, failing in keys.items():
-            earlier = self._spells.get(key)
+            earlier = self._periods.get(key)
             if earlier is None or earlier.until:
                 since = change.at if change.witnessed else failing.last_transition_time or change.at
-                returned = bool(earlier and earlier.until and since - earlier.until <= _RETURN)
-                self._spells[key] = Spell(since, failing, returned)
-            self._spells[key].condition = failing
+                before = timedelta()
+                if earlier and earlier.until and since - earlier.until <= _RETURN:
+                    before = earlier.before + (earlier.until - earlier.since)
+                self._periods[key] = FailingPeriod(since, failing, before)
+            self._periods[key].condition = failing
             self.enqueue(key)
 
     def _subjects(self, failing: Condition) -> dict[Key, Condition]:
@@ -121,16 +124,19 @@ class UnattributedFailure(Rule[Key]):
         return own if own or (lines and not named_operators(failing.message)) else {failing.reason: failing}
 
     def evaluate(self, key: Key) -> Iterator[Claim]:
-        spell = self._spells.get(key)
-        spell = spell if spell and spell.until is None else None
+        period = self._periods.get(key)
+        period = period if period and period.until is None else None
         resource = key if isinstance(key, Ref) else None
         refusals = self._persistent_refusals(resource) if resource else None
-        operators = named_operators(spell.condition.message) if spell and not resource else []
-        if not (spell or refusals) or (operators and not self._none_accounts_for_it(operators)):
+        operators = named_operators(period.condition.message) if period and not resource else []
+        if not (period or refusals) or (operators and not self._none_accounts_for_it(operators)):
             return
-        since = refusals.first if refusals else spell.since if spell else self.state.now
-        lasting = refusals is not None or (spell is not None and (spell.returned or self.lasted(spell.since, BLIP)))
-        words = (refusals.last.message if refusals else "") or (spell.condition.message if spell else "")
+        since = refusals.first if refusals else period.since if period else self.state.now
+        # One that has come back, and stands as the evidence ends, is one that the update has not got past.
+        lasting = refusals is not None or bool(
+            period and (self.lasted(period.since - period.before, BLIP) or (period.before and self.state.ending))
+        )
+        words = (refusals.last.message if refusals else "") or (period.condition.message if period else "")
 
         def summary(duration: Duration) -> str:
             if resource:
@@ -140,7 +146,7 @@ class UnattributedFailure(Rule[Key]):
                     f"{CLUSTER_VERSION} {duration.was} Failing for {duration.lasted}, and no operator accounts for it"
                 )
             refusal = f"the API server refuses it with status {refusals.last.code}" if refusals else "no reason given"
-            return f"{start}: {excerpt(_reason_in(words), 200) or refusal}"
+            return f"{start}: {gist(_reason_in(words)) or refusal}"
 
         commands = self.state.commands
         harmed = self._complaining_of(resource) if resource and resource.kind not in WORKLOAD_KINDS else []
@@ -151,7 +157,7 @@ class UnattributedFailure(Rule[Key]):
             since=since,
             severity=Severity.ERROR if lasting else Severity.WARNING if self.state.ending else Severity.INFO,
             summary=summary,
-            evidence=list(_evidence(spell, refusals)),
+            evidence=list(_evidence(period, refusals)),
             also=operators,
             check=[
                 commands.run("logs", "deployment/cluster-version-operator", namespace="openshift-cluster-version"),
@@ -175,13 +181,13 @@ class UnattributedFailure(Rule[Key]):
         return [
             entry.ref
             for entry in self.store.of_kind("ClusterOperator")
-            if any(all(name in each.message for name in names) for each in bad_conditions(entry.object))
+            if entry.health.status is FAILED and all(name in entry.health.message for name in names)
         ]
 
     def _none_accounts_for_it(self, operators: list[Ref]) -> bool:
         """Failing outlasts an operator's trouble by a pass, so only the end of the evidence can show this."""
         entries = [entry for ref in operators if (entry := self.store.present(ref))]
-        return self.state.ending and not any(bad_conditions(entry.object) for entry in entries)
+        return self.state.ending and not any(entry.health.status is FAILED for entry in entries)
 
 
 def _is_the_cvos(request: Refused) -> bool:
@@ -195,10 +201,10 @@ def _reason_in(message: str) -> str:
     return message.partition("): ")[2] if message.startswith("Could not update") and "): " in message else message
 
 
-def _evidence(spell: Spell | None, refusals: Refusals | None) -> Iterator[Evidence]:
+def _evidence(period: FailingPeriod | None, refusals: Refusals | None) -> Iterator[Evidence]:
     if refusals:
         last = refusals.last
         words = last.message or f"{last.verb} was refused with status {last.code}"
         yield evidence(refusals.first, last.ref, f"{words} ({counted(refusals.count, 'time')})")
-    if spell:
-        yield evidence(spell.since, CLUSTER_VERSION, said(spell.condition))
+    if period:
+        yield evidence(period.since, CLUSTER_VERSION, said(period.condition))

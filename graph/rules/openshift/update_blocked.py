@@ -11,7 +11,7 @@ from models.refs import CLUSTER_VERSION, Ref
 from models.report import Evidence, Outcome, Severity
 from models.settings import Threshold
 from models.state.changes import Change
-from models.words import counted, excerpt, listing
+from models.words import counted, gist, listing
 
 ABOUT = Explanation(
     name="update-blocked",
@@ -33,20 +33,12 @@ _OLDER_REFUSALS = ("UpgradePreconditionCheckFailed", "ImageVerificationFailed", 
 _MACHINE_CONFIG = Ref("ClusterOperator", "", "machine-config")
 
 
-def _requested(version: ClusterVersion) -> str:
-    """The update that was asked for and has not been taken up."""
-    wanted, taken = version.spec.desired_update, version.status.desired
-    if wanted is None or (wanted.image == taken.image if wanted.image else wanted.version in ("", taken.version)):
-        return ""
-    return wanted.version or wanted.image
-
-
-def _refusal(version: ClusterVersion) -> Condition | None:
+def _refusal(version: ClusterVersion, requested: str) -> Condition | None:
     failing = version.condition("Failing", "True")
     if failing and failing.reason in _OLDER_REFUSALS and version.spec.desired_update:
         return failing
     said = version.condition("ReleaseAccepted", "False") or version.condition("Invalid", "True")
-    return said if _requested(version) else None
+    return said if requested else None
 
 
 class UpdateNotStarted(Rule[Ref]):
@@ -60,7 +52,7 @@ class UpdateNotStarted(Rule[Ref]):
         self._asked: datetime | None = None
 
     def on_change(self, change: Change) -> None:
-        if isinstance(change.object, ClusterVersion) and (request := _requested(change.object)) != self._request:
+        if (request := self.state.update.requested) != self._request:
             self._request, self._asked = request, change.at
         self.enqueue(CLUSTER_VERSION)
 
@@ -68,7 +60,7 @@ class UpdateNotStarted(Rule[Ref]):
         version = self.store.get(key, ClusterVersion)
         if version is None or version.spec.desired_update is None:
             return
-        said = _refusal(version)
+        said = _refusal(version, self._request)
         if not (said or self._request):
             return
         since = (said and said.last_transition_time) or self._asked or self.state.now
@@ -87,7 +79,7 @@ class UpdateNotStarted(Rule[Ref]):
             why = f"{listing(objections)} {'says' if len(objections) == 1 else 'say'} Upgradeable=False"
             remedy = "Do what the Upgradeable condition asks; the update then starts by itself."
         elif said:
-            why, remedy = excerpt(message, 200).rstrip("."), "Remove the cause, or request another release."
+            why, remedy = gist(message).rstrip("."), "Remove the cause, or request another release."
         else:
             why, remedy = (
                 "the cluster-version operator has not answered",

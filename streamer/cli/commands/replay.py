@@ -20,6 +20,7 @@ def command(
     unfolded: options.Everything = False,
     fail_on: options.FailOn = None,
     release: options.Release = None,
+    baseline: options.Baseline = None,
     config: options.Config = None,
     since: options.Since = None,
     until: options.Until = None,
@@ -38,7 +39,7 @@ def command(
     """
     from streamer.replay import Replay
 
-    replay = Replay(inputs, None, config, release, since, until, now, namespaces or (), year, logs)
+    replay = Replay(inputs, None, config, release, since, until, now, namespaces or (), year, logs, baseline=baseline)
     if speed:
         from streamer.live.playback import play
 

@@ -61,6 +61,7 @@ def command(
     unfolded: options.Everything = False,
     fail_on: options.FailOn = None,
     release: options.Release = None,
+    baseline: options.Baseline = None,
     config: options.Config = None,
     logs: options.Logs = False,
     kinds: Kinds = None,
@@ -111,7 +112,7 @@ def command(
     )
     if out:
         _check_writable(out, record)
-    engine = new_engine(config, release)
+    engine = new_engine(config, release, baseline)
 
     streaming = output == "jsonl" or (output is None and out is not None and out.suffix.lower() == ".jsonl")
     for_people = out is not None or output in (None, "text")

@@ -8,6 +8,7 @@ from streamer.views.diagrams.faults import fault_arrow, faulty_edge, mark, objec
 from streamer.views.diagrams.picture import Arrow, Box, Picture
 from streamer.views.diagrams.selection import symptoms_of
 from streamer.views.diagrams.stage_rows import stage_rows
+from streamer.views.digest import is_all_clear, noun
 
 _MOST_FAULTS = 8
 _MOST_VICTIMS = 6  # arrows from one fault; the other victims are only marked
@@ -16,7 +17,9 @@ _MOST_VICTIMS = 6  # arrows from one fault; the other victims are only marked
 def overview(report: Report, graph: Graph) -> Picture:
     picture = Picture(_title(report), rows=stage_rows(report))
     if sum(row.in_order for row in picture.rows) > 1 and any(stage.inferred for stage in report.stages):
-        picture.notes.append("The stages are inferred from the times, not read from a release.")
+        assumed = any(stage.assumed for stage in report.stages)
+        how = "run levels are assumed from OpenShift's usual order" if assumed else "stages are inferred from the times"
+        picture.notes.append(f"The {how}, not read from a release.")
     if report.cluster.mode == "install" and picture.rows:
         picture.notes.append("An install keeps no order. The operators that took longest come first.")
     if report.critical_path:
@@ -29,15 +32,17 @@ def _title(report: Report) -> str:
     cluster = report.cluster
     target = cluster.to_version or "an unknown version"
     source = f" from {cluster.from_version}" if cluster.from_version else ""
-    what = {"update": f"Update{source} to {target}", "install": f"Install of {target}"}.get(cluster.mode)
-    title = what or (counted(len(report.operators), "operator") if report.operators else "No operator seen")
+    updates = {"rollback": f"Rollback{source} to {target}", "multi-arch": f"Move of {target} to multi-arch"}
+    update = updates.get(cluster.update_type or "", f"Update{source} to {target}")
+    what = {"update": update, "install": f"Install of {target}"}.get(cluster.mode)
+    title = what or (counted(len(report.operators), noun(report.operators)) if report.operators else "No operator seen")
     if what and cluster.state != "unknown":
         title += f": {cluster.state}"
         if cluster.started and (end := cluster.completed or report.span.until):
             title += f" after {spell_duration(end - cluster.started)}"
     severities = Counter(str(each.severity) for each in serious(report.findings))
     tally = ", ".join(counted(number, name) for name, number in sorted(severities.items()))
-    return f"{title} · {tally or 'no fault found'}"
+    return f"{title} · {tally or ('no fault found' if is_all_clear(report) else 'no cause found yet')}"
 
 
 def _add_faults(picture: Picture, report: Report, graph: Graph) -> None:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import networkx as nx
 
-from graph.release.apply_order import RELEASE_ORDER, STAGE
+from graph.release.apply_order import STAGE
 from models.errors import InputError
 from models.refs import CLUSTER_VERSION
 from models.report import Certainty, Finding, Graph, GraphEdge, GraphNode
@@ -39,7 +39,7 @@ def around(graph: Graph, centre: str) -> Graph:
 
 def _is_next_file(edge: GraphEdge) -> bool:
     """A neighbour's run level says something, but not the manifest that happens to stand beside its own."""
-    return edge.why.startswith(RELEASE_ORDER) and not edge.first.startswith(f"{STAGE}/")
+    return edge.release_order and not edge.first.startswith(f"{STAGE}/")
 
 
 def symptoms_of(finding: Finding, findings: Sequence[Finding]) -> list[Finding]:

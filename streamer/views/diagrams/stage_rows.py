@@ -6,19 +6,18 @@ from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
-from graph.rollout.stages import NOT_IN_RELEASE, NOT_STARTED
+from graph.rollout.stages import UNORDERED
 from models.machines import Health, Phase
 from models.refs import CLUSTER_VERSION
 from models.report import Leg, Operator, Report, Stage
 from models.words import counted, spell_duration
 from streamer.views.diagrams.faults import mark, serious
 from streamer.views.diagrams.picture import Box, Row, Tone, fold_cards
-from streamer.views.digest import percent
+from streamer.views.digest import has_failed, noun, percent
 
 _MOST_STAGES = 20
 _MOST_NODES = 3  # more become one card
 _LETTERS = 36  # in a line of a card
-_UNORDERED = (NOT_IN_RELEASE, NOT_STARTED, "no rollout seen")
 _IDLE = (Phase.WAITING, Phase.DECLARED, Phase.REMOVED)
 
 _Period = tuple[datetime, datetime]
@@ -32,12 +31,15 @@ def stage_rows(report: Report) -> list[Row]:
         operators = dict(sorted(operators.items(), key=lambda each: -_length(each[1], now)))
     staged = {name for stage in stages for name in stage.operators}
     rest = tuple(name for name in operators if name not in staged)
-    others = Stage("other operators" if staged else "operators", rest, inferred=False)
+    others = Stage(f"{'other ' * bool(staged)}{noun([operators[name] for name in rest])}s", rest, inferred=False)
     rows, periods = [], {}
     for stage in (*stages, others):
         if members := [operators[name] for name in stage.operators if name in operators]:
-            in_order = stage is not others and stage.name not in _UNORDERED
+            in_order = stage is not others and stage.name not in UNORDERED
             rows.append(row := Row(stage.name, [], [cards[each.object] for each in members], in_order))
+            row.lines += ["assumed"] if stage.assumed else []
+            # In a snapshot, a lone timestamp is of a condition's last change, which need not be of the update.
+            members = [each for each in members if _length(each, now) or not stage.assumed]
             if in_order and (period := _period(members, now)):
                 periods[row] = period if period[0] < period[1] else _period_of_legs(row, report) or period
                 running = any(each.started and not each.finished for each in members)
@@ -86,9 +88,16 @@ def _operator_cards(report: Report, *, timed: bool) -> dict[str, Box]:
 
 
 def _card(operator: Operator, legs: Sequence[Leg], now: datetime | None) -> Box:
-    if operator.started and operator.finished and operator.started < operator.finished:
+    if has_failed(operator):
+        return Box(operator.name, ["failed"], Tone.WARNING, objects=(operator.object,))
+    if (
+        operator.phase is Phase.CURRENT
+        and operator.started
+        and operator.finished
+        and operator.started < operator.finished
+    ):
         words = [spell_duration(operator.finished - operator.started)]
-    elif operator.started and now and operator.phase is not Phase.CURRENT:
+    elif operator.started and not operator.finished and now and operator.started < now:
         words = [f"{operator.phase} for at least {spell_duration(now - operator.started)}"]
     else:
         words = [str(operator.phase)]

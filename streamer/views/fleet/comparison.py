@@ -16,7 +16,7 @@ def as_text(comparison: Comparison, unfolded: bool = False) -> str:
     most = None if unfolded else _MOST
     notable = [each for each in comparison.operators if _is_notable(each)]
     return page(
-        [*paragraph(_verdict(comparison)), *paragraph(_largest(notable))],
+        [*paragraph(_verdict(comparison)), *paragraph(_unfinished(notable)), *paragraph(_largest(notable))],
         [
             *paragraph(_run(comparison.a), 5, "  A"),
             *paragraph(_run(comparison.b), 5, "  B"),
@@ -37,15 +37,26 @@ def _verdict(comparison: Comparison) -> str:
         extra = b.length.seconds - a.length.seconds
         how = f"{spell_seconds(abs(extra))} {'longer' if extra > 0 else 'less'}" if extra else "as long as A"
         said += f", and took {how}"
-    elif b.length and not b.length.finished:
+    elif b.length and not b.length.finished and all(each.unfinished_in in (None, "A") for each in comparison.operators):
         said += ", and did not finish" if not a.length or a.length.finished else ", and neither run finished"
     return f"{said}."
 
 
+def _unfinished(changes: Sequence[OperatorChange]) -> str:
+    sentences = []
+    for runs, words in (("B", "B"), ("both", "either run"), ("A", "A")):
+        if held := [each for each in changes if each.unfinished_in == runs]:
+            times = f" (A: {_showing(held[0].a)}; B: {_showing(held[0].b)})" if len(held) == 1 else ""
+            sentences.append(f"{listing(each.operator for each in held)} did not finish in {words}{times}.")
+    return " ".join(sentences)
+
+
 def _largest(notable: Sequence[OperatorChange]) -> str:
-    if notable and (difference := notable[0].difference):
-        return f"The largest difference is {notable[0].operator}: {_signed(difference, notable[0])}."
-    return ""
+    timed = [(each, each.difference) for each in notable if each.difference and not each.unfinished_in]
+    if not timed:
+        return ""
+    other = "other " * any(each.unfinished_in for each in notable)
+    return f"The largest {other}difference is {timed[0][0].operator}: {_signed(timed[0][1], timed[0][0])}."
 
 
 def _news(new: Sequence[Finding]) -> str:
@@ -80,7 +91,7 @@ def _findings(title: str, findings: Sequence[Finding], most: int | None) -> list
 
 def _is_notable(change: OperatorChange) -> bool:
     a, b = change.a, change.b
-    if a is None or b is None or a.phase != b.phase:
+    if a is None or b is None or a.phase != b.phase or change.unfinished_in:
         return True
     least = max(_NOTABLE_SECONDS, _NOTABLE_SHARE * a.length.seconds) if a.length else _NOTABLE_SECONDS
     return abs(change.difference or 0) >= least

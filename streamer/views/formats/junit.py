@@ -1,16 +1,14 @@
 """JUnit XML for CI. A test case is a rule, so that its name is the same in every run and its history can be kept."""
 
-import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from graph.rules import rule_classes
 from models.report import Finding, Report, Severity
-from streamer.views import digest
+from models.words import in_full
+from streamer.views import digest, trouble
 from streamer.views.result import Result
-
-# XML 1.0 has no way to write these, not even as references.
-_UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+from streamer.views.terminal import without_controls
 
 
 def render(result: Result) -> str:
@@ -28,9 +26,17 @@ def render(result: Result) -> str:
     suites = Element("testsuites", totals)
     suite = SubElement(suites, "testsuite", totals, skipped=str(sum(c.find("skipped") is not None for c in cases)))
     suite.extend(cases)
-    SubElement(suite, "system-out").text = "\n".join([digest.headline(report), *digest.progress(report)])
+    SubElement(suite, "system-out").text = "\n".join(_overview(report))
     indent(suites)
-    return '<?xml version="1.0" encoding="UTF-8"?>\n' + _UNWRITABLE.sub("\ufffd", tostring(suites, "unicode")) + "\n"
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + without_controls(tostring(suites, "unicode")) + "\n"
+
+
+def _overview(report: Report) -> Iterator[str]:
+    yield from filter(None, [*digest.verdict(report), *digest.progress(report), digest.time_left(report)])
+    for each in report.not_ready:
+        yield f"{each.object}, {trouble.how_long(each, report)}: {trouble.why(each, in_full(each.message))}"
+    for total in report.downtime:
+        yield f"{total.object} was unavailable for {trouble.time_down(total)}: {total.reason}"
 
 
 def _case(rule: str, report: Report) -> Element:
@@ -59,11 +65,15 @@ def _lines(finding: Finding, outlook: str, report: Report, by_id: dict[str, Find
     yield f"{finding.severity}: {finding.summary}"
     facts = (finding.id, outlook, finding.certainty, digest.period(finding, report))
     yield "  " + "; ".join(filter(None, facts))
+    if change := finding.trigger:
+        yield f"  trigger: {digest.stamp(change.at) + ' ' if change.at else ''}{digest.trigger(finding)}"
     if finding.silenced:
         yield f"  silenced: {finding.silenced}"
     yield from (f"  caused by {by_id[each].rule}: {by_id[each].summary}" for each in finding.caused_by)
     for each in finding.evidence:
-        yield f"  {digest.stamp(each.at) + ' ' if each.at else ''}{each.object}: {each.fact}"
+        yield f"  {digest.stamp(each.at) + ' ' if each.at else ''}{each.object}: {each.fact}" + (
+            f" ({each.count:,} times)" if each.count > 1 else ""
+        )
     if finding.remedy:
         yield f"  remedy: {finding.remedy}"
     yield from (f"  check: {command}" for command in finding.check)

@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from models.report import Finding, Report
-from models.words import counted, listing, spell_duration
-from streamer.views import digest
+from models.words import counted, in_full, listing, spell_duration
+from streamer.views import digest, trouble
 from streamer.views.diagrams import cause_chain, to_mermaid
 from streamer.views.result import Result
 
 # GitHub refuses an issue or a comment of over 65,536 characters. These shares leave room for the reporter's words.
-_CHAINS_SHARE = 32_000
+_CHAINS_SHARE = 24_000
 _SYMPTOMS_SHARE = 4_000
-_FOLD_SHARE = 5_000
+_FOLD_SHARE = 4_000
+_EVIDENCE_SHARE = 12_000
 
 # Backslashes do not stop mentions, issue references, emoji or bare links. A code span stops them all.
 _PROSE = re.compile(r"(?!www\.|GH-\d)[^\W_](?:[^\W_]|[-.,'=%+]|:(?=\d))*|", re.IGNORECASE)
@@ -26,18 +27,57 @@ def render(result: Result) -> str:
     standing = "; ".join(digest.progress(report))
     outlook = digest.outlooks(report)
     chains = [_chain(chain, report, outlook) for chain in digest.chains(report)]
+    facts = [f"- {label}: {value}" for label, value in _cluster(report) if value]
     blocks = [
         f"## {_text(headline)}",
         " ".join(filter(None, [*(f"**{each}.**" for each in tally), standing and f"{_text(standing)}."])),
         *_within(_CHAINS_SHARE, chains, "{} more not shown."),
+        "\n".join(["### Cluster", "", *facts]) if facts else "",
+        _table("Not ready", ("Object", "State", "Reason"), list(_not_ready(report))),
+        _table("Disruptions", ("Unavailable", "For", "Times", "Reason"), list(_downtime(report))),
         _diagram(result),
         _fold("Notes", [f"- {each.rule}: {_text(each.summary)}" for each in digest.notes(report)]),
-        _fold("Operators", list(_operators(report)), ("Operator", "Version", "Phase", "Health", "Took")),
+        _fold(
+            f"{digest.noun(report.operators).capitalize()}s",
+            list(_operators(report)),
+            (digest.noun(report.operators).capitalize(), "Version", "Phase", "Health", "Took"),
+        ),
+        _fold("Each disruption", list(_disruptions(report)), ("Unavailable", "From", "For")),
         _fold("Critical path", list(_legs(report)), ("Step", "From", "Took", "Share")),
         _fold("Limits of the evidence", [f"- {_text(each)}" for each in digest.limits(report)]),
         _provenance(report),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _cluster(report: Report) -> Iterator[tuple[str, str | None]]:
+    cluster = report.cluster
+    yield "Cluster ID", cluster.id and _code(cluster.id)
+    yield "From version", cluster.from_version and _code(cluster.from_version)
+    yield "To version" if cluster.from_version else "Version", cluster.to_version and _code(cluster.to_version)
+    yield "Requested", cluster.requested and _code(cluster.requested)
+    yield "Started", digest.stamp(cluster.started) if cluster.started else ""
+    yield "Completed", digest.stamp(cluster.completed) if cluster.completed else ""
+    yield "Estimate", _text(digest.time_left(report))
+    yield "ClusterVersion says", _text(cluster.message) if cluster.state != "complete" else ""
+
+
+def _not_ready(report: Report) -> Iterator[str]:
+    for each in report.not_ready:
+        yield _row(
+            [_code(each.object), trouble.how_long(each, report), _text(trouble.why(each, in_full(each.message)))]
+        )
+
+
+def _downtime(report: Report) -> Iterator[str]:
+    for each in report.downtime:
+        yield _row([_code(each.object), trouble.time_down(each), f"{each.times:,}", _text(each.reason)])
+
+
+def _disruptions(report: Report) -> Iterator[str]:
+    for each in report.disruptions:
+        length = spell_duration(each.until - each.since) if each.until else "not over"
+        yield _row([_code(each.object), digest.stamp(each.since), length])
 
 
 def _chain(chain: digest.Chain, report: Report, outlook: Mapping[str, str]) -> str:
@@ -51,12 +91,22 @@ def _chain(chain: digest.Chain, report: Report, outlook: Mapping[str, str]) -> s
         f"### {root.severity.capitalize()}: {root.rule}",
         _text(root.summary),
         f"{'; '.join(filter(None, facts))}. Finding {_code(root.id)}.",
+        _trigger(root),
         _section("It led to", _within(_SYMPTOMS_SHARE, symptoms, "- and {} more")),
-        _section("Evidence", _evidence(root)),
+        _section("Evidence", _within(_EVIDENCE_SHARE, _evidence(root), "- and {} more")),
         root.remedy and f"**Remedy:** {_text(root.remedy)}",
         _section("Check", _commands(root.check)),
     ]
     return "\n\n".join(filter(None, blocks))
+
+
+def _trigger(finding: Finding) -> str:
+    if finding.trigger is None:
+        return ""
+    when = f"{digest.stamp(finding.trigger.at)}, " if finding.trigger.at else ""
+    fields = [f"- {_code(digest.field_change(each))}" for each in finding.trigger.fields]
+    lines = _within(_SYMPTOMS_SHARE, fields, "- and {} more")
+    return f"**Trigger:** {when}{_text(digest.trigger(finding))}" + "\n".join(["", "", *lines]) * bool(lines)
 
 
 def _diagram(result: Result) -> str:
@@ -71,6 +121,7 @@ def _diagram(result: Result) -> str:
 def _evidence(finding: Finding) -> list[str]:
     return [
         f"- {digest.stamp(each.at) + ' ' if each.at else ''}{_code(each.object)}: {_text(each.fact)}"
+        + (f" ({each.count:,} times)" if each.count > 1 else "")
         for each in finding.evidence
     ]
 
@@ -82,8 +133,13 @@ def _commands(commands: Sequence[str]) -> list[str]:
 
 def _operators(report: Report) -> Iterator[str]:
     for each in report.operators:
-        took = spell_duration(each.finished - each.started) if each.started and each.finished else ""
-        yield _row([_text(each.name), _text(each.version or ""), each.phase, each.health, took])
+        took = (
+            spell_duration(each.finished - each.started)
+            if each.started and each.finished and each.started < each.finished
+            else ""
+        )
+        phase = "failed" if digest.has_failed(each) else each.phase
+        yield _row([_text(each.name), _text(each.version or ""), phase, each.health, took])
 
 
 def _legs(report: Report) -> Iterator[str]:
@@ -100,6 +156,11 @@ def _provenance(report: Report) -> str:
 
 def _section(title: str, lines: Sequence[str]) -> str:
     return "\n".join([f"**{title}:**", "", *lines]) if lines else ""
+
+
+def _table(title: str, columns: Sequence[str], rows: Sequence[str]) -> str:
+    head = [f"### {title}", "", _row(columns), _row(["---"] * len(columns))]
+    return "\n".join([*head, *_within(_FOLD_SHARE, rows, "\nand {} more")]) if rows else ""
 
 
 def _fold(title: str, lines: Sequence[str], columns: Sequence[str] = ()) -> str:

@@ -9,6 +9,7 @@ from streamer.views.result import Result
 from streamer.views.text.findings import STYLES, write_findings
 from streamer.views.text.sheet import Sheet
 from streamer.views.text.timeline import write_timeline
+from streamer.views.text.trouble import write_disruptions, write_not_ready
 
 _MOST_LIMITS = 6
 
@@ -18,6 +19,8 @@ def render(result: Result) -> str:
     sheet = Sheet(result.on_terminal, report.span.until)
     _write_verdict(sheet, report)
     write_findings(sheet, report, result.unfolded)
+    write_not_ready(sheet, report, result.unfolded)
+    write_disruptions(sheet, report, result.unfolded)
     write_timeline(sheet, report, result.unfolded)
     _write_coverage(sheet, report, result.unfolded)
     return str(sheet)
@@ -26,10 +29,13 @@ def render(result: Result) -> str:
 def _write_verdict(sheet: Sheet, report: Report) -> None:
     roots = [chain.root for chain in digest.chains(report)]
     lasting = [each.severity for each in roots if each.outcome is not Outcome.HEALED]
-    style = STYLES[max(lasting, key=lambda each: each.rank)] if lasting else "bold" if roots else "bold green"
+    style = STYLES[max(lasting, key=lambda each: each.rank)] if lasting else "bold"
+    style = "bold green" if digest.is_all_clear(report) else style
     sheet.paragraph("", " ".join(f"{each}." for each in digest.verdict(report)), style)
     if phrases := digest.progress(report):
         sheet.paragraph("", " · ".join(phrases))
+    if left := digest.time_left(report):
+        sheet.paragraph("", f"{left}.")
 
 
 def _write_coverage(sheet: Sheet, report: Report, unfolded: bool) -> None:

@@ -7,10 +7,9 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Self, TextIO
 
-import msgspec
-
 from models.errors import InputError
 from models.report import News, Report
+from streamer.views.formats.json import as_json
 from streamer.views.live import wording
 from streamer.views.live.display import Display, Status
 from streamer.views.terminal import plain
@@ -34,14 +33,15 @@ class PlainLines(Display):
             if wording.worth_telling(step, report.span.since):
                 self._write(wording.time_of(step), wording.sentence(step))
         if status.synced and report.span.until:
-            self._tell_headline(wording.headline(report), report.span.until)
+            self._tell_headline(wording.headline(report), wording.outlook(report), report.span.until)
 
-    def _tell_headline(self, headline: str, now: datetime) -> None:
+    def _tell_headline(self, headline: str, outlook: str, now: datetime) -> None:
+        """The outlook changes all the time, so it gets no line of its own."""
         if headline != self._headline or self._headline_since is None:
             self._headline, self._headline_since = headline, now
         if headline != self._told and (not self._told or now - self._headline_since >= _STEADY):
             self._told = headline
-            self._write(now, headline)
+            self._write(now, f"{headline}; {outlook}" if outlook else headline)
 
     def _write(self, at: datetime, text: str) -> None:
         with _explained(None):
@@ -73,7 +73,7 @@ class JsonLines(Display):
 
     def _write(self, values: Iterable[object]) -> None:
         with _explained(self._out):
-            self._stream.write(msgspec.json.Encoder().encode_lines(values))
+            self._stream.write("".join(as_json(each, indent=-1) for each in values).encode())
             self._stream.flush()
 
 

@@ -8,7 +8,7 @@ from rich.text import Text
 from models.machines import Health, Phase
 from models.report import Operator, Report, Transition
 from streamer.views.bars import CELLS, bar
-from streamer.views.live.wording import short_name
+from streamer.views.digest import has_failed, noun, short_name
 from streamer.views.terminal import plain
 
 _MARKS = {
@@ -59,7 +59,9 @@ def operator_table(report: Report, width: int, height: int) -> list[Text]:
         if bar_width >= _SHORTEST_BAR
         else ""
     )
-    lines = [Text(f"  {'OPERATOR':{name_width}} {'PHASE':9} {'HEALTH':11} {'FOR':>6} {axis}", "dim")]
+    lines = [
+        Text(f"  {noun(report.operators).upper():{name_width}} {'PHASE':9} {'HEALTH':11} {'FOR':>6} {axis}", "dim")
+    ]
     lines += [_fold(phase, each, shown, width) for phase, each in folded.items() if phase in _DONE]
     for operator in shown:
         lines.append(_row(operator, name_width, now))
@@ -100,7 +102,7 @@ def _row(operator: Operator, name_width: int, now: datetime) -> Text:
     return Text.assemble(
         ("! " if unwell else f"{mark} ", unwell or style),
         name,
-        (f" {operator.phase:9}", style),
+        (f" {'failed' if has_failed(operator) else operator.phase:9}", style),
         (f" {operator.health:11}", unwell or "dim"),
         f" {age(now - step.at) if step else '':>6} ",
     )

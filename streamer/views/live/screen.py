@@ -9,10 +9,10 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from models.machines import Phase
 from models.report import Finding, FindingStep, News, Outcome, Report, Severity
-from models.words import counted
-from streamer.views.digest import counting
+from models.status import FAILED
+from models.words import counted, gist
+from streamer.views import digest, trouble
 from streamer.views.live import wording
 from streamer.views.live.display import Display, Status
 from streamer.views.live.operators import age, operator_table, telling_step
@@ -65,8 +65,9 @@ def frame(report: Report, changes: Sequence[News], status: Status, width: int, h
 
 def _body(report: Report, changes: Sequence[News], width: int, height: int) -> list[Text]:
     """The answer comes first: where the update stands and what is wrong. Operators and changes share the rest."""
-    lines = [_header(report, width), *_waiting(report), *_pools(report)]
+    lines = [_header(report, width), *_waiting(report), *_pools(report), *_outlook(report)]
     lines += _findings(report, width, max(2, height // 4))
+    lines += _trouble(report, height // 8)
     operators = operator_table(report, width, height - len(lines) - min(len(changes) + 1, height // 5))
     lines += operators
     if (room := height - len(lines) - 1) > 0:
@@ -81,17 +82,17 @@ def _header(report: Report, width: int) -> Text:
     if cluster.started and report.span.until:
         ended = cluster.completed if cluster.state == "complete" else None
         standing.append(f"  {age((ended or report.span.until) - cluster.started)}")
-    title, figures = wording.title(report), wording.progress(report)
+    title, figures = wording.title(report), digest.how_many_done(report)
     longest = max(20, width - standing.cell_len - len(figures) - 2)
     if len(title) > longest and cluster.mode == "update":  # a nightly's version is long
-        title = f"Update to {cluster.to_version}"
+        title = f"{wording.change(report)} to {cluster.to_version}"
     line = Text(plain(title), "bold")
     line.truncate(longest, overflow="ellipsis")
     line = Text.assemble(line, standing)
-    if operators := counting(report):
-        done = sum(each.phase is Phase.CURRENT for each in operators)
+    done, total = digest.done_of(report)
+    if total:
         room = min(40, width - line.cell_len - len(figures) - 3)
-        line.append_text(Text.assemble("  ", _meter(done, len(operators), room, style), figures))
+        line.append_text(Text.assemble("  ", _meter(done, total, room, style), figures))
     return line
 
 
@@ -100,10 +101,32 @@ def _meter(done: int, total: int, width: int, style: str) -> Text:
     return Text.assemble(("━" * filled, style), ("─" * (width - filled), "dim"), " ") if width >= 5 else Text()
 
 
+def _outlook(report: Report) -> list[Text]:
+    remaining, words = report.cluster.remaining, wording.outlook(report)
+    return (
+        [Text.assemble(words, (plain(f", judging by {remaining.basis}") if remaining else "", "dim"))] if words else []
+    )
+
+
+def _trouble(report: Report, height: int) -> list[Text]:
+    """What is not ready and has no finding, and in one line what has been unavailable."""
+    totals = ", ".join(f"{digest.short_name(each.object)} {trouble.time_down(each)}" for each in report.downtime[:20])
+    last = [Text.assemble(("Disruptions ", "dim"), plain(totals))] if totals and height > 1 else []
+    shown = report.not_ready[: height - len(last)]
+    lines = []
+    for each in shown:
+        rest = len(report.not_ready) - len(shown) if each is shown[-1] else 0
+        state = trouble.how_long(each, report) + (f" (and {rest:,} more)" if rest else "")
+        why = plain(trouble.why(each, gist(each.message, 80)))
+        style = "yellow" if each.status is FAILED else ""
+        lines.append(Text.assemble((plain(each.object), style), f" {state}", (why and f": {why}", "dim")))
+    return lines + last
+
+
 def _waiting(report: Report) -> list[Text]:
     cluster = report.cluster
     if cluster.waiting_on:
-        names = ", ".join(map(wording.short_name, cluster.waiting_on))
+        names = ", ".join(map(digest.short_name, cluster.waiting_on))
         many = f" {len(cluster.waiting_on)}:" if len(cluster.waiting_on) > 3 else ""
         sole = [telling_step(each) for each in report.operators if (each.object,) == cluster.waiting_on]
         why = next((f": {step.reason}" for step in sole if step and step.reason), "")
@@ -128,8 +151,8 @@ def _findings(report: Report, width: int, height: int) -> list[Text]:
     counts = Counter(each.severity for each in lasting)
     tally = [counted(counts[severity], severity) for severity in _SEVERITIES if counts[severity]]
     heading = f"Open findings: {', '.join(tally)}" if tally else "No open findings"
-    healed = len(notable) - len(lasting)
-    lines = [_rule(heading + (f"; {healed:,} healed" if healed else ""), width)]
+    over = Counter(each.ended or "healed" for each in notable if each.outcome is Outcome.HEALED)
+    lines = [_rule(heading + "".join(f"; {number:,} {how}" for how, number in sorted(over.items())), width)]
     # Where not all fit, each root cause comes before any symptom.
     open_ids = {each.id for each in lasting}
     symptoms = {each.id for each in lasting if open_ids.intersection(each.caused_by)}
@@ -144,12 +167,12 @@ def _findings(report: Report, width: int, height: int) -> list[Text]:
 
 
 def _finding(finding: Finding, symptom: bool, width: int, most: int) -> list[Text]:
-    words = plain(finding.summary).split()
+    words = plain(finding.summary + (f" Trigger: {digest.trigger(finding)}" if finding.trigger else "")).split()
     lines = [
         Text.assemble("  └ " if symptom else "", (f"{finding.severity} {finding.rule}:", _SEVERITIES[finding.severity]))
     ]
     for word in words:
-        if lines[-1].cell_len + len(word) >= width and len(lines) < min(most, 3):
+        if lines[-1].cell_len + len(word) >= width and len(lines) < min(most, 5):
             lines.append(Text("   " if symptom else " "))
         lines[-1].append(f" {word}")
     return lines

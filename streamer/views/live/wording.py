@@ -2,37 +2,42 @@
 
 from datetime import datetime
 
-from models.machines import Phase
 from models.report import FindingStep, News, OperatorStep, Pool, Report, Severity
-from models.words import counted, excerpt, listing
-from streamer.views.digest import counting
-
-
-def short_name(name: str) -> str:
-    """An operator's object, without the kind where that goes without saying."""
-    kind, _, rest = name.partition("/")
-    return f"pool {rest}" if kind == "MachineConfigPool" else rest
+from models.words import excerpt, listing
+from streamer.views import digest, trouble
+from streamer.views.digest import short_name
 
 
 def title(report: Report) -> str:
     cluster = report.cluster
+    if cluster.update_type == "multi-arch":
+        return f"Move of {cluster.to_version} to multi-arch"
     if cluster.mode == "update":
-        return f"Update {cluster.from_version or '?'} → {cluster.to_version}"
+        return f"{change(report)} {cluster.from_version or '?'} → {cluster.to_version}"
     if cluster.mode == "install":
-        return f"Install of {cluster.to_version}"
+        return f"Install of {cluster.to_version}" if cluster.to_version else "Install"
     return f"Version {cluster.to_version}" if cluster.to_version else "Rollouts"
+
+
+def change(report: Report) -> str:
+    return "Rollback" if report.cluster.update_type == "rollback" else "Update"
 
 
 def state(report: Report) -> str:
     cluster = report.cluster
+    if cluster.requested and cluster.state in ("complete", "stalled"):
+        return f"{cluster.requested} requested, not started"
     if cluster.state == "complete" and cluster.mode in ("steady", "unknown"):
-        return "steady"
-    return "no operators" if cluster.state == "unknown" else cluster.state + (", Failing" if cluster.failing else "")
+        return "not settled" if trouble.failed(report) or trouble.overdue(report) else "steady"
+    return "no workloads" if cluster.state == "unknown" else cluster.state + (", Failing" if cluster.failing else "")
 
 
-def progress(report: Report) -> str:
-    operators = counting(report)
-    return f"{sum(each.phase is Phase.CURRENT for each in operators):,} of {counted(len(operators), 'operator')}"
+def outlook(report: Report) -> str:
+    """Such as "78%, 20 to 35 min left"."""
+    cluster = report.cluster
+    percent = "" if cluster.percent is None or cluster.completed else f"{cluster.percent}%"
+    left = f"{digest.time_range(cluster.remaining)} left" if cluster.remaining else ""
+    return ", ".join(filter(None, (percent, left)))
 
 
 def pool_progress(pool: Pool) -> str:
@@ -42,11 +47,13 @@ def pool_progress(pool: Pool) -> str:
 def headline(report: Report) -> str:
     parts = [f"{title(report)}: {state(report)}"]
     if report.operators:
-        parts.append(f"{progress(report)} current")
+        parts.append(f"{digest.how_many_done(report)} current")
     if pools := [pool_progress(pool) for pool in report.pools if pool.nodes]:
         parts.append(f"nodes {', '.join(pools)}")
     if report.cluster.waiting_on:
         parts.append(f"waiting on {listing(map(short_name, report.cluster.waiting_on))}")
+    if failed := trouble.failed(report):
+        parts.append(f"failing: {listing(each.object for each in failed)}")
     return "; ".join(parts)
 
 
@@ -73,4 +80,6 @@ def sentence(step: News) -> str:
         said = [f"{short_name(step.operator)}: {move}", f" ({excerpt(change.reason)})" if change.reason else ""]
         return "".join(said) + (" [inferred]" if change.inferred else "")
     finding = step.finding
-    return f"{finding.severity} {step.step}: {finding.rule} [{finding.id}] {finding.summary}"
+    what = "closed, as its subject was removed" if step.step == "closed" and finding.ended == "removed" else step.step
+    trigger = f" Trigger: {digest.trigger(finding)}" if finding.trigger and step.step != "closed" else ""
+    return f"{finding.severity} {what}: {finding.rule} [{finding.id}] {finding.summary}{trigger}"

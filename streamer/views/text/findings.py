@@ -3,15 +3,17 @@
 from collections.abc import Mapping, Sequence
 
 from models.report import Certainty, Evidence, Finding, Outcome, Report, Severity
-from models.words import counted, listing
-from streamer.views.digest import Chain, chains, notes, outlooks
+from models.words import counted, gist, listing
+from streamer.views.digest import Chain, chains, field_change, notes, outlooks, trigger
 from streamer.views.text.sheet import Sheet
+from streamer.views.trouble import shortened
 
 STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.INFO: "dim"}
 _ROOM_IN_FULL = 18  # lines, after which a chain gets only its summary
 _ROOM = 34  # and after which it is only counted
 _MOST_EVIDENCE = 6
 _MOST_SYMPTOMS = 4
+_LONGEST_FACT = 260
 
 
 def write_findings(sheet: Sheet, report: Report, unfolded: bool) -> None:
@@ -34,6 +36,11 @@ def _write_finding(sheet: Sheet, finding: Finding, outlook: str, unfolded: bool,
     _write_heading(sheet, finding, outlook, indent)
     indent = " " * (len(indent) + 2)
     sheet.paragraph(indent, finding.summary, "bold" if finding.severity is not Severity.INFO else "")
+    if finding.trigger:
+        lead = f"{indent}Trigger: "
+        sheet.paragraph((lead, "magenta"), f"{sheet.clock(finding.trigger.at)} {trigger(finding)}".lstrip())
+        for each in finding.trigger.fields if unfolded else ():
+            sheet.paragraph(" " * len(lead), field_change(each), "dim")
     if finding.silenced:
         sheet.paragraph((f"{indent}Silenced: ", "dim"), finding.silenced)
     write_advice(sheet, finding, indent)
@@ -53,9 +60,10 @@ def write_evidence(sheet: Sheet, facts: Sequence[Evidence], indent: str, unfolde
     column = max((len(sheet.clock(each.at)) for each in shown), default=0)
     for each in shown:
         lead = f"{indent}{sheet.clock(each.at) or '·':{column}}  "
-        words = each.fact if each in quoted else f"{each.object}: {each.fact}"
+        fact = each.fact if unfolded else shortened(each.fact, _LONGEST_FACT)
+        words = each.fact if each in quoted else f"{each.object}: {fact}"
         words += f" ({each.count:,} times)" if each.count > 1 else ""
-        sheet.paragraph((lead, "dim"), words, most=None if unfolded else 3)
+        sheet.paragraph((lead, "dim"), words)
 
 
 def _write_chain(sheet: Sheet, chain: Chain, outlook: Mapping[str, str], in_full: bool, unfolded: bool) -> None:
@@ -63,14 +71,14 @@ def _write_chain(sheet: Sheet, chain: Chain, outlook: Mapping[str, str], in_full
         _write_finding(sheet, chain.root, outlook[chain.root.id], unfolded)
     else:
         _write_heading(sheet, chain.root, outlook[chain.root.id], "")
-        sheet.paragraph("  ", chain.root.summary, most=3)
+        sheet.paragraph("  ", chain.root.summary)
     shown = chain.symptoms if unfolded else chain.symptoms[: _MOST_SYMPTOMS if in_full else 0]
     for symptom, depth in shown:
         lead = f"{'  ' * min(depth, 6)}└ "
         if unfolded:
             _write_finding(sheet, symptom, outlook[symptom.id], unfolded, lead)
         else:
-            sheet.paragraph((lead, STYLES[symptom.severity]), f"{symptom.rule}: {symptom.summary}", most=2)
+            sheet.paragraph((lead, STYLES[symptom.severity]), f"{symptom.rule}: {gist(symptom.summary, _LONGEST_FACT)}")
     if rest := chain.symptoms[len(shown) :]:
         names = listing(dict.fromkeys(each.finding.subject for each in rest), 2)
         sheet.paragraph("  └ ", f"{counted(len(rest), 'more symptom' if shown else 'symptom')}: {names}", "dim")

@@ -60,7 +60,7 @@ def test_the_command_leads_with_the_answer_and_gates_on_what_is_new(rolltrace, t
     run = rolltrace("compare", good, bad, "--fail-on", "error")
     first = " ".join(run.out.split("\n\n")[0].split())
     assert first.startswith("B has 1 new fault (late-prerequisite)")
-    assert first.endswith("and did not finish. The largest difference is ingress: +16 min 40 s or more.")
+    assert first.endswith("ingress did not finish in B (A: 1 min; B: at least 17 min 40 s).")
     assert "ServiceAccount/openshift-ingress/runner" in run.out.split("New in B")[1]
     assert [run.status, *(rolltrace("compare", bad, it, "--fail-on", "error").status for it in (good, bad))] == [
         1,

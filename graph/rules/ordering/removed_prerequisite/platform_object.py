@@ -6,13 +6,14 @@ from datetime import datetime, timedelta
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
 from graph.engine.rule import Rule
 from graph.queries.platform import PLATFORM_OBJECTS
-from graph.rollout.operators.cluster_operators import bad_conditions, said
+from graph.rollout.operators.conditions import said
 from graph.rules.ordering.removed_prerequisite import ABOUT
 from graph.rules.ordering.removed_prerequisite.reference import WARN
 from models.objects.meta import Condition
 from models.refs import CLUSTER_VERSION, Ref
 from models.report import Outcome, Severity
 from models.state.changes import Change
+from models.status import FAILED
 from models.words import listing, spell_duration
 
 _ROUNDING = timedelta(seconds=1)
@@ -89,9 +90,9 @@ class RemovedFromPlatform(Rule[Ref]):
     def _ailing(self, key: Ref, since: datetime) -> Iterator[tuple[Ref, Condition]]:
         for ref in map(_operator, PLATFORM_OBJECTS[key].readers):
             entry = self.store.present(ref)
-            for condition in bad_conditions(entry.object) if entry else ():
-                if condition.last_transition_time and condition.last_transition_time >= since - _ROUNDING:
-                    yield ref, condition
+            if entry and entry.health.status is FAILED and entry.health_since >= since - _ROUNDING:
+                worst = entry.object.condition("Available", "False") or entry.object.condition("Degraded", "True")
+                yield from [(ref, worst)] if worst else ()
 
 
 def _operator(name: str) -> Ref:

@@ -7,7 +7,7 @@ from graph.engine.claims import Claim, evidence
 from graph.engine.rule import Rule
 from graph.queries.messages import operators_said_slow
 from graph.queries.node_outages import outages
-from graph.rollout.operators.cluster_operators import said
+from graph.rollout.operators.conditions import said
 from graph.rollout.operators.state import ACTIVE
 from graph.rules.workloads.stalled_rollout import ABOUT
 from models.refs import CLUSTER_VERSION, Ref

@@ -1,0 +1,54 @@
+"""What is wrong, or was, without being a finding: objects that are not ready, and disruptions."""
+
+import re
+from datetime import timedelta
+
+from models.report import Downtime, Report, Resource
+from models.status import FAILED
+from models.words import gist, spell_duration
+
+_OVERDUE = timedelta(minutes=15)
+_CONDITION = re.compile(r"\w+=(?:True|False|Unknown)(?: \(([^)]*)\))?: ")
+
+
+def failed(report: Report) -> list[Resource]:
+    return [each for each in report.not_ready if each.status is FAILED]
+
+
+def overdue(report: Report) -> list[Resource]:
+    """Those that have not failed, but have been on their way for longer than a rollout should take."""
+    now = report.span.until
+    late = (each for each in report.not_ready if now and each.since and now - each.since > _OVERDUE)
+    return [each for each in late if each.status is not FAILED]
+
+
+def how_long(resource: Resource, report: Report) -> str:
+    """Such as "failed for 3 min"."""
+    now, state = report.span.until, "failing" if resource.status is FAILED else "not ready"
+    if resource.status is FAILED and resource.object.startswith("Job/"):
+        return f"failed {spell_duration(now - resource.since)} ago" if now and resource.since else "failed"
+    timed = now and resource.since and now - resource.since >= timedelta(seconds=1)
+    return f"{state} for {spell_duration(now - resource.since)}" if timed and now and resource.since else state
+
+
+def why(resource: Resource, message: str) -> str:
+    """Its reason, and as much of its message as the view has room for."""
+    return ": ".join(filter(None, ("" if resource.reason in message else resource.reason, message)))
+
+
+def shortened(fact: str, room: int) -> str:
+    """A fact that quotes a condition keeps the condition's name, and the deciding clause of its message."""
+    label = found[0] if (found := _CONDITION.match(fact)) else ""
+    return fact if len(fact) <= room else label + gist(fact.removeprefix(label), room)
+
+
+def cause_of(total: Downtime, room: int) -> str:
+    """Without "Available=False", which every disruption would repeat."""
+    found = _CONDITION.match(total.reason)
+    reason, message = (found[1], total.reason[found.end() :]) if found else ("", total.reason)
+    return ": ".join(filter(None, (reason, gist(message, room))))
+
+
+def time_down(total: Downtime) -> str:
+    length = spell_duration(timedelta(seconds=total.seconds)) if total.seconds else "under 1 s"
+    return f"at least {length}" if total.ongoing and total.seconds else "just now" if total.ongoing else length
