@@ -1,11 +1,10 @@
 """The PodDisruptionBudgets that would block a drain, if the update began now."""
 
-from collections.abc import Iterator
-
-from graph.engine.commands import Commands
+from graph.engine.claims import Claim
 from graph.queries.budgets import Budgets
 from graph.queries.evictions import Obstacle, Refusal, is_drained_away, obstacle, refusal
-from graph.release.preflight.prediction import Prediction
+from graph.release.preflight.plan import Predictions, sentence
+from graph.release.preflight.standing import OC
 from models.objects.cluster import PodDisruptionBudget
 from models.objects.pods import Pod
 from models.refs import Ref
@@ -16,7 +15,7 @@ from models.words import listing
 _CONSEQUENCE = "so a node that runs them cannot be drained"
 
 
-def blocked_drains(store: ObjectStore) -> Iterator[Prediction]:
+def blocked_drains(store: ObjectStore) -> Predictions:
     if len(store.of_kind("Node")) == 1 and store.coverage.complete("Node", ""):
         return  # a single node is rebooted without a drain
     budgets, unseen = Budgets(store), dict(store.all("PodDisruptionBudget", PodDisruptionBudget))
@@ -30,10 +29,10 @@ def blocked_drains(store: ObjectStore) -> Iterator[Prediction]:
         if budget.status.expected_pods and (found := obstacle(budget, ready=budget.status.current_healthy > 0)):
             held[Refusal(found, (ref,))] = []
     for refused, pods in held.items():
-        yield _prediction(store, refused, pods)
+        yield "blocked-drain", _claim(store, refused, pods)
 
 
-def _prediction(store: ObjectStore, refused: Refusal, pods: list[Ref]) -> Prediction:
+def _claim(store: ObjectStore, refused: Refusal, pods: list[Ref]) -> Claim:
     ref, *others = refused.budgets
     status = (store.get(ref, PodDisruptionBudget) or PodDisruptionBudget()).status
     fact = f"{status.current_healthy} of {status.expected_pods} pods are healthy; {status.desired_healthy} must be"
@@ -51,14 +50,15 @@ def _prediction(store: ObjectStore, refused: Refusal, pods: list[Ref]) -> Predic
     else:
         summary = f"{ref} allows no disruption while some of its pods are unhealthy"
         remedy = "Restore its pods before the update."
-    return Prediction(
-        rule="blocked-drain",
+    return Claim(
+        since=None,
+        rollout=refused,
         severity=Severity.WARNING,
         outcome=Outcome.WILL_NOT_HEAL if refused.lasting else Outcome.WAITING,
         subject=ref,
-        others=tuple(others),
-        summary=f"{summary}, {_CONSEQUENCE}",
+        also=others,
+        summary=sentence(f"{summary}, {_CONSEQUENCE}"),
         evidence=tuple(Evidence(None, str(each), fact) for each in refused.budgets),
         remedy=remedy,
-        check=tuple(Commands("oc").get(each, *flags) for each in refused.budgets[:3]),
+        check=tuple(OC.get(each, *flags) for each in refused.budgets[:3]),
     )

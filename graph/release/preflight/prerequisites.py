@@ -79,7 +79,8 @@ def _late_needs(plan: Plan, user: Manifest) -> Iterator[_Late]:
         permission = need.ref.kind in _PERMISSIONS
         if served and not permission:
             continue
-        doubtful = need.ref.kind in _USUALLY_THERE or only_on_upgrade(user) or served
+        never_installs = isinstance(plan.target, HelmOrder) and plan.target.cannot_build(user.ref, need.ref)
+        doubtful = (need.ref.kind in _USUALLY_THERE and not never_installs) or only_on_upgrade(user) or served
         yield _Late(user, need, _gate(plan, user.ref, need.ref), doubtful and plan.exists(need.ref) is None)
 
 

@@ -8,14 +8,12 @@ from copy import copy
 from msgspec.structs import replace
 
 from graph.cluster_state import ClusterState
-from graph.engine.claims import Claim
 from graph.engine.findings import FindingStore
 from graph.release.apply_order import ApplyOrder
 from graph.release.cvo_order import ReleaseOrder
 from graph.release.preflight.immutable import immutable_changes
 from graph.release.preflight.leftovers import leftovers
-from graph.release.preflight.plan import Plan, Predictions, sentence
-from graph.release.preflight.preconditions import failed_preconditions
+from graph.release.preflight.plan import Plan
 from graph.release.preflight.prerequisites import late_prerequisites, removed_prerequisites
 from graph.release.preflight.readiness import READS, unreadiness
 from graph.release.preflight.writers import competing_writers
@@ -38,35 +36,7 @@ from models.settings import Settings
 from models.state.update import Update
 from models.words import listing
 
-
-def _unready(plan: Plan) -> Predictions:
-    for each in unreadiness(plan):
-        yield (
-            each.rule,
-            Claim(
-                subject=each.subject,
-                also=each.others,
-                rollout=each.summary,
-                since=each.since,
-                severity=each.severity,
-                outcome=each.outcome,
-                summary=sentence(each.summary),
-                evidence=each.evidence,
-                remedy=each.remedy,
-                check=each.check,
-            ),
-        )
-
-
-_CHECKS = (
-    late_prerequisites,
-    removed_prerequisites,
-    immutable_changes,
-    competing_writers,
-    leftovers,
-    failed_preconditions,
-    _unready,
-)
+_CHECKS = (late_prerequisites, removed_prerequisites, immutable_changes, competing_writers, leftovers, unreadiness)
 _OF_ANY_MANIFESTS = ("late-prerequisite", "wait-cycle", "immutable-change", "competing-writers", "removed-prerequisite")
 _OF_RELEASES = ("leftover", *READS)
 

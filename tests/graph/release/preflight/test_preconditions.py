@@ -28,3 +28,16 @@ def severities(history, target, **spec):
 )
 def test_a_jump_or_a_rollback_is_refused_by_the_releases_that_check_it(history, target, expected):
     assert severities(history, target) == expected
+
+
+@pytest.mark.parametrize(
+    ("current", "target", "expected"),
+    [
+        ("4.21.1", "4.21.2", ["error"]),
+        ("4.22.1", "4.22.2", ["info"]),
+        ("4.22.1", "4.23.0", ["error"]),
+        ("4.20.1", "4.22.0", ["error", "error"]),
+    ],
+)
+def test_overrides_hold_any_update_until_4_22_and_then_only_a_minor_one(current, target, expected):
+    assert severities([current], target, overrides=[{"name": "dns", "unmanaged": True}]) == expected

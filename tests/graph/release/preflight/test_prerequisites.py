@@ -187,7 +187,9 @@ def test_helm_needs_a_definition_in_crds_unless_its_user_is_a_later_hook(
     parts = {f"{folder}/crd.yaml": DEFINITION, "templates/zone.yaml": document(ZONE, annotations)}
     text = "".join(f"---\n# Source: dns/{path}\n{as_yaml(body)}" for path, body in parts.items())
     (tmp_path / "out.yaml").write_text(text, encoding="utf-8-sig", newline=newline)
-    assert verdicts(tool_order(load_manifests(str(tmp_path / "out.yaml"))), NOTHING) == expected
+    chart = tool_order(load_manifests(str(tmp_path / "out.yaml")))
+    assert verdicts(chart, NOTHING) == expected
+    assert annotations or verdicts(chart) == expected
 
 
 def binding(annotations, name="operator"):

@@ -1,8 +1,7 @@
 import pytest
 
-from graph.release.preflight.plan import Plan
-from graph.release.preflight.readiness import unreadiness
-from tests.support.manifests import cluster, document, order
+from graph.release.preflight.readiness import READS
+from tests.support.manifests import cluster, document, order, predicted
 
 
 def having(name, **conditions):
@@ -18,8 +17,8 @@ def version(**spec):
 
 
 def verdicts(*documents, target="4.15.0", complete=()):
-    plan = Plan(order({}, target), store=cluster(*documents, complete=complete))
-    return [(each.rule, each.severity, each.subject.name) for each in unreadiness(plan)]
+    found = predicted(order({}, target), store=cluster(*documents, complete=complete), rules=READS)
+    return [(each.rule, each.severity, each.subject.rpartition("/")[2]) for each in found]
 
 
 def test_a_healthy_cluster_is_ready():
