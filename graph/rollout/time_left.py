@@ -18,6 +18,7 @@ _OWN_PACE_MARGIN = (0.75, 1.35)
 _USUAL_NODE = (300.0, 600.0)  # seconds; OpenShift's documentation says five minutes or more
 _SHORTEST_SAMPLE = 60.0  # seconds; a shorter stretch of this update says nothing of its pace
 _LEAST_LEFT_OF_A_STEP = 0.15  # of a step that is taking longer than expected
+_TELLING_SHARE = 0.15  # from this far into the reference, the range always includes going on at the same pace
 _MOST_EARLIER_UPDATES = 5
 
 
@@ -58,6 +59,8 @@ def time_left(report: Report, earlier: Sequence[timedelta], baseline: Report | N
         prior ** (1 - weight) * ((own_pace or 1) * margin) ** weight
         for prior, margin in zip(reference.pace, _OWN_PACE_MARGIN, strict=True)
     )
+    if own_pace and position.step_from >= _TELLING_SHARE * reference.total:
+        least, most = min(least, own_pace * _OWN_PACE_MARGIN[0]), max(most, own_pace)
     basis = reference.basis + (" and this update's pace" if weight else "")
     soonest, latest = (round(position.seconds_until(reference.total, each)) for each in (least, most))
     control_plane = Remaining(soonest, latest, basis)

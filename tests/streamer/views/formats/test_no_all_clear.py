@@ -1,0 +1,57 @@
+import json
+
+import pytest
+
+from streamer.views.formats import json as as_json
+from streamer.views.formats import junit, markdown, text
+from streamer.views.result import Result
+from tests.support.bodies import cluster_operator, condition, deployment, settled_version, thing
+from tests.support.story import Story
+
+VIEWS = [text, markdown, junit]
+
+
+def shown(view, story, until=60):
+    return " ".join(view.render(Result(story.report(until))).split())
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_what_has_just_failed_is_named_and_not_cleared(view):
+    story = Story(settled_version(), cluster_operator("sky")).at(0).apply(cluster_operator("sky", down="no quorum"))
+    said = shown(view, story)
+    assert "No faults found" not in said
+    assert "has settled" not in said
+    assert "no quorum" in said
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_what_is_merely_not_ready_is_named_with_its_reason(view):
+    said = shown(view, Story(deployment("shop/api")).at(50).apply(deployment("shop/api", ready=0)))
+    assert "Deployment/shop/api" in said
+    assert "0 of 1 pods are ready" in said
+    assert "1 workload" in said
+    assert "has settled" not in said
+
+
+def test_a_job_that_failed_long_ago_is_not_waited_on():
+    story = Story(thing("Job/shop/migrate", spec={}, status={"conditions": [condition("Failed", True, "gave up")]}))
+    assert story.report(60).cluster.waiting_on == ()
+    assert "deploying" not in shown(text, story)
+    assert "1 failed" in shown(text, story)
+
+
+def test_current_operators_share_a_row_and_the_unhealthy_one_keeps_its_own():
+    story = Story(settled_version(), *(cluster_operator(f"part-{n}") for n in range(9)))
+    said = shown(text, story.at(0).apply(cluster_operator("part-4", degraded="slow")))
+    assert "8 operators" in said
+    assert "part-4" in said
+    assert "part-5" not in said
+
+
+@pytest.mark.parametrize("view", [as_json, junit])
+def test_control_characters_are_spelled_out(view):
+    words = "red \x1b[31m \x9b \x7f \u202e é \\u001b"
+    story = Story(settled_version(), cluster_operator("sky")).at(0).apply(cluster_operator("sky", down=words))
+    said = view.render(Result(story.report(400)))
+    said = json.loads(said)["findings"][0]["summary"] if view is as_json else said
+    assert r"red \x1b[31m \x9b \x7f \u202e é \u001b" in said
