@@ -43,6 +43,7 @@ _NULL = re.compile(r"(?i)null|nil pointer|NoneType|of undefined")
 _SAYS_NOTHING = re.compile(
     r"(?i)\W*(?:[\w.$]+|(?:\w+ ){0,3}(?:exit(?:ing|ed)?|abort(?:ing|ed)|shutting down|terminating|failed|giving up)"
     r"(?: to (?:start|boot))?(?: with)?(?: (?:exit )?(?:status|code):? \d+)?)?\W*"
+    r"|.{0,200}\b(?:check|see) (?:\w+ ){0,2}(?:logs?|above)\b.{0,40}"  # it only points to an earlier line
 )
 
 

@@ -53,7 +53,7 @@ def _causes(pod: Pod, message: str, nodes: Groups) -> Iterator[Cause]:
             largest = _largest(nodes, resource)
             words = f"the pod requests {asked}, which is more than is free on {among}"
             words += f" (the largest has {spell_amount(resource, largest)} in all)" if largest else ""
-            remedy = f"Lower its {resource} request, free some {resource} by removing other pods, or add a node."
+            remedy = f"Lower its {resource} request or those of other pods, or add a node."
             yield Cause("no room", words, remedy, Wait.ROOM, shared=("no room", resource))
     if re.search("Too many pods|Insufficient pods", message):
         yield Cause("no room", f"the limit on pods is reached on {among}", "Add a node.", Wait.ROOM, shared="pod limit")
@@ -79,8 +79,8 @@ def _causes(pod: Pod, message: str, nodes: Groups) -> Iterator[Cause]:
         yield Cause("spread", f"the topology spread constraint over {spread} {why} {among}", remedy, Wait.ROOM)
     if "free ports" in message:
         ports = listing(port.host_port for each in spec.containers for port in each.ports if port.host_port)
-        words = f"the host port {ports} is taken on {among}".replace("  ", " ")
-        yield Cause("host port", words, "Remove the pod that holds the port, or use another port.", Wait.ROOM)
+        words = f"its host port{f' ({ports})' if ports else ''} is taken on {among}"
+        yield Cause("host port", words, "Use another host port, run fewer replicas, or add a node.", Wait.ROOM)
     if "max volume count" in message:
         words = f"no more volumes can be attached to {among}"
         yield Cause("volume count", words, "Add a node.", Wait.ROOM, shared="volume count")

@@ -6,6 +6,7 @@ from itertools import islice
 
 from graph.cluster_state import ClusterState
 from graph.engine.claims import evidence
+from graph.engine.commands import POD_LOSS
 from graph.queries.pod_trouble.cause import Cause
 from graph.queries.workloads import workload_of
 from models.objects.pods import Pod
@@ -27,7 +28,7 @@ def with_scc(state: ClusterState, ref: Ref, pod: Pod, cause: Cause) -> Cause:
     fact = f"was admitted under the SCC {name}" + (f", and the pod before it under {before}" if before else "")
     remedy = (
         f"Pin the pod template to the SCC that it needs ({before or 'one that its account may use'}) with the "
-        f"annotation openshift.io/required-scc, or change {name}'s priority or users. Then delete the pod."
+        f"annotation openshift.io/required-scc, or change {name}'s priority or users. Then delete the pod.{POD_LOSS}"
     )
     return replace(
         cause,

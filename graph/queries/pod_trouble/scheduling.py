@@ -62,9 +62,7 @@ def _by_nodes(state: ClusterState, ref: Ref, pod: Pod, message: str) -> Cause:
         return oversize
     # A control plane is often cordoned or tainted for good, so its nodes explain nothing while there are others.
     workers = {traits: nodes for traits, nodes in away.items() if not traits.control_plane}
-    scope = (
-        f" that match {' and '.join(map(str, demands))}" if size(groups) < size(state.node_groups.by_labels()) else ""
-    )
+    scope = f" matching {' and '.join(map(str, demands))}" if size(groups) < size(state.node_groups.by_labels()) else ""
     if free:
         cause = contention_cause(pod, message, free) or _vague(message)
     elif tainted and (not away or (not workers and not all(each.control_plane for each in tainted))):
@@ -126,10 +124,10 @@ def _taint_cause(pod: Pod, tainted: Groups, scope: str) -> Cause:
             if not taint.key.startswith(_PASSING_TAINTS):
                 counts[f"{'='.join(filter(None, (taint.key, taint.value)))}:{taint.effect}"] += len(nodes)
     names = sorted(counts, key=lambda each: (-counts[each], each))
-    taints = listing(f"{each} ({counted(counts[each], 'node')})" for each in names)
+    taints = listing(f"{each} on {counted(counts[each], 'node')}" for each in names)
     return Cause(
         "taint",
-        f"the nodes{scope} have the taint{'s' * (len(names) > 1)} {taints}, which the pod does not tolerate",
+        f"the pod does not tolerate the taint{'s' * (len(names) > 1)} {taints}{scope}",
         f"Add a toleration for {names[0]} to the pod template, or remove that taint from a node.",
         Wait.PROVEN,
         needs_action=True,
@@ -141,7 +139,7 @@ def _away_cause(pod: Pod, away: Groups, scope: str) -> Cause:
     nodes, cordoned = _some(away), any(CORDON in each.taints for each in away)
     return Cause(
         "away",
-        f"of the nodes{scope} none is available: {_spell_away(pod, away)}" if scope else _spell_away(pod, away),
+        f"no node{scope} is available: {_spell_away(pod, away)}" if scope else _spell_away(pod, away),
         f"Uncordon {listing(each.name for each in nodes)} once the work there is done." if cordoned else "",
         Wait.PROVEN,
         needs_action=True,

@@ -90,7 +90,7 @@ def exit_cause(state: ClusterState, ref: Ref, status: ContainerStatus) -> Cause:
     words += f" ({_EXIT_CODES[run.exit_code]})" if run and run.exit_code in _EXIT_CODES else ""
     words += f" and has been restarted {counted(status.restart_count, 'time')}" if status.restart_count else ""
     logs = [each for each in state.logs.get(ref, ()) if each.container == status.name]
-    facts = [evidence(None, ref, f"its log is {each.path}") for each in logs if "/" in each.path]
+    facts = [evidence(None, ref, f"its log is {each.path}") for each in logs]
     logged = next((each.cause for each in reversed(logs) if each.cause), "")
     message = run.message if run else ""
     if last_words := (cause_of_death(message) or message) if message else logged:
@@ -105,7 +105,9 @@ def exit_cause(state: ClusterState, ref: Ref, status: ContainerStatus) -> Cause:
             quotes_container=True,
         )
     facts += [evidence(None, ref, f"log: {line}") for each in logs for line in each.tail]
-    words += "" if any(each.tail for each in logs) else "; --logs would tell more"
+    words += (
+        "" if any(each.tail or each.path == f"pods/{ref.name}/log" for each in logs) else "; --logs would tell more"
+    )
     return Cause("exit", words, "Read the log of the container's last run.", evidence=tuple(facts))
 
 

@@ -104,3 +104,8 @@ def test_a_long_line_is_scrubbed_before_it_is_cut_and_keeps_its_end():
 @given(st.lists(st.sampled_from(sorted({line for log in LOGS.values() for line in log.split("\n")})) | st.text()))
 def test_any_log_gives_at_most_one_line(lines):
     assert "\n" not in cause_of_death("\n".join(lines))
+
+
+def test_a_line_that_only_points_to_the_log_gives_way_to_the_error_before_it():
+    log = "Fatal error: cannot open ledger.db: Permission denied\nFatal error in storage, see the log above. Stopping."
+    assert cause_of_death(log).endswith("Permission denied")

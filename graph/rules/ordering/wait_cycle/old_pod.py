@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from graph.engine.claims import Claim, evidence, race, seen_if
+from graph.engine.commands import POD_LOSS
 from graph.engine.rule import Rule
+from graph.queries.pod_trouble.scheduling import awaits_node
 from graph.queries.workloads import pods_of, workload_of
-from graph.rollout.nodes import awaits_new_node
 from graph.rules.ordering.wait_cycle import ABOUT
 from models.objects.pods import Pod
 from models.objects.workloads import Deployment
@@ -22,8 +23,6 @@ KEPT_OUT = Threshold(
 )
 
 _TAKEN = re.compile(r"anti-affinity|didn't have free ports")
-# A node that is only away for the moment will take the pod when it is back.
-_NODE_AWAY = re.compile(r"were unschedulable|node\.kubernetes\.io/(?:not-ready|unreachable|unschedulable)")
 _VOLUME_USERS = re.compile(r"Multi-Attach error .{0,400} used by pod\(s\) (.{1,2000})")
 _PERCENT = re.compile(r"([0-9]{1,3})%")
 _RECREATE = "Then let the rollout remove a pod first: maxUnavailable: 1, or the Recreate strategy."
@@ -93,7 +92,7 @@ class OldPodCycle(Rule[Ref]):
         event, unscheduled = self._told.get(ref), pod.condition("PodScheduled", "False")
         if not pod.spec.node_name and pod.status.phase != "Running":
             message = (unscheduled.message if unscheduled else "") or (event.message if event else "")
-            if _TAKEN.search(message) and not (_NODE_AWAY.search(message) or awaits_new_node(self.store, ref)):
+            if _TAKEN.search(message) and not awaits_node(self.state, ref, pod, message):
                 what = "a place on a node" if "anti-affinity" in message else "a host port"
                 return _Hold(old[0], what, evidence(event.first if event else None, ref, message))
         elif pod.status.phase == "Pending":
@@ -130,7 +129,7 @@ class OldPodCycle(Rule[Ref]):
             ],
             also=[pod, *([hold.lock] if hold.lock else [])],
             check=[self.state.commands.describe(pod), self.state.commands.get(deployment, "-o", "yaml")],
-            remedy=f"Delete {hold.holder}. "
+            remedy=f"Delete {hold.holder}, which may be its last ready pod.{POD_LOSS} "
             + ("Then have the pod report ready before it is the leader." if hold.lock else _RECREATE),
             race=race(hold.holder, pod, None, since),
             harms=[pod],

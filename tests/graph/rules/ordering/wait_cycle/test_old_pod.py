@@ -64,7 +64,7 @@ def test_a_new_pod_that_needs_what_the_old_one_holds_is_a_deadlock(story, held, 
 def test_a_lapsed_deadline_of_its_own_is_long_enough():
     lapsed = condition("Progressing", False, "timed out progressing", "ProgressDeadlineExceeded")
     story = rolling(unscheduled()).at(60).patch("Deployment/net/agent", status={"conditions": [lapsed]})
-    assert [each.rule for each in story.findings(until=70)] == ["wait-cycle"]
+    assert [each.rule for each in story.findings(until=70) if not each.caused_by] == ["wait-cycle"]
 
 
 def test_it_heals_when_the_old_pod_is_deleted():

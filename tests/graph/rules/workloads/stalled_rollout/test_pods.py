@@ -12,7 +12,8 @@ from tests.support.bodies import (
     replica_set,
     settled_version,
 )
-from tests.support.story import Story, assert_survives_disguise, moment
+from tests.support.story import Story, assert_survives_disguise, moment, seconds
+from tests.support.stuck_pods import restarted
 
 SET = "ReplicaSet/shop/api-5d7f"
 
@@ -45,9 +46,10 @@ def test_a_long_back_off_counts_sooner():
 
 
 def test_a_crash_loop_is_not_healed_by_a_moment_of_readiness():
-    story = rollout(**crashing("1m20s")).at(80).apply(pod("shop/api-5d7f-0", SET))
+    story = rollout(**crashing("1m20s")).at(80).apply(restarted(pod("shop/api-5d7f-0", SET), 80, 5, (-5, 0)))
     assert [each.outcome for each in story.findings(until=100)] == ["waiting"]
     assert [each.outcome for each in story.findings(until=200)] == ["healed"]
+    assert seconds(story.findings(until=200)[0].until) == 80
 
 
 def test_many_pods_are_one_finding():
@@ -67,12 +69,16 @@ def test_it_points_to_the_log_of_a_crashing_container():
     assert "its log is a/b.log" in [each.fact for each in story.findings(until=5)[0].evidence]
 
 
-def test_without_pods_only_the_deadline_tells():
-    story = rollout(ready=False)
-    assert story.without("Pod").findings(until=590) == []
+def test_without_pods_the_workloads_own_status_tells():
+    story = rollout(ready=False).without("Pod")
+    assert story.findings(until=290) == []
+    assert "0 of its 1 pods are ready" in story.findings(until=310)[0].summary
+
+
+def test_a_lapsed_deadline_needs_no_more_time():
     lapsed = condition("Progressing", False, "timed out progressing", "ProgressDeadlineExceeded")
-    story.at(600).apply(deployment("shop/api", ready=0, conditions=[lapsed]))
-    assert [each.rule for each in story.without("Pod").findings(until=610)] == ["stalled-rollout"]
+    story = Story().at(0).apply(deployment("shop/api", updated=0, conditions=[lapsed])).without("Pod")
+    assert "timed out progressing" in story.findings(until=5)[0].summary
 
 
 @pytest.mark.parametrize(("name", "patience"), [("sky", 1800), ("machine-config", 5400)])

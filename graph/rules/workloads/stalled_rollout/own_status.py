@@ -1,0 +1,63 @@
+"""A workload's own status says that it is stuck, and no pod says why."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from graph.cluster_state import ClusterState
+from graph.engine.claims import Claim, evidence, seen_if
+from graph.queries.pod_trouble.cause import Wait
+from graph.rollout.operators.cluster_operators import said
+from models.objects.workloads import Job, Workload
+from models.refs import Ref
+from models.report import Severity
+from models.words import gist
+
+
+class Stuck(NamedTuple):
+    since: datetime
+    wait: Wait
+    words: str
+    fact: str
+    dated: bool = True  # otherwise `since` is only the earliest that it can have begun
+
+
+def stuck_by_status(state: ClusterState, ref: Ref, workload: Workload) -> Stuck | None:
+    if isinstance(workload, Job) or workload.rolled_out or not workload.wanted or workload.spec.paused:
+        return None
+    entry = state.store.entries[ref]
+    if lapsed := workload.condition("Progressing", "False"):
+        since = lapsed.last_transition_time or entry.health_since
+        return Stuck(since, Wait.NONE, gist(lapsed.message or lapsed.reason), said(lapsed))
+    if (
+        state.store.coverage.complete("Pod", ref.namespace)
+        and workload.status.replicas + workload.status.current_number_scheduled
+    ):
+        return None  # its pods tell better
+    pods = f"{workload.ready} of its {workload.wanted} pods are ready"
+    if (down := workload.condition("Available", "False")) and down.last_transition_time:
+        return Stuck(down.last_transition_time, Wait.UNPROVEN, pods, said(down))
+    if workload.ready:
+        return None
+    if entry.witnessed or len(entry.history.periods) > 1:
+        return Stuck(max(entry.health_since, entry.rolled or entry.health_since), Wait.UNPROVEN, pods, pods)
+    # A DaemonSet and a StatefulSet have no conditions. One pod that is down may only be restarting.
+    written = max((each.time for each in workload.metadata.managed_fields if each.time), default=None)
+    if written or (entry.created and workload.wanted > 1):
+        return Stuck(written or entry.health_since, Wait.UNPROVEN, pods, pods, dated=written is not None)
+    return None
+
+
+def status_claim(state: ClusterState, ref: Ref, stuck: Stuck) -> Claim:
+    since = stuck.since if stuck.dated else None
+    return Claim(
+        subject=ref,
+        since=since,
+        severity=Severity.ERROR if stuck.wait is Wait.NONE else Severity.WARNING,
+        certainty=seen_if(stuck.dated),
+        summary=lambda duration: (
+            f"{ref} {duration.was} unable to roll out for {duration.lasted}: {stuck.words.rstrip('.')}."
+        ),
+        evidence=[evidence(since, ref, stuck.fact)],
+        check=[state.commands.describe(ref), state.commands.run("get", "pods", "-o", "wide", namespace=ref.namespace)],
+        upstream=[ref],
+    )

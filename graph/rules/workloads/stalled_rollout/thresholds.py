@@ -1,0 +1,32 @@
+"""How long each kind of cause must last."""
+
+from datetime import timedelta
+
+from graph.queries.pod_trouble.cause import Wait
+from graph.rules.workloads.stalled_rollout import ABOUT
+from models.settings import Settings, Threshold
+
+UNREADY = Threshold("unready_after", timedelta(minutes=5), "a pod that is unready for this long has stalled")
+BACK_OFF = Threshold("back_off", timedelta(seconds=40), "so has one whose crashes have grown its back-off to this")
+MAINTENANCE = Threshold("maintenance_after", timedelta(minutes=30), "as unready_after, while its node comes or goes")
+PROVEN = Threshold(
+    "proven_after", timedelta(seconds=20), "as unready_after, if the cause is proven; setting that one sets this too"
+)
+SCHEDULER = Threshold("scheduler_after", timedelta(seconds=45), "the same, for a pod that no scheduler has looked at")
+
+_THRESHOLDS = {
+    Wait.PROVEN: PROVEN,
+    Wait.ROOM: PROVEN,
+    Wait.SCHEDULER: SCHEDULER,
+    Wait.UNPROVEN: UNREADY,
+    Wait.MAINTENANCE: MAINTENANCE,
+}
+
+
+def time_allowed(settings: Settings, wait: Wait) -> timedelta:
+    if wait is Wait.NONE:
+        return timedelta()
+    threshold, chosen = _THRESHOLDS[wait], settings.thresholds.get(ABOUT.name, {})
+    if threshold in (PROVEN, SCHEDULER) and threshold.name not in chosen and UNREADY.name in chosen:
+        return chosen[UNREADY.name]
+    return settings.limit(ABOUT.name, threshold)
