@@ -28,6 +28,8 @@ def critical_path(
     now: datetime | None,
 ) -> tuple[Leg, ...]:
     """The legs do not overlap. Only an update has a path: in an install, nothing waits its turn."""
+    if now and cluster.mode in ("steady", "unknown"):
+        return _of_nodes_alone(node_updates, now)
     if cluster.mode != "update" or now is None or (cluster.completed and _only_conditions(operators)):
         return ()
     end = cluster.completed or now
@@ -44,6 +46,17 @@ def critical_path(
         stretches += _node_chain(_trailing(node_updates, end, now), end, now)
     length = max(end, stretches[-1].until) - stretches[0].since
     return tuple(Leg(*each, round((each.until - each.since) / length, 4)) for each in stretches)
+
+
+def _of_nodes_alone(node_updates: Sequence[NodeUpdate], now: datetime) -> tuple[Leg, ...]:
+    """The latest roll of a pool: a Kubernetes upgrade, or a new MachineConfig. One node alone is no chain."""
+    chain = _node_chain(node_updates, min((each.since for each in node_updates), default=now), now)
+    lulls = [n for n in range(1, len(chain)) if chain[n].since > chain[n - 1].until + _SAME_UPDATE]
+    chain = chain[max(lulls, default=0) :]
+    if len(chain) < 2:
+        return ()
+    length = chain[-1].until - chain[0].since
+    return tuple(Leg(*each, round((each.until - each.since) / length, 4)) for each in chain)
 
 
 def _only_conditions(operators: Sequence[Operator]) -> bool:

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
+from graph.queries.pool_reports import in_short
 from models.report import NodeUpdate, Report
-from models.words import counted, gist, listing, spell_duration
+from models.words import counted, listing, spell_duration
 
 # The most notable first. Each glyph says all that its colour does.
 CELLS = {
@@ -46,9 +47,9 @@ def standing(update: NodeUpdate, now: datetime | None) -> str:
     return step(update)
 
 
-def detail(update: NodeUpdate, length: int = 160) -> str:
+def detail(update: NodeUpdate, length: int = 220) -> str:
     """Why it failed, and what its drain waits for."""
-    parts = [gist(update.reason.replace(f": {name(update)} ", " "), length)] if step(update) == "failed" else []
+    parts = [in_short(update.reason.replace(f": {name(update)} ", " "), length)] if step(update) == "failed" else []
     if update.pods_left:
         pods = [each.partition("/")[2] for each in update.pods[:2]]
         rest = update.pods_left - len(pods)

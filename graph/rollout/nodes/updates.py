@@ -137,7 +137,7 @@ class NodeUpdates:
 
     def _under_way(self, ref: Ref, busy: _Busy, node: Node | None) -> NodeUpdate:
         steps = self._filled(ref, busy, None)
-        if steps[-1] == (NodeState.FAILED, None):
+        if steps[-1] == (NodeState.FAILED, None) and ref in self.reports and self.reports[ref].alone:
             steps[-1] = NodeState.FAILED, self.failed_at(ref)
         update = replace(self._update(ref, node, steps, busy.seen), reason=in_full(busy.reason))
         if steps[-1][0] is not NodeState.DRAINING and not (node and drain_requested(node)):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from graph.engine.claims import Claim, evidence
 from graph.engine.rule import Explanation, Rule
-from graph.queries.pool_reports import changed_reports, is_failed_drain, node_reports
+from graph.queries.pool_reports import changed_reports, in_short, is_failed_drain, node_reports
 from graph.rollout.nodes import has_new_config, pool_of
 from graph.rollout.nodes.signs import CONFIG_NODE, config_node, failure
 from models.objects.cluster import Node
@@ -16,7 +16,6 @@ from models.refs import NODE_OPERATOR, Ref
 from models.report import Outcome, Severity
 from models.settings import Threshold
 from models.state.changes import Change
-from models.words import gist
 
 ABOUT = Explanation(
     name="node-update-failed",
@@ -32,7 +31,6 @@ WARN = Threshold("warn_after", timedelta(minutes=1), "a node or a pool may be De
 
 _NAMESPACE = "openshift-machine-config-operator"
 _VARYING = re.compile(r"\S*\d\S*")  # hashes, addresses and times differ between nodes, and between tries
-_DIGEST = re.compile(r"\b([0-9a-f]{8})[0-9a-f]{24,}\b")
 
 
 class _Advice(NamedTuple):
@@ -72,7 +70,7 @@ _ADVICE = (
 
 class NodeUpdateFailed(Rule[Ref]):
     about = ABOUT
-    needs = (("Node", "MachineConfigPool", CONFIG_NODE),)
+    needs = (("Node", "MachineConfigPool"),)
     kinds = frozenset({"Node", "MachineConfigPool", CONFIG_NODE})
     thresholds = (WARN,)
 
@@ -99,7 +97,7 @@ class NodeUpdateFailed(Rule[Ref]):
         pool = (pool_of(self.store, node) if node else None) or (report.pool if report else None)
         updating = has_new_config(node) if node else True
         advice = next(each for each in _ADVICE if re.search(each.pattern, words, re.I))
-        where, said = f" of {pool}" if pool else "", gist(_DIGEST.sub(r"\1…", words))
+        where, said = f" of {pool}" if pool else "", in_short(words)
         doing = "unable to update" if updating else "Degraded"
         commands = self.state.commands
         daemon = ("-l", "k8s-app=machine-config-daemon", "--field-selector", f"spec.nodeName={ref.name}")
@@ -126,7 +124,7 @@ class NodeUpdateFailed(Rule[Ref]):
         said = next((each for each in own if each.type != "NodeDegraded" or not node_reports(ref, pool)), None)
         if said is None or (said.last_transition_time and not self.lasted(said.last_transition_time, WARN)):
             return
-        words = gist(_DIGEST.sub(r"\1…", said.message or said.reason))
+        words = in_short(said.message or said.reason)
         yield Claim(
             subject=ref,
             since=said.last_transition_time,

@@ -39,7 +39,8 @@ def _write_rows(sheet: Sheet, shown: list[NodeUpdate], now: datetime | None) -> 
     start = min(each.since for each in shown)
     end = max(each.until or now or start for each in shown)
     width = sheet.width - names - max(map(len, states)) - 6
-    timed = all(step.at for each in shown for step in each.steps)
+    steps = [step for each in shown for step in each.steps]
+    timed = len(steps) > 1 and all(step.at for step in steps)
     width = width if timed and width >= _NARROWEST and end - start >= _SHORTEST else 0
     drawn: set[tuple[str, str]] = set()
     details = [nodes.detail(each) for each in shown]

@@ -107,16 +107,24 @@ class Pool:
         self._report()
 
     def drain(self, node):
-        self._mark(node, True, desiredConfig=self._config, state="Working")
+        self._mark(node, True, desiredConfig=self._config, desiredDrain=f"drain-{self._config}", state="Working")
+
+    def apply(self, node):
+        self._mark(node, True, lastAppliedDrain=f"drain-{self._config}")
+
+    def fail(self, node, reason):
+        self._mark(node, True, state="Degraded", reason=reason)
 
     def reboot(self, node):
+        self.apply(node)
         stopped = condition("Ready", "Unknown", "NodeStatusUnknown", "Kubelet stopped posting node status.")
         set_conditions(self._admin, "Node", node, stopped)
 
     def rejoin(self, node):
         ready = condition("Ready", "True", "KubeletReady")
         set_conditions(self._admin, "Node", node, ready, nodeInfo={"kubeletVersion": self._version})
-        self._mark(node, False, desiredConfig=self._config, currentConfig=self._config, state="Done")
+        uncordoned = dict.fromkeys(("desiredDrain", "lastAppliedDrain"), f"uncordon-{self._config}")
+        self._mark(node, False, desiredConfig=self._config, currentConfig=self._config, state="Done", **uncordoned)
         self._updated += 1
         self._report()
 

@@ -25,6 +25,11 @@ def test_the_annotations_give_each_step():
     }
 
 
+def test_without_a_cluster_update_the_critical_path_is_the_latest_run_of_nodes():
+    story = update_node(update_node(rolled().given(configured("w-3")), "w-2", 5000, drain=840), "w-3", 6080)
+    assert [(leg.object, leg.share) for leg in story.report().critical_path] == [("Node/w-2", 0.75), ("Node/w-3", 0.25)]
+
+
 def test_a_drain_names_the_pods_that_are_left_but_not_those_of_daemonsets():
     story = rolled().given(pod("shop/agent", "DaemonSet/shop/agent", node="w-1"))
     [update] = story.report(until=60).node_updates
