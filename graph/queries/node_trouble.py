@@ -30,7 +30,14 @@ _RESTART_RUNTIME = "Start {runtime} on the node; its journal tells why it stoppe
 _NO_NETWORK = "Get the network plugin's pod on the node running, and check its configuration in /etc/cni/net.d."
 # By the message of Ready=False. The kubelet lists every error, and a dead runtime causes the later ones.
 _BY_MESSAGE = (
-    ("shutting down", Trouble("it is shutting down", "Start the machine again, or replace it.", stated=False)),
+    (
+        "shutting down",
+        Trouble(
+            "it is shutting down",
+            "Start the machine again. Replacing it loses the data on its local disks.",
+            stated=False,
+        ),
+    ),
     (
         "container runtime is down|container runtime not ready|runtime status check may not have completed",
         Trouble("its container runtime ({runtime}) is down", _RESTART_RUNTIME),

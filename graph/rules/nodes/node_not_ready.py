@@ -29,7 +29,8 @@ ABOUT = Explanation(
     evidence="""The Node's conditions, its pods and their Events. Without Nodes, the control plane's operators name a
     node that is not ready in their Degraded message, and the finding is inferred from that. A kubelet that has gone
     silent looks the same as a machine that is off or cut off.""",
-    remedy="""Look at the machine, and at its kubelet's journal. Replace it if it does not come back.""",
+    remedy="""Look at the machine, and at its kubelet's journal. Replace it if it does not come back; the data on its
+    local disks is then lost.""",
     false_alarms="""Every node reboots in an update, and bare metal takes long. So a node that is cordoned, being
     updated, just joining, or being removed by an autoscaler has a longer threshold; raise it if your hardware needs
     more. A node that is rebooted without a cordon is reported.""",
@@ -146,6 +147,6 @@ class NodeNotReady(Rule[Ref]):
                 *(evidence(each.last, each.about, each.message, each.count) for each in errors),
             ],
             check=[self.state.commands.describe(ref)],
-            remedy=why.remedy if why else f"Bring {ref} back, or replace it.",
+            remedy=why.remedy if why else f"Bring {ref} back. Or replace it, which loses the data on its local disks.",
             harms=list(dict.fromkeys(filter(None, [pool, *(workload_of(self.store, pod) for pod in pods)]))),
         )

@@ -29,7 +29,8 @@ ABOUT = Explanation(
     evidence="""ClusterVersion's Failing condition. An audit log or the CVO's log shows the refusals themselves, and so
     dates the fault earlier; either is enough alone.""",
     remedy="""Find the API server's answer in the CVO's log. If the release changes an immutable field, delete the
-    object, and the CVO makes it anew.""",
+    object, and the CVO creates it again. Check first what is lost with it: a CRD's objects, a PersistentVolumeClaim's
+    data, or all of a workload's pods.""",
     false_alarms="""Failing flickers in healthy updates, as when the CVO's own pod is replaced. Under a minute in all
     for one resource is only `info`, if the update then gets further.""",
 )

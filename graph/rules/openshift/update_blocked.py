@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, Duration, evidence, seen_if
 from graph.engine.rule import Explanation, Rule
+from graph.release.cvo_preconditions import is_patch, overrides_hold, unsupported_move
 from models.objects.meta import Condition
 from models.objects.openshift import ClusterOperator, ClusterVersion, MachineConfigPool
 from models.refs import CLUSTER_VERSION, Ref
@@ -17,8 +18,9 @@ ABOUT = Explanation(
     name="update-blocked",
     title="A requested update does not start, or a paused pool keeps it from finishing",
     mechanism="""Before it starts an update, the cluster-version operator fetches and verifies the release, and checks
-    its preconditions: no overrides and, for a minor update, no operator with `Upgradeable=False`. If one fails, the
-    cluster stays as it is, and looks healthy.""",
+    its preconditions. A minor update needs no overrides, and no operator with `Upgradeable=False`; before OpenShift
+    4.22, overrides stop a patch update too. From 4.14 it refuses most rollbacks, and from 4.19 a jump of more than one
+    minor version. If a precondition fails, the cluster stays as it is, and looks healthy.""",
     evidence="""ClusterVersion's `spec.desiredUpdate` against its status, and its `ReleaseAccepted` or `Invalid`
     condition; before OpenShift 4.10, the reason of `Failing`. The ClusterOperators say which of them objects.""",
     remedy="""Do what the objecting operator asks, or remove the overrides; the update then starts by itself. To give
@@ -71,10 +73,15 @@ class UpdateNotStarted(Rule[Ref]):
         message = said.message if said else ""
         target = version.spec.desired_update.version or version.spec.desired_update.image
         overrides = [f"{each.kind} {each.name}" for each in version.spec.overrides if each.unmanaged]
-        overrides = overrides if said is None or "overrides" in message.lower() else []
-        objections = self._objections() if final and "upgrade" in message.lower() and not overrides else {}
-        if overrides:
-            why, remedy = f"spec.overrides leaves {listing(overrides)} unmanaged", "Remove the overrides."
+        overrides = overrides if ("overrides" in message.lower() if said else overrides_hold(version, target)) else []
+        move = unsupported_move(version, target) if final else None
+        objected = final and "upgrade" in message.lower() and not (overrides or is_patch(version, target))
+        objections = self._objections() if objected else {}
+        if move and move.refused:
+            why, remedy = move.why, move.remedy
+        elif overrides:
+            why = f"spec.overrides leaves {listing(overrides)} unmanaged"
+            remedy = "Remove the overrides. The release then overwrites your changes to those objects."
         elif objections:
             why = f"{listing(objections)} {'says' if len(objections) == 1 else 'say'} Upgradeable=False"
             remedy = "Do what the Upgradeable condition asks; the update then starts by itself."

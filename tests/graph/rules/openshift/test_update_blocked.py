@@ -55,6 +55,18 @@ def test_an_objection_without_a_request_is_no_fault():
     assert refused().without("ClusterVersion").findings(until=3600) == []
 
 
+@pytest.mark.parametrize(
+    ("target", "why"),
+    [("4.21.0", "more than one minor version"), ("4.18.3", "is older than"), ("4.19.2", "some check")],
+)
+def test_an_operator_that_objects_is_not_blamed_for_another_precondition(target, why):
+    version = merged(settled_version("4.19.1"), {"spec": {"desiredUpdate": {"version": target}}})
+    said = condition("ReleaseAccepted", False, "some check of the upgrade failed", "PreconditionChecks")
+    version["status"]["conditions"].append(said)
+    [finding] = Story(objecting("storage")).at(0).apply(version).findings(until=60, rule=RULE)
+    assert why in finding.summary and "Upgradeable" not in finding.remedy
+
+
 def test_overrides_are_named():
     overrides = [{"kind": "Deployment", "name": "dns-operator", "unmanaged": True}]
     message = f"{NOT_UPGRADEABLE}: Disabling ownership via cluster version overrides prevents upgrades."
