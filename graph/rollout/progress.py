@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from graph.cluster_state import ClusterState
+from graph.rollout.nodes.pools import pools as node_pools
 from graph.rollout.operators.cluster_operators import awaited_by_cvo
 from graph.rollout.operators.state import ACTIVE
 from graph.rollout.run_levels import ALWAYS_INSTALLED
@@ -30,16 +31,7 @@ def waiting_on(state: ClusterState) -> list[Ref]:
 
 
 def pools(state: ClusterState) -> tuple[Pool, ...]:
-    return tuple(
-        Pool(
-            ref.name,
-            pool.status.machine_count,
-            pool.status.updated_machine_count,
-            pool.spec.paused,
-            pool.max_unavailable,
-        )
-        for ref, pool in sorted(state.store.all("MachineConfigPool", MachineConfigPool), key=lambda pair: pair[0])
-    )
+    return node_pools(state.store, state.update)
 
 
 def cluster(
@@ -49,9 +41,9 @@ def cluster(
     mode = update.mode(stream_began)
     failing = state.version_condition("Failing")
     speaking = failing if failing and failing.status != "False" else state.version_condition("Progressing")
-    behind = [
-        f"MachineConfigPool/{pool.name}" for pool in pools(state) if pool.updated < pool.nodes and not pool.paused
-    ]
+    # By a pool's own count: until machine-config has had its turn, the update does not wait on any pool.
+    every_pool = state.store.all("MachineConfigPool", MachineConfigPool)
+    behind = sorted(str(ref) for ref, pool in every_pool if pool.behind and not pool.spec.paused)
     if update.target or update.under_way:
         waiting = [str(ref) for ref in waiting_on(state)] or behind
     else:

@@ -33,7 +33,7 @@ def how_long(resource: Resource, report: Report) -> str:
 
 def why(resource: Resource, message: str) -> str:
     """Its reason, and as much of its message as the view has room for."""
-    return ": ".join(filter(None, ("" if resource.reason in message else resource.reason, message)))
+    return _with_reason(resource.reason, message)
 
 
 def shortened(fact: str, room: int) -> str:
@@ -46,7 +46,13 @@ def cause_of(total: Downtime, room: int) -> str:
     """Without "Available=False", which every disruption would repeat."""
     found = _CONDITION.match(total.reason)
     reason, message = (found[1], total.reason[found.end() :]) if found else ("", total.reason)
-    return ": ".join(filter(None, (reason, gist(message, room))))
+    return _with_reason(reason or "", gist(message, room))
+
+
+def _with_reason(reason: str, message: str) -> str:
+    """An OpenShift operator joins the reasons of all its controllers with `::`, which only repeats the message."""
+    repeats = reason in message or (message and "::" in reason)
+    return ": ".join(filter(None, ("" if repeats else reason, message)))
 
 
 def time_down(total: Downtime) -> str:

@@ -38,6 +38,8 @@ def stage_rows(report: Report) -> list[Row]:
             in_order = stage is not others and stage.name not in UNORDERED
             rows.append(row := Row(stage.name, [], [cards[each.object] for each in members], in_order))
             row.lines += ["assumed"] if stage.assumed else []
+            for each in members if stage.assumed else ():
+                _set_apart_if_untimed(each, cards[each.object])
             # In a snapshot, a lone timestamp is of a condition's last change, which need not be of the update.
             members = [each for each in members if _length(each, now) or not stage.assumed]
             if in_order and (period := _period(members, now)):
@@ -52,6 +54,12 @@ def stage_rows(report: Report) -> list[Row]:
         for row, (since, until) in periods.items() if start < end else ():
             row.period = (since - start) / (end - start), (until - start) / (end - start)
     return rows
+
+
+def _set_apart_if_untimed(operator: Operator, card: Box) -> None:
+    """Idle cards come last in their row."""
+    if operator.phase is Phase.CURRENT and not operator.finished and card.tone is Tone.PLAIN:
+        card.tone, card.lines = Tone.IDLE, ["current · time unknown"]
 
 
 def _keeps_order(report: Report) -> bool:

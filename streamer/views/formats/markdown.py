@@ -112,8 +112,9 @@ def _trigger(finding: Finding) -> str:
 def _diagram(result: Result) -> str:
     """The first chain, if it has more to it than one object."""
     for chain in digest.chains(result.report)[:1]:
-        source = to_mermaid(cause_chain(result.report, result.graph(), chain.root.id))
-        if (chain.symptoms or chain.root.race) and len(source) <= _FOLD_SHARE:
+        picture = cause_chain(result.report, result.graph(), chain.root.id)
+        source = to_mermaid(picture)
+        if (chain.symptoms or chain.root.race) and picture.arrows and len(source) <= _FOLD_SHARE:
             return f"<details><summary>Diagram</summary>\n\n```mermaid\n{source.rstrip()}\n```\n\n</details>"
     return ""
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from models.report import Certainty, Evidence, Finding, Outcome, Report, Severity
-from models.words import counted, gist, listing
+from models.words import counted, listing
 from streamer.views.digest import Chain, chains, field_change, notes, outlooks, trigger
 from streamer.views.text.sheet import Sheet
 from streamer.views.trouble import shortened
@@ -78,7 +78,7 @@ def _write_chain(sheet: Sheet, chain: Chain, outlook: Mapping[str, str], in_full
         if unfolded:
             _write_finding(sheet, symptom, outlook[symptom.id], unfolded, lead)
         else:
-            sheet.paragraph((lead, STYLES[symptom.severity]), f"{symptom.rule}: {gist(symptom.summary, _LONGEST_FACT)}")
+            sheet.paragraph((lead, STYLES[symptom.severity]), f"{symptom.rule}: {symptom.summary}")
     if rest := chain.symptoms[len(shown) :]:
         names = listing(dict.fromkeys(each.finding.subject for each in rest), 2)
         sheet.paragraph("  └ ", f"{counted(len(rest), 'more symptom' if shown else 'symptom')}: {names}", "dim")
