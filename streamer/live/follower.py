@@ -79,6 +79,8 @@ class Follower:
                         break
             if self._listed_at is None:
                 self._take([Notice(self._now, "The watch ended before every kind was listed.")])
+            elif error := self.cluster.namespace_error():
+                self._take([Notice(self._now, f"Not watched: {error}.")])
         finally:
             if self._folding:
                 await self._folding

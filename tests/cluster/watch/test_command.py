@@ -110,6 +110,7 @@ def test_a_misspelled_namespace_does_not_pass_but_one_that_is_created_meanwhile_
 
     assert (misspelled.stop(), awaited.stop()) == (2, 0)
     assert f"rolltrace: namespace {namespace}-shpo does not exist" in misspelled.err
+    assert f"Not watched: namespace {namespace}-shpo" in misspelled.out
 
 
 def test_a_reader_that_leaves_ends_it_quietly_if_it_only_prints(watch, admin):
