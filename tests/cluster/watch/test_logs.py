@@ -59,7 +59,8 @@ def causes(records):
 def test_only_with_the_flag_is_the_cause_fetched_and_only_it_is_recorded(watch, admin, namespace, kubelet, recording):
     without, watcher = watch(), watch("--logs", "--record", recording)
     crash(admin, namespace)
-    watcher.wait_until(lambda: causes(read_recording(recording)), "the log was recorded")
+    watcher.wait_for_output(CAUSE)
+    without.wait_for_output("--logs")
     assert (watcher.stop(), without.stop()) == (0, 0)
 
     ((_, query),) = kubelet.requests
@@ -67,6 +68,14 @@ def test_only_with_the_flag_is_the_cause_fetched_and_only_it_is_recorded(watch, 
     (log,) = (each for each in read_recording(recording) if isinstance(each, LogFound))
     assert (log.cause, log.tail) == (CAUSE, ())
     assert CANARY not in watcher.out + watcher.err
+
+
+def test_why_quotes_the_cause_though_few_of_the_pods_are_read(rolltrace, cluster, admin, namespace, kubelet):
+    crash(admin, namespace, pods=6)
+    run = rolltrace("why", "deploy/api", "-n", namespace, "--live", "--logs", "--kubeconfig", cluster.kubeconfig)
+    assert CAUSE in " ".join(run.out.split())
+    assert "--logs would" not in run.out
+    assert CANARY not in run.out + run.err
 
 
 def test_a_workload_gets_few_requests_and_a_long_log_keeps_its_end(cluster, admin, namespace, kubelet):
