@@ -55,6 +55,10 @@ def rolled_at(store: ObjectStore, workload: Ref) -> datetime | None:
     return max((each.metadata.creation_timestamp for each in sets if each.metadata.creation_timestamp), default=None)
 
 
+def is_editor(manager: str) -> bool:
+    return manager in _EDITORS
+
+
 def edited_by_hand(workload: Object, trouble_began: datetime | None = None) -> str:
     """Of a workload that a tool applies, the editor that wrote it last, or just as the trouble began."""
     writes = sorted(

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from models.facts import CHANGED, ChangeType
 from models.objects.documents import as_document
-from models.objects.meta import Object
+from models.objects.meta import Object, Other
 from models.report import FieldChange
 from models.state.differences import differences, fields_of
 from models.status import NOT_READY, HealthStatus, ObjectHealth
@@ -21,7 +21,8 @@ class Period(Struct, frozen=True, gc=False):
 
     since: datetime
     status: HealthStatus | None  # None: the object did not exist
-    reason: str = ""
+    reason: str = ""  # as it began
+    message: str = ""
 
 
 class Write(Struct, frozen=True, gc=False):
@@ -57,7 +58,8 @@ class History(Struct, gc=False):
             if last.status is status:
                 return False
             since = max(since, last.since)
-        self.periods = (*self.periods[1 - MOST_PERIODS :], Period(since, status, health.reason if health else ""))
+        begun = Period(since, status, health.reason, health.message) if health else Period(since, None)
+        self.periods = (*self.periods[1 - MOST_PERIODS :], begun)
         return True
 
     def add(self, write: Write) -> None:
@@ -91,8 +93,10 @@ def is_write(kind: str, before: Object | None, after: Object) -> bool:
         return True
     if new.generation:
         # Without a status subresource, a write of the status raises the generation too.
-        return old.generation != new.generation and (_status(before) == _status(after) or _spec(before) != _spec(after))
-    return _spec(before) != _spec(after) or (not after.status.conditions and _status(before) == _status(after))
+        return old.generation != new.generation and (
+            not isinstance(after, Other) or _status(before) == _status(after) or spec_of(before) != spec_of(after)
+        )
+    return spec_of(before) != spec_of(after) or (not after.status.conditions and _status(before) == _status(after))
 
 
 def last_writer(before: Object | None, after: Object) -> str:
@@ -102,7 +106,7 @@ def last_writer(before: Object | None, after: Object) -> str:
     return max(((each.time, each.manager) for each in new if each.time), default=(None, ""))[1]
 
 
-def _spec(body: Object) -> object:
+def spec_of(body: Object) -> object:
     return getattr(body, "kept", {}).get("spec") or getattr(body, "spec", None)
 
 

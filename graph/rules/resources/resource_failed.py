@@ -130,10 +130,12 @@ class ResourceFailed(Rule[Ref]):
     ) -> Claim:
         ref, health = entry.ref, entry.health
         events = sorted((each for each in self.store.events.about(ref).values() if each.warning), key=lambda e: e.last)
-        alike = "" if health.status is not FAILED else health.message.replace(ref.name, "")
+        # Its first words, as a controller rewords its message with each retry.
+        first = entry.history.periods[-1]
+        alike = first.message.replace(ref.name, "") if health.status is FAILED else ""
         return Claim(
             subject=ref,
-            shared_cause=(ref.kind, health.label, alike),
+            shared_cause=(ref.kind, first.reason, alike),
             since=since,
             severity=severity,
             outcome=outcome,

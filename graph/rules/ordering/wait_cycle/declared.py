@@ -1,83 +1,107 @@
-"""Objects that are not ready, in a ring of the graph's blocking edges."""
+"""Objects that are absent or not ready, in a ring of the graph's blocking edges."""
 
 from collections.abc import Iterator
 from datetime import datetime
 
 import networkx as nx
 
-from graph.engine.claims import Claim, evidence, race
+from graph.dependencies import Edge
+from graph.engine.claims import Claim, evidence, race, seen_if
 from graph.engine.rule import Rule
 from graph.rules.ordering.wait_cycle import ABOUT, HELD
 from models.refs import Ref
-from models.report import Outcome, Severity
+from models.relations import Relation
+from models.report import Evidence, Outcome, Severity
 from models.state.changes import Change
 from models.words import listing
 
 _LONGEST_TOLD = 6
+# They come in great numbers, and their workload or their operator stands for them.
+_LEFT_OUT = frozenset({"Pod", "ReplicaSet", "Node"})
+# Two resources often name each other while both are being set up, and neither waits.
+_NO_WAIT = frozenset({Relation.REFERS_TO, Relation.OPERAND})
+
+Ring = list[Edge]  # each edge's `first` is the next one's `then`
 
 
 class DeclaredCycle(Rule[None]):
     about = ABOUT
-    variant = "Objects that are not Ready each declare that they need the next, as with Flux's `dependsOn`."
+    variant = """Objects of any kind that are absent or not ready each need the next: by `dependsOn`, by a reference, or
+    by the order in which a tool applies them."""
     needs = ()
     kinds = frozenset({"*"})
     thresholds = (HELD,)
 
     def prepare(self) -> None:
-        self._unready: dict[Ref, datetime] = {}
+        self._starts: set[Ref] = set()  # what has changed, and the members of the rings found so far
 
     def on_change(self, change: Change) -> None:
-        ref = change.ref
-        if ref.kind in ("Pod", "Node"):  # they come in great numbers, and nothing declares that it needs a pod
-            return
-        ready = change.object.condition("Ready")
-        if ready and ready.status != "True" and not change.deleted:
-            self._unready.setdefault(ref, change.at if change.witnessed else ready.last_transition_time or change.at)
-            self.enqueue(None)
-        elif self._unready.pop(ref, None):
-            self.enqueue(None)
+        if change.ref.kind not in _LEFT_OUT and (change.turned or change.ref in self.store.not_ready):
+            if change.ref in self.store.not_ready:
+                self._starts.add(change.ref)
+            if self._starts:
+                self.enqueue(None)
 
     def evaluate(self, key: None) -> Iterator[Claim]:
-        waits: nx.DiGraph[Ref] = nx.DiGraph()
-        for ref in sorted(self._unready):
-            waits.add_edges_from((each, ref) for each in sorted(self.graph.dependents(ref)) if each in self._unready)
-        for members in nx.strongly_connected_components(waits):
-            first = min(members)
-            if len(members) > 1 or waits.has_edge(first, first):
-                ring = [waiter for waiter, *_ in nx.find_cycle(waits.subgraph(members), first)]
-                edges = [self.graph.edge(needed, waiter) for waiter, needed in _steps(ring)]
-                since = max(
-                    [*(self._unready[each] for each in ring), *(edge.since for edge in edges if edge and edge.since)]
-                )
-                if self.lasted(since, HELD):
-                    yield self._claim(ring, since)
+        rings = list(self._rings(self._starts))
+        self._starts = {edge.then for ring in rings for edge in ring}
+        for ring in rings:
+            waiting = (self.store.not_ready.get(edge.then) for edge in ring)
+            times = [*(entry.health_since for entry in waiting if entry), *(edge.since for edge in ring if edge.since)]
+            if self.lasted(max(times), HELD):
+                yield self._claim(ring, max(times))
 
-    def _claim(self, ring: list[Ref], since: datetime) -> Claim:
-        first, second = _steps(ring)[0]
-        others = ring[1:]
+    def _rings(self, starts: set[Ref]) -> Iterator[Ring]:
+        waits = self._waits(starts)
+        if not waits:
+            return
+        graph: nx.DiGraph[Ref] = nx.DiGraph(list(waits))
+        for members in nx.strongly_connected_components(graph):
+            first = min((each for each in members if each in self.store.not_ready), default=None)
+            if first and (len(members) > 1 or graph.has_edge(first, first)):
+                needed = (each for each in graph.successors(first) if each in members)
+                way = min((nx.shortest_path(graph, each, first) for each in needed), key=lambda way: (len(way), way))
+                yield [waits[pair] for pair in zip([first, *way], way, strict=False)]
+
+    def _waits(self, starts: set[Ref]) -> dict[tuple[Ref, Ref], Edge]:
+        """By waiter and need: the edges between held objects that can be reached from the starts."""
+        waits, seen, todo = {}, set(starts), sorted(filter(self._is_held, starts))
+        while todo:
+            for edge in self.graph.into(todo.pop()):
+                if edge.blocking and not edge.until and edge.relation not in _NO_WAIT and self._is_held(edge.first):
+                    waits[edge.then, edge.first] = edge
+                    if edge.first not in seen:
+                        seen.add(edge.first)
+                        todo.append(edge.first)
+        return waits
+
+    def _is_held(self, ref: Ref) -> bool:
+        return ref.kind not in _LEFT_OUT and (ref in self.store.not_ready or self.store.absent(ref))
+
+    def _claim(self, ring: Ring, since: datetime) -> Claim:
+        first, *others = members = [edge.then for edge in ring]
         chain = ", which waits for ".join([*map(str, others), "it"]) if others else "itself"
         if len(others) > _LONGEST_TOLD:
             chain = f"itself, by way of {listing(others)}"
         return Claim(
             subject=first,
-            cause=second if others else None,
+            cause=others[0] if others else None,
             since=since,
             severity=Severity.ERROR,
             outcome=Outcome.WILL_NOT_HEAL,
+            certainty=seen_if(not any(edge.inferred for edge in ring)),
             summary=lambda duration: f"{first} {duration.was} deadlocked for {duration.lasted}: it waits for {chain}.",
-            evidence=[
-                evidence(self._unready[waiter], waiter, f"is not Ready, and needs {needed} ({edge.relation})")
-                for waiter, needed in _steps(ring)
-                if (edge := self.graph.edge(needed, waiter))
-            ],
+            evidence=[self._step(edge) for edge in ring],
             also=others,
-            check=[self.state.commands.get(each, "-o", "yaml") for each in ring[:_LONGEST_TOLD]],
+            check=[self.state.commands.get(each) for each in members[:_LONGEST_TOLD]],
             remedy="Remove one of these dependencies.",
-            race=race(second, first, None, since),
+            race=race(ring[0].first, first, None, since),
             harms=others,
         )
 
-
-def _steps(ring: list[Ref]) -> list[tuple[Ref, Ref]]:
-    """Each member, and the one that it waits for."""
-    return list(zip(ring, [*ring[1:], ring[0]], strict=True))
+    def _step(self, edge: Edge) -> Evidence:
+        entry = self.store.not_ready.get(edge.then)
+        state = "is not ready" if entry else "does not exist"
+        return evidence(
+            entry.health_since if entry else None, edge.then, f"{state}, and needs {edge.first} ({edge.relation})"
+        )

@@ -80,3 +80,8 @@ def test_a_cluster_operator_speaks_for_its_own_resources():
 
 def test_it_survives_disguise():
     assert_survives_disguise(broken(), 400, {"Oven": "Kiln", "bakery": "pottery", "main": "big"})
+
+
+def test_a_reworded_failure_is_the_same_finding():
+    [finding] = broken().at(200).apply(custom(OVEN, condition("Ready", "False", "Error", "retry 2"))).findings(400)
+    assert (seconds(finding.since), finding.until) == (10, None)

@@ -1,10 +1,12 @@
 import pytest
 
 from tests.support.bodies import deployment, thing
+from tests.support.custom import custom
 from tests.support.field_bodies import backend, grades, webhook
 from tests.support.story import Story, assert_survives_disguise, merged, seconds, stamp
 
 RULE = "competing-writers"
+OVEN = "Oven.bakery.example/shop/main"
 
 
 def written(body, generation, **managers):
@@ -92,3 +94,25 @@ def test_two_managers_that_write_different_keys_of_a_configmap_do_not_fight():
 
 def test_it_survives_disguise():
     assert_survives_disguise(bundle_fight(), 500, {"gate": "door", "injector": "signer"})
+
+
+def slow(first, second, writers):
+    return taking_turns(first, second, writers, answer=1100, period=2400).findings(until=9000, rule=RULE)
+
+
+def test_two_programs_that_undo_each_other_at_each_resync_fight():
+    [finding] = slow(deployment("shop/api", image="app:2"), deployment("shop/api"), ("old-addons", "new-addons"))
+    assert grades(finding) == (RULE, "warning", "will-not-heal", "observed")
+    assert "the image from 2 to 1" in finding.summary
+
+
+def test_a_slow_fight_can_be_over_a_custom_resource_whose_other_fields_move_on():
+    story, times = Story(custom(OVEN, spec={"replicas": 1})), {}
+    for turn in range(5):
+        times[("left", "right")[turn % 2]] = at = 3000 * turn
+        story.at(at).apply(written(custom(OVEN, spec={"replicas": 2 - turn % 2, "secretName": f"s{turn}"}), 0, **times))
+    assert [each.subject for each in story.findings(until=12100)] == [OVEN]
+
+
+def test_an_autoscaler_between_releases_is_no_slow_fight():
+    assert not slow(scaled(5), scaled(2), ("kube-controller-manager", "helm"))

@@ -1,0 +1,32 @@
+from tests.support.custom import custom
+from tests.support.story import Story, assert_survives_disguise, merged, seconds
+
+TRAY, OVEN = "Tray.bakery.example/shop/left", "Oven.bakery.example/shop/main"
+
+
+def loop(rounds=3, make=lambda turn: custom(TRAY, spec={"replicas": 1}, owner=OVEN)):
+    story = Story(make(0))
+    for turn in range(1, rounds + 1):
+        story.at(100 * turn).delete(TRAY).at(100 * turn + 2).apply(make(turn))
+    return story
+
+
+def test_a_new_uid_does_not_restart_the_clock():
+    [finding] = loop(9).findings(950)
+    assert (finding.rule, finding.objects, seconds(finding.since)) == ("recreate-loop", (TRAY, OVEN), 100)
+    assert "about every 1 min 40 s" in finding.summary
+
+
+def test_it_is_over_once_the_object_stays():
+    assert seconds(loop().findings(2000)[0].until) == 302
+
+
+def test_two_rounds_a_changing_object_a_hook_and_a_snapshot_are_no_loop():
+    hook = {"metadata": {"annotations": {"helm.sh/hook": "pre-upgrade"}}}
+    changing = loop(5, lambda turn: custom(TRAY, spec={"replicas": turn}))
+    for story in (loop(2), changing, loop(5, lambda turn: merged(custom(TRAY), hook)), loop(5).snapshot(550)):
+        assert story.findings(550) == []
+
+
+def test_it_survives_disguise():
+    assert_survives_disguise(loop(), 350, {"Tray": "Shelf", "left": "top"})
