@@ -34,6 +34,12 @@ def busy(report: Report) -> list[NodeUpdate]:
     return sorted(going, key=lambda each: (step(each) != "failed", each.since, each.node))
 
 
+def by_importance(report: Report) -> list[NodeUpdate]:
+    """The busy ones, and then those that are done, the slowest first."""
+    done = [each for each in report.node_updates if each.until]
+    return [*busy(report), *sorted(done, key=lambda each: each.since - (each.until or each.since))]
+
+
 def standing(update: NodeUpdate, now: datetime | None) -> str:
     """Such as `draining for 4 min`. A snapshot may tell only when the whole update began."""
     if update.until:

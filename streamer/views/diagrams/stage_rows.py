@@ -11,6 +11,7 @@ from models.machines import Health, Phase
 from models.refs import CLUSTER_VERSION
 from models.report import Leg, Operator, Report, Stage
 from models.words import counted, spell_duration
+from streamer.views import nodes
 from streamer.views.diagrams.faults import mark, serious
 from streamer.views.diagrams.picture import Box, Row, Tone, fold_cards
 from streamer.views.digest import has_failed, noun, percent
@@ -149,6 +150,7 @@ def _add_other_legs(rows: list[Row], report: Report) -> dict[Row, _Period]:
     completed = report.cluster.completed
     legs_in: dict[Row, list[Leg]] = defaultdict(list)
     start, finish, trailing = Row("start", [], []), Row("finish", [], []), Row("other nodes", [], [])
+    trailing.title = trailing.title if report.cluster.mode == "update" else "nodes"
     latest = start
     for leg in report.critical_path:
         if leg.object in row_of:
@@ -157,18 +159,27 @@ def _add_other_legs(rows: list[Row], report: Report) -> dict[Row, _Period]:
             legs_in[start if latest is start else finish].append(leg)
         else:
             # Until the update completes, it is an operator that waits for the node.
-            legs_in[trailing if completed and leg.since >= completed else latest].append(leg)
+            after_it = report.cluster.mode != "update" or (completed and leg.since >= completed)
+            legs_in[trailing if after_it else latest].append(leg)
     for row, legs in legs_in.items():
         if len(legs) > _MOST_NODES:
             row.cards.append(_leg_card(f"{counted(len(legs), 'node')} in turn", legs))
         else:
-            row.cards += [
-                _leg_card(leg.object.replace("Node/", "node ").removesuffix("/version"), [leg]) for leg in legs
-            ]
+            row.cards += [_single_leg_card(leg, report) for leg in legs]
     after = sum(row.in_order for row in rows)
     rows[after:after] = [row for row in (finish, trailing) if row.cards]
     rows[:0] = [start] if start.cards else []
     return {row: (legs_in[row][0].since, legs_in[row][-1].until) for row in (start, finish, trailing) if row.cards}
+
+
+def _single_leg_card(leg: Leg, report: Report) -> Box:
+    """A node's card also says which step took longest, or where it is now."""
+    card = _leg_card(leg.object.replace("Node/", "node ").removesuffix("/version"), [leg])
+    updates = (each for each in reversed(report.node_updates) if each.node == leg.object and each.since < leg.until)
+    if update := next(updates, None):
+        words = nodes.chief_step if update.until else nodes.standing
+        card.lines += filter(None, [words(update, report.span.until)])
+    return card
 
 
 def _leg_card(title: str, legs: Sequence[Leg]) -> Box:

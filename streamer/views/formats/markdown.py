@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from models.report import Finding, Report
 from models.words import counted, in_full, listing, spell_duration
-from streamer.views import digest, trouble
+from streamer.views import digest, nodes, trouble
 from streamer.views.diagrams import cause_chain, to_mermaid
 from streamer.views.result import Result
 
@@ -31,10 +31,12 @@ def render(result: Result) -> str:
     blocks = [
         f"## {_text(headline)}",
         " ".join(filter(None, [*(f"**{each}.**" for each in tally), standing and f"{_text(standing)}."])),
+        _text(f"{paused}.") if (paused := nodes.paused(report)) else "",
         *_within(_CHAINS_SHARE, chains, "{} more not shown."),
         "\n".join(["### Cluster", "", *facts]) if facts else "",
         _table("Not ready", ("Object", "State", "Reason"), list(_not_ready(report))),
         _table("Disruptions", ("Unavailable", "For", "Times", "Reason"), list(_downtime(report))),
+        _table("Nodes", ("Node", "Pool", "State", "Steps", "Detail"), list(_nodes(report))),
         _diagram(result),
         _fold("Notes", [f"- {each.rule}: {_text(each.summary)}" for each in digest.notes(report)]),
         _fold(
@@ -141,6 +143,18 @@ def _operators(report: Report) -> Iterator[str]:
         )
         phase = "failed" if digest.has_failed(each) else each.phase
         yield _row([_text(each.name), _text(each.version or ""), phase, each.health, took])
+
+
+def _nodes(report: Report) -> Iterator[str]:
+    now = report.span.until
+    for each in nodes.by_importance(report):
+        steps = ", ".join(f"{step} {spell_duration(spent)}" for step, spent in nodes.time_in_steps(each, now).items())
+        yield _row(
+            [
+                _code(nodes.name(each)),
+                *map(_text, (each.pool or "", nodes.standing(each, now), steps, nodes.detail(each))),
+            ]
+        )
 
 
 def _legs(report: Report) -> Iterator[str]:

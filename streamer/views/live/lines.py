@@ -12,6 +12,7 @@ from models.report import News, Report
 from streamer.views.formats.json import as_json
 from streamer.views.live import wording
 from streamer.views.live.display import Display, Status
+from streamer.views.live.nodes import NodeLines
 from streamer.views.terminal import plain
 
 _STEADY = timedelta(seconds=2)  # operators move in bursts, and the headline is worth a line once one is over
@@ -21,6 +22,7 @@ class PlainLines(Display):
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
         self._waiting: list[News] = []
+        self._nodes = NodeLines()
         self._headline = self._told = ""
         self._headline_since: datetime | None = None
 
@@ -33,6 +35,8 @@ class PlainLines(Display):
             if wording.worth_telling(step, report.span.since):
                 self._write(wording.time_of(step), wording.sentence(step))
         if status.synced and report.span.until:
+            for at, sentence in sorted(self._nodes.new(report), key=lambda line: line[0]):
+                self._write(at, sentence)
             self._tell_headline(wording.headline(report), wording.outlook(report), report.span.until)
 
     def _tell_headline(self, headline: str, outlook: str, now: datetime) -> None:

@@ -19,18 +19,11 @@ def write_nodes(sheet: Sheet, report: Report, unfolded: bool) -> None:
     sheet.line()
     for number, (pool, tally) in enumerate(nodes.pool_tallies(report)):
         sheet.paragraph(("      " if number else "Nodes ", "bold"), f"{pool}: {tally}" if pool else tally)
-    shown = list(report.node_updates) if unfolded else _notable(report)
+    shown = nodes.by_importance(report)[: None if unfolded else _MOST_ROWS]
     shown.sort(key=lambda each: (each.pool or "", each.since, each.node))
     _write_rows(sheet, shown, report.span.until)
     if rest := len(report.node_updates) - len(shown):
         sheet.line((f"  … and {counted(rest, 'more node')}. --all lists them.", "dim"))
-
-
-def _notable(report: Report) -> list[NodeUpdate]:
-    """The busy ones, and then the slowest of those that are done."""
-    done = [each for each in report.node_updates if each.until]
-    done.sort(key=lambda each: each.since - (each.until or each.since))
-    return [*nodes.busy(report), *done][:_MOST_ROWS]
 
 
 def _write_rows(sheet: Sheet, shown: list[NodeUpdate], now: datetime | None) -> None:

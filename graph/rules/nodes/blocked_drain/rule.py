@@ -29,7 +29,9 @@ class BlockedDrain(Rule[Ref]):
     thresholds = (WARN, HOPELESS, ERROR)
 
     def prepare(self) -> None:
-        self._subscriptions = Subscriptions()  # to a namespace, a label in it, or a budget's status
+        self._subscriptions = (
+            Subscriptions()
+        )  # to a namespace, a label in it, or a budget's answer for a ready or an unready pod
 
     def on_change(self, change: Change) -> None:
         body = change.object
@@ -47,9 +49,14 @@ class BlockedDrain(Rule[Ref]):
 
     def _on_budget(self, change: Change, budget: PodDisruptionBudget) -> None:
         before = change.before if isinstance(change.before, PodDisruptionBudget) else None
-        old, new = ([each and obstacle(each, ready) for ready in (True, False)] for each in (before, budget))
-        groups = [self._subscriptions.of(change.ref)] if old != new else []
-        if change.deleted or not before or before.spec != budget.spec or (old != new and Obstacle.TOO_STRICT in new):
+        old, new = ([each and obstacle(each, ready) for ready in (False, True)] for each in (before, budget))
+        groups = [self._subscriptions.of((change.ref, ready)) for ready in (False, True) if old[ready] != new[ready]]
+        if (
+            change.deleted
+            or not before
+            or before.spec != budget.spec
+            or new[True] is Obstacle.TOO_STRICT is not old[True]
+        ):
             namespace = change.ref.namespace
             for labels in required_labels(budget) + (required_labels(before) if before else []):
                 topics: list[Hashable] = [(namespace, *label) for label in labels.items()]
@@ -89,7 +96,7 @@ class BlockedDrain(Rule[Ref]):
         held: dict[Refusal, list[Ref]] = {}
         for ref, pod in pods.items():
             topics |= {(ref.namespace,), *((ref.namespace, *label) for label in pod.metadata.labels.items())}
-            topics.update(self.state.budgets.selecting(ref.namespace, pod.metadata.labels))
+            topics |= {(each, pod.ready) for each in self.state.budgets.selecting(ref.namespace, pod.metadata.labels)}
             if refused := refusal(self.state.budgets, ref, pod):
                 held.setdefault(refused, []).append(ref)
         leaving = {ref: due for ref, pod in pods.items() if (due := pod.metadata.deletion_timestamp)}
@@ -98,8 +105,9 @@ class BlockedDrain(Rule[Ref]):
         for refused, guarded in held.items():
             if failed or (since and self._is_overdue(refused, since)):
                 yield of_refusal(self.state, refused, guarded)
-            elif not refused.lasting and len(held) == 1:
-                topics.difference_update(refused.budgets)  # its deadline brings it back, however often the budget turns
+            elif since and not refused.lasting:
+                # Its deadline brings the node back, however often the budget turns until then.
+                topics -= {(refused.budgets[0], pods[each].ready) for each in guarded}
         # Without a request for a drain, only a pod that was deleted after the cordon shows that there is one.
         evicted = {ref: max(due, since) for ref, due in leaving.items() if since and (requested or due >= since)}
         if stuck := [ref for ref, due in evicted.items() if self.lasted(due, WARN)]:
