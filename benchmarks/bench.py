@@ -6,7 +6,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import discovery, drains, live, offline
+from benchmarks import discovery, drains, live, offline, outages
 
 BENCHMARKS = {
     "live": live.live,
@@ -17,6 +17,7 @@ BENCHMARKS = {
     "large": offline.large_cluster,
     "discovery": discovery.added_load,
     "drains": drains.drains,
+    "outages": outages.outages,
     "start": offline.start_up,
 }
 

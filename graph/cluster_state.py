@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from graph.complaints import Complaints
 from graph.dependencies import Dependencies
 from graph.engine.commands import Commands
-from graph.queries import controllers, shortages
+from graph.queries import controllers
 from graph.queries.budgets import Budgets
 from graph.queries.node_groups import NodeGroups
 from graph.release.cvo_order import ReleaseOrder
@@ -35,10 +35,9 @@ class ClusterState:
         self.store = ObjectStore()
         self.update = Update()
         self.graph = Dependencies(self.store)
-        self.complaints = Complaints(self.store)
+        self.complaints = Complaints(self.store, self.graph)
         self.controllers = controllers.Controllers(self.store, self.graph)
         self.operators = Operators(self.store, self.update, self.graph)
-        self.shortages = shortages.Shortages(self.store, self.graph)
         self.node_updates = node_updates.NodeUpdates(self.store, self.graph)
         self.budgets = Budgets(self.store)
         self.node_groups = NodeGroups(self.store)
@@ -64,9 +63,7 @@ class ClusterState:
         self.rollouts.note(change)
         if kind in controllers.KINDS:
             self.controllers.note(change)
-        if kind in shortages.KINDS:
-            self.shortages.note_change(change)
-        elif kind in node_updates.KINDS:
+        if kind in node_updates.KINDS:
             self.node_updates.note(change)
         elif kind == "PodDisruptionBudget":
             self.budgets.note(change)
@@ -114,5 +111,4 @@ class ClusterState:
         self.failed_probes = [each for each in self.failed_probes if not each.until or each.until >= before]
         self.explained = {each for each in self.explained if each[0] in self.store.entries}
         self.operators.forget(before)
-        self.shortages.forget(before)
         self.node_updates.forget(before)

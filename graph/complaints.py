@@ -2,10 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
+from graph.dependencies import Dependencies
 from graph.queries.mentions import Mention, Problem, mentions
+from graph.queries.pod_inputs import had_input
+from graph.queries.workloads import workload_of
 from models.facts import Alerted, Refused
+from models.kinds import WORKLOAD_KINDS
 from models.objects.olm import InstallPlan
 from models.objects.pods import Pod
 from models.refs import Ref
@@ -13,46 +18,70 @@ from models.state.changes import Change, Entry, EventSummary
 from models.state.store import ObjectStore
 from models.status import READY
 
+RETRY = timedelta(minutes=20)  # a controller that is stuck tries again, and complains again, within this time
+
 
 @dataclass(slots=True, eq=False)
 class Complaint:
+    """A workload, its ReplicaSets and its pods make one complaint between them."""
+
     about: Ref
     problem: Problem
-    witness: Ref  # the object whose status, Event or refused request has the message
-    message: str  # the newest
+    victim: Ref  # the witness's workload, or else the witness
+    witness: Ref  # the object whose status, Event or refused request had the message last
+    message: str
     first: datetime
     last: datetime
-    count: int = 1
+    count: int = 1  # of Events and refusals
     witnessed: bool = False  # `first` is our own time, not a whole second from an object
-    standing: bool = False  # the witness's status still says so
+    standing: int = 0  # the number of witnesses whose status still says so
+    had_it: bool = False  # a pod had started with the object that is not found now
+    harmful: bool = True  # otherwise the kubelet only fails to refresh a volume of a pod that keeps running
+
+
+class _Message(NamedTuple):
+    witness: Ref
+    text: str
+    first: datetime
+    last: datetime
+    times: int
+    witnessed: bool
+    lacking: Ref | None = None
 
 
 class Complaints:
-    def __init__(self, store: ObjectStore) -> None:
-        self._store = store
-        self._about: dict[Ref, dict[tuple[Ref, Problem], Complaint]] = {}
-        self._by: dict[Ref, dict[Mention, Complaint]] = {}
+    def __init__(self, store: ObjectStore, graph: Dependencies) -> None:
+        self._store, self._graph = store, graph
+        self._about: dict[Ref, dict[Complaint, None]] = {}
+        self._by: dict[Ref, dict[Mention, Complaint]] = {}  # by victim
         self._statuses: dict[Ref, dict[str, datetime | None]] = {}  # what each object says now
+        self._standing: dict[Ref, list[Complaint]] = {}  # the complaints in that
         self._alerts: dict[str, dict[str, Complaint]] = {}  # by the object's name in a report, and the alert's
-        self._unread: list[Complaint] = []
+        self._unread: list[_Message] = []
+        self._restated: dict[Ref, datetime] = {}
 
     def about(self, ref: Ref) -> list[Complaint]:
         """What other objects say of it, its own Warning Events, and the alerts about it."""
         own = [
-            Complaint(ref, Problem.NAMED, ref, each.message, each.first, each.last, each.count)
+            Complaint(ref, Problem.NAMED, ref, ref, each.message, each.first, each.last, each.count)
             for each in self._store.events.about(ref).values()
             if each.warning
         ]
-        return [*own, *self._about.get(ref, {}).values(), *self.alerts([ref])]
+        return [*own, *self._about.get(ref, ()), *self.alerts([ref])]
+
+    def against(self, ref: Ref, problem: Problem) -> Iterator[Complaint]:
+        """What other objects say of it, in one way."""
+        return (each for each in self._about.get(ref, ()) if each.problem is problem)
 
     def alerts(self, objects: Iterable[Ref | str]) -> list[Complaint]:
         if not self._alerts:
             return []
         return [alert for name in dict.fromkeys(map(str, objects)) for alert in self._alerts.get(name, {}).values()]
 
-    def by(self, witness: Ref) -> list[Complaint]:
-        """What this object says of others."""
-        return list(self._by.get(witness, {}).values())
+    def by(self, witness: Ref, problem: Problem | None = None) -> list[Complaint]:
+        """What this object says of others. A pod or a ReplicaSet speaks for its whole workload."""
+        said = self._by.get(witness) or self._by.get(self._victim(witness), {})
+        return [each for each in said.values() if problem in (None, each.problem)]
 
     def note_change(self, change: Change) -> None:
         ref, entry = change.ref, self._store.entries[change.ref]
@@ -63,77 +92,118 @@ class Complaints:
         before = self._statuses.pop(ref, {})
         if said:
             self._statuses[ref] = said
-        for message in before:
-            if message not in said:
-                self._unread.append(Complaint(ref, Problem.NAMED, ref, message, change.at, change.at, 0))
-        for message, since in said.items():
-            if message not in before:
+        if said.keys() != before.keys():
+            self._restated[ref] = change.at
+        for text, since in said.items():
+            if text not in before:
                 first = change.at if change.witnessed else min(since or entry.health_since, change.at)
-                news = Complaint(ref, Problem.NAMED, ref, message, first, change.at, 1, change.witnessed, True)
-                self._unread.append(news)
+                self._unread.append(_Message(ref, text, first, change.at, 0, change.witnessed))
 
     def note_event(self, event: EventSummary, witnessed: bool) -> None:
-        ref = event.about
         if event.warning:
-            news = Complaint(ref, Problem.NAMED, ref, event.message, event.first, event.last, event.count, witnessed)
-            self._unread.append(news)
-
-    def note_refusal(self, refusal: Refused) -> None:
-        ref, at = refusal.ref, refusal.at
-        self._unread.append(Complaint(ref, Problem.NAMED, ref, refusal.message, at, at, 1, True))
+            self._unread.append(_Message(event.about, event.message, event.first, event.last, event.count, witnessed))
 
     def note_alert(self, alert: Alerted) -> None:
         if ref := alert.ref:
-            message = f"alert {alert.name} is firing: {alert.message}".removesuffix(": ")
-            complaint = Complaint(ref, Problem.NAMED, ref, message, alert.since or alert.at, alert.at, standing=True)
+            text = f"alert {alert.name} is firing: {alert.message}".removesuffix(": ")
+            complaint = Complaint(ref, Problem.NAMED, ref, ref, text, alert.since or alert.at, alert.at, standing=1)
             self._alerts.setdefault(str(ref), {})[alert.name] = complaint
+
+    def note_refusal(self, refusal: Refused) -> None:
+        ref, text, at, need = refusal.ref, refusal.message, refusal.at, refusal.lacking
+        if need:
+            ref = self._who_needs(need, ref.namespace) or ref
+            text = text or f"a pod was refused, as the API server did not find {need}"
+        self._unread.append(_Message(ref, text, at, at, 1, True, need))
 
     def settle(self) -> list[Complaint]:
         """Read the new messages, and give the complaints that changed. A message can come before what it names."""
         changed: dict[Complaint, None] = {}
         for news in self._unread:
-            for mention in mentions(news.message, news.witness, self._store):
-                if complaint := self._merge(mention, news):
-                    changed[complaint] = None
+            found = [Mention(news.lacking, Problem.NOT_FOUND)] if news.lacking else []
+            for mention in found or self._mentions(news.text, news.witness):
+                changed[self._merge(mention, news)] = None
+        for witness, at in self._restated.items():
+            for complaint in self._standing.pop(witness, ()):
+                complaint.standing, complaint.last = complaint.standing - 1, max(complaint.last, at)
+                changed[complaint] = None
+            if known := self._by.get(self._victim(witness)):
+                said = {each for text in self._statuses.get(witness, ()) for each in self._mentions(text, witness)}
+                for complaint in (known[each] for each in said if each in known):
+                    complaint.standing += 1
+                    self._standing.setdefault(witness, []).append(complaint)
         self._unread.clear()
-        for witness in {each.witness for each in changed}:
-            said = self._statuses.get(witness, ())
-            standing = {mention for message in said for mention in mentions(message, witness, self._store)}
-            for mention, complaint in self._by[witness].items():
-                complaint.standing = mention in standing
+        self._restated.clear()
         return list(changed)
 
-    def drop(self, witness: Ref) -> None:
-        for complaint in self.by(witness):
+    def drop(self, victim: Ref) -> None:
+        for complaint in list(self._by.get(victim, {}).values()):
             self._remove(complaint)
 
     def forget(self, before: datetime) -> None:
-        for complaint in [each for said in self._by.values() for each in said.values()]:
-            if not complaint.standing and complaint.last < before:
-                self._remove(complaint)
+        """A wait that goes on is kept, as its Events can stop long before it does."""
+        for each in [each for said in self._by.values() for each in said.values()]:
+            waits = self._store.absent(each.about) and self._store.present(each.victim)
+            if each.last < before and not each.standing and not (waits and self._graph.is_needed(each.about)):
+                self._remove(each)
 
-    def _merge(self, mention: Mention, news: Complaint) -> Complaint | None:
-        """News with a count of 0 says that a status no longer has the message."""
-        known = self._by.get(news.witness, {}).get(mention)
-        if known is None and news.count:
-            known = Complaint(*mention, news.witness, news.message, news.first, news.last, 0, news.witnessed)
-            self._by.setdefault(news.witness, {})[mention] = known
-            self._about.setdefault(mention.about, {})[news.witness, mention.problem] = known
-        if known:
-            if news.first < known.first:
-                known.first, known.witnessed = news.first, news.witnessed
-            if news.last >= known.last:
-                known.last, known.message = news.last, news.message if news.count else known.message
-            known.count += news.count
+    def _victim(self, witness: Ref) -> Ref:
+        return (witness.kind in ("Pod", "ReplicaSet") and workload_of(self._store, witness)) or witness
+
+    def _mentions(self, text: str, witness: Ref) -> Iterator[Mention]:
+        """A message seldom gives the namespace. The witness's own reference to that name does."""
+        for mention in dict.fromkeys(mentions(text, witness, self._store)):
+            named = (edge.first for edge in self._graph.into(witness)) if "." in witness.kind else iter(())
+            same = [each for each in named if (each.kind, each.name) == (mention.about.kind, mention.about.name)]
+            yield mention._replace(about=same[0]) if same and mention.about not in same else mention
+
+    def _who_needs(self, need: Ref, namespace: str) -> Ref | None:
+        """An audit log does not say whose pod was refused: take what names the need, else what was last written."""
+        store, refused = self._store, (each.victim for each in self._about.get(need, ()))
+        for named in ((edge.then for edge in self._graph.out_of(need) if edge.until is None), refused):
+            if workload := next((ref for ref in named if ref.kind in WORKLOAD_KINDS), None):
+                return workload
+        unread = [e for kind in sorted(WORKLOAD_KINDS) for e in store.of_kind(kind, namespace) if not e.has_body]
+        return max(unread, key=lambda entry: entry.seen).ref if unread else None
+
+    def _merge(self, mention: Mention, news: _Message) -> Complaint:
+        victim, had_it, harmful = self._victim(news.witness), False, True
+        if mention.problem is Problem.NOT_FOUND and (pod := self._store.get(news.witness, Pod)):
+            had_it = had_input(self._graph, news.witness, pod, mention.about, news.first)
+            harmful = not had_it or (pod.active and any(each.state.waiting for each in pod.containers))
+        known = self._by.get(victim, {}).get(mention)
+        if known is None or self._is_over(known, news):
+            if known:
+                self._remove(known)
+            first = news.last if known and news.first <= known.last else news.first
+            known = Complaint(*mention, victim, news.witness, news.text, first, news.last, 0, news.witnessed)
+            known.harmful = harmful
+            self._by.setdefault(victim, {})[mention] = known
+            self._about.setdefault(mention.about, {})[known] = None
+        elif news.first < known.first and not self._went_between(known.about, news.first, known.first):
+            known.first, known.witnessed = news.first, news.witnessed
+        if (harmful, news.last) >= (known.harmful, known.last):
+            known.witness, known.message = news.witness, news.text
+        known.last, known.count = max(known.last, news.last), known.count + news.times
+        known.had_it, known.harmful = known.had_it or had_it, known.harmful or harmful
         return known
 
+    def _is_over(self, known: Complaint, news: _Message) -> bool:
+        """The same words after a long silence, or after the object came and went again, are a new complaint."""
+        silent = not known.standing and news.first > known.last + RETRY
+        return silent or self._went_between(known.about, known.last, news.last)
+
+    def _went_between(self, ref: Ref, since: datetime, until: datetime) -> bool:
+        entry = self._store.entries.get(ref)
+        return bool(entry and entry.last_deleted and since < entry.last_deleted <= until)
+
     def _remove(self, complaint: Complaint) -> None:
-        about, witness = complaint.about, complaint.witness
-        del self._about[about][witness, complaint.problem], self._by[witness][Mention(about, complaint.problem)]
+        about, victim = complaint.about, complaint.victim
+        del self._about[about][complaint], self._by[victim][Mention(about, complaint.problem)]
         if not self._about[about]:
             del self._about[about]
-        if not self._by[witness]:
-            del self._by[witness]
+        if not self._by[victim]:
+            del self._by[victim]
 
 
 def statements(entry: Entry) -> Iterator[tuple[str, datetime | None]]:

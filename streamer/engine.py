@@ -160,7 +160,6 @@ class Engine:
             self.state.operators.note_listed_event(fact.object)
         if event := self.store.events.note(fact, fact.object):
             witnessed = event.first == fact.at and fact.how is not LISTED
-            self.state.shortages.note_event(event, witnessed)
             self.state.complaints.note_event(event, witnessed)
             for reason in (event.reason, "*") if event.warning else (event.reason,):
                 for rule in self._by_reason.get(reason, ()):
@@ -181,7 +180,6 @@ class Engine:
             case facts.Refused() | facts.Applied():
                 self.store.coverage.written.add(facts.REQUESTS)
                 if isinstance(fact, facts.Refused):
-                    self.state.shortages.note_refusal(fact)
                     self.state.complaints.note_refusal(fact)
                 else:
                     self.state.has_cvo_log = True
@@ -235,9 +233,6 @@ class Engine:
         for complaint in state.complaints.settle():
             for hook in self._complaint_hooks:
                 hook(complaint)
-        for shortage in state.shortages.settle():
-            for rule in self._rules:
-                rule.on_shortage(shortage)
         self._news += self._scheduler.evaluate_queued()
         state.expire()
 

@@ -32,6 +32,7 @@ class Claim:
     cause: Ref | None = None
     rollout: Hashable = None  # claims that differ here are never one episode
     shared_cause: Hashable = None  # one rule's claims that agree here are one finding, which counts its victims
+    victim: Ref | None = None  # where the subject is the shared cause itself, the victim that this claim is about
     since: datetime | None
     until: datetime | None = None
     severity: Severity

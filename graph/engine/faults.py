@@ -10,6 +10,7 @@ from graph.cluster_state import ClusterState
 from graph.engine.claims import evidence
 from graph.engine.episodes import MOST_EVIDENCE, Episode
 from graph.triggers import trigger_of
+from models.refs import Ref
 from models.report import Evidence, Finding, Link, Outcome, Severity, Trigger
 from models.words import counted, listing
 
@@ -61,15 +62,18 @@ class Fault:
 
     def finding(self, state: ClusterState, links: tuple[Link, ...]) -> Finding:
         members = sorted(
-            self._open or self.episodes, key=lambda each: (-each.severity(state).rank, each.began, each.claim.subject)
+            self._open or self.episodes,
+            key=lambda each: (-each.severity(state).rank, not each.claim.victim, each.began, _victim(each)),
         )
         lead, claim = members[0], members[0].claim
-        others = list(dict.fromkeys(each.claim.subject for each in members if each.claim.subject != claim.subject))
+        others = [each for each in dict.fromkeys(map(_victim, members)) if each not in (claim.subject, claim.victim)]
         summary = claim.summary(lead.duration(state))
         if others:
             kinds = {each.kind.partition(".")[0] for each in others}
             more = counted(len(others), f"more {kinds.pop() if len(kinds) == 1 else 'object'}")
-            summary = f"{summary.rstrip('.')}. The same goes for {more}: {listing(each.name for each in others)}."
+            alike = members[-1].severity(state) is lead.severity(state)
+            also = "The same goes for" if alike else "It also affects"
+            summary = f"{summary.rstrip('.')}. {also} {more}: {listing(each.name for each in others)}."
         times, down = claim.recurrence or (lead.times, lead.time_down(state) if lead.times > 1 else None)
         return Finding(
             id=self.id,
@@ -96,6 +100,10 @@ class Fault:
             times=times,
             seconds_down=None if down is None else round(down.total_seconds()),
         )
+
+
+def _victim(episode: Episode) -> Ref:
+    return episode.claim.victim or episode.claim.subject
 
 
 def _alerts(state: ClusterState, episode: Episode) -> list[Evidence]:

@@ -115,7 +115,7 @@ class FindingStore:
 
 
 def _identity(rule: str, claim: Claim) -> Hashable:
-    return rule, claim.subject, claim.cause, claim.rollout, claim.shared_cause
+    return rule, claim.subject, claim.cause, claim.rollout, claim.shared_cause, claim.victim
 
 
 def _in_chains(findings: list[Finding]) -> tuple[Finding, ...]:

@@ -8,7 +8,6 @@ from typing import ClassVar, Generic, Protocol, TypeVar
 from graph.cluster_state import ClusterState
 from graph.complaints import Complaint
 from graph.engine.claims import Claim
-from graph.queries.shortages import Shortage
 from graph.rollout.delivery.state import Release
 from models.facts import Applied, Refused
 from models.settings import Threshold
@@ -62,9 +61,6 @@ class Rule(Generic[Key]):
         pass
 
     def on_event(self, event: EventSummary) -> None:
-        pass
-
-    def on_shortage(self, shortage: Shortage) -> None:
         pass
 
     def on_complaint(self, complaint: Complaint) -> None:

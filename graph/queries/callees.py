@@ -1,15 +1,15 @@
 """What the API server calls out to, as its errors name it and as objects register it."""
 
 import re
-from collections.abc import Iterator
 
+from models.kinds import kind_label
 from models.objects.cluster import APIService, CustomResourceDefinition, WebhookConfiguration
 from models.objects.meta import Named, Object
 from models.refs import Ref
+from models.state.store import ObjectStore
 
-REGISTERING_KINDS = frozenset(
-    {"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "APIService", "CustomResourceDefinition"}
-)
+_CONFIGURATIONS = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
+REGISTERING_KINDS = frozenset({*_CONFIGURATIONS, "APIService", "CustomResourceDefinition"})
 
 _WEBHOOK = re.compile(r'failed calling (?:admission )?webhook \\?"([^"\\]{1,253})')
 _CONVERSION = re.compile(r"conversion webhook for ([\w.-]{1,253})/\w{1,63}, Kind=(\w{1,63}) failed")
@@ -20,7 +20,7 @@ _NO_BACKEND = re.compile(r'no endpoints available for service|service \\?"[^"]{1
 
 
 def callees_in(message: str) -> list[Ref]:
-    """A Service where the message gives its address. Otherwise a name that `registered_by` also gives."""
+    """A Service where the message gives its address. Otherwise the APIService, or the name of the webhook."""
     if _DISCOVERY in message:
         named = _GROUP_VERSION.findall(message.partition(_DISCOVERY)[2])
         return [Ref("APIService", "", f"{version}.{group}") for group, version in dict.fromkeys(named)]
@@ -40,14 +40,30 @@ def says_no_backend(message: str) -> bool:
     return _NO_BACKEND.search(message) is not None
 
 
-def registered_by(ref: Ref, body: Object) -> Iterator[tuple[Ref, Ref]]:
-    """Each callee that an object registers, with its Service."""
-    calls: list[tuple[Ref, Named | None]] = []
-    match body:
-        case WebhookConfiguration():
-            calls = [(Ref("webhook", "", each.name), each.client_config.service) for each in body.webhooks]
-        case APIService():
-            calls = [(ref, body.spec.service)]
-        case CustomResourceDefinition(spec=spec):
-            calls = [(Ref("conversion", spec.group, spec.names.kind), spec.conversion.webhook.client_config.service)]
-    return ((callee, Ref("Service", service.namespace, service.name)) for callee, service in calls if service)
+def service_of(store: ObjectStore, callee: Ref) -> Ref | None:
+    """The Service behind what `callees_in` gives."""
+    called: Named | None = None
+    if callee.kind == "Service":
+        return callee
+    if callee.kind == "webhook":
+        configurations = (body for kind in _CONFIGURATIONS for _, body in store.all(kind, WebhookConfiguration))
+        hooks = (hook for body in configurations for hook in body.webhooks if hook.name == callee.name)
+        called = next((hook.client_config.service for hook in hooks), None)
+    elif callee.kind == "conversion":
+        ref = store.catalog.definitions.get(kind_label(f"{callee.namespace}/", callee.name))
+        definition = store.get(ref, CustomResourceDefinition) if ref else None
+        called = definition.spec.conversion.webhook.client_config.service if definition else None
+    elif api := store.get(callee, APIService):
+        called = api.spec.service
+    return Ref("Service", called.namespace, called.name) if called else None
+
+
+def fails_closed(registration: Object, service: Ref) -> bool:
+    """Whether it has a webhook on this Service without whose answer a request fails."""
+    if isinstance(registration, CustomResourceDefinition):
+        return len({*(each.name for each in registration.spec.versions), *registration.status.stored_versions}) > 1
+    hooks = registration.webhooks if isinstance(registration, WebhookConfiguration) else ()
+    called = Named(service.name, service.namespace)
+    return any(
+        each.client_config.service == called and each.failure_policy != "Ignore" and each.rules for each in hooks
+    )

@@ -38,9 +38,10 @@ class Controllers:
         return self._known[kind]
 
     def accounts(self, kind: str) -> set[Ref]:
-        """The ServiceAccounts that may write the status of this very kind, as its controller does."""
+        """The ServiceAccounts that may write the status of this very kind, or else its whole group."""
         profile, graph = self._store.catalog.profile(kind), self._graph
-        roles = self._status_writers().get((profile.group, profile.plural), ()) if profile else ()
+        keys = ((profile.group, profile.plural), (profile.group, "*")) if profile else ()
+        roles = next(filter(None, map(self._status_writers().get, keys)), [])
         bindings = (binding for role in roles for binding in graph.after(role, Relation.BINDS))
         return {account for binding in bindings for account in graph.after(binding, Relation.GRANTS)}
 
@@ -65,7 +66,8 @@ class Controllers:
             for ref, role in (*self._store.all("Role", Role), *self._store.all("ClusterRole", Role)):
                 for grant in role.rules or ():
                     if not grant.verbs or not _WRITES.isdisjoint(grant.verbs):
-                        for plural in (each[:-7] for each in grant.resources if each.endswith("/status")):
+                        statuses = (each for each in grant.resources if each.endswith("/status") or each == "*")
+                        for plural in (each.removesuffix("/status") for each in statuses):
                             for group in grant.api_groups:
                                 self._roles.setdefault((group, plural), []).append(ref)
         return self._roles

@@ -1,27 +1,21 @@
 """Whether an object that pods wait for is one that a controller makes on request. Such a wait is ordinary."""
 
 from graph.cluster_state import ClusterState
+from graph.queries.needs import ADMISSION_KINDS
 from graph.queries.platform import is_platform_namespace, is_shipped
 from models.objects.meta import Metadata
 from models.refs import Ref
 from models.relations import Relation
 
-POD_NEED_KINDS = frozenset({"ServiceAccount", "Secret", "ConfigMap", "PersistentVolumeClaim", "PriorityClass"})
 _PUBLISHED = frozenset({"kube-root-ca.crt", "openshift-service-ca.crt", "istio-ca-root-cert"})
 _ISSUED_LABELS = frozenset(
     {"controller.cert-manager.io/fao", "trust.cert-manager.io/bundle", "reconcile.external-secrets.io/managed"}
 )
-_AT_ADMISSION = ("ServiceAccount", "PriorityClass")
-
-
-def refused_at_admission(need: Ref) -> bool:
-    """Without it the API server refuses the pod. Without the other kinds, the pod exists and waits."""
-    return need.kind in _AT_ADMISSION
 
 
 def made_on_request(state: ClusterState, need: Ref) -> bool:
-    if refused_at_admission(need):
-        return need.name == "default"
+    if need.kind in ADMISSION_KINDS:
+        return (need.kind, need.name) == ("ServiceAccount", "default")
     if need.name in _PUBLISHED or any(edge.relation is Relation.REQUESTS for edge in state.graph.into(need)):
         return True
     entry = state.store.entries.get(need)

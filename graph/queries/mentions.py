@@ -6,14 +6,16 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from graph.queries.callees import callees_in
+from graph.queries.callees import callees_in, service_of
+from graph.queries.unknown_kinds import unknown_kinds
 from models.refs import Ref
 from models.state.store import ObjectStore
 
 
 class Problem(Enum):
     NOT_FOUND = auto()
-    CALL_FAILED = auto()  # of a webhook or an aggregated API; see `callees_in` for what it is about
+    CALL_FAILED = auto()  # of a webhook or an aggregated API; it is about the Service, and the APIService if any
+    UNKNOWN_KIND = auto()  # see `unknown_kinds` for what it is about
     NAMED = auto()  # the message only names it
 
 
@@ -42,11 +44,14 @@ _LONGEST_READ, _MOST_MENTIONS = 4000, 20
 
 def mentions(message: str, witness: Ref, store: ObjectStore) -> Iterator[Mention]:
     """An object counts if the evidence has it, or if the message says that it does not exist."""
-    callees, phrases = _read(message)
-    yield from (Mention(each, Problem.CALL_FAILED) for each in callees)
+    callees, kinds, phrases = _read(message)
+    called = (ref for each in callees for ref in (service_of(store, each), each.kind == "APIService" and each) if ref)
+    yield from (Mention(each, Problem.CALL_FAILED) for each in called)
+    yield from (Mention(each, Problem.UNKNOWN_KIND) for each in kinds)
     found = 0
     for phrase in phrases:
-        if label := store.catalog.label_near(phrase.kind, witness.kind):
+        # The Service of a failed call is not in the witness's namespace.
+        if (label := store.catalog.label_near(phrase.kind, witness.kind)) and not (callees and label == "Service"):
             ref = store.catalog.ref(label, phrase.namespace or witness.namespace, phrase.name)
             if ref != witness and (phrase.not_found or ref in store.entries):
                 yield Mention(ref, Problem.NOT_FOUND if phrase.not_found else Problem.NAMED)
@@ -55,7 +60,7 @@ def mentions(message: str, witness: Ref, store: ObjectStore) -> Iterator[Mention
 
 
 @lru_cache(maxsize=2048)
-def _read(message: str) -> tuple[list[Ref], list[_Phrase]]:
+def _read(message: str) -> tuple[list[Ref], list[Ref], list[_Phrase]]:
     """A status repeats its messages with every change."""
     text = message[:_LONGEST_READ]
     phrases = []
@@ -63,8 +68,10 @@ def _read(message: str) -> tuple[list[Ref], list[_Phrase]]:
         kind, quote, namespace, name, home, verdict = found.groups("")
         if verdict == " was found":
             verdict = verdict if text.endswith("no ", 0, found.start()) else ""
+        if kind == "namespace" and text.endswith((" in ", " in the "), 0, found.start()):
+            continue  # what follows is said of the object in it
         # A bare word after a kind is more often prose ("secret is missing") than a name.
         is_name = bool(quote or namespace or not name.isalpha() or verdict == " was found")
         if is_name or kind[0].isupper():
             phrases.append(_Phrase(kind, namespace or home, name, is_name and bool(verdict)))
-    return callees_in(text), phrases
+    return callees_in(text), unknown_kinds(text), phrases

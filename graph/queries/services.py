@@ -1,7 +1,7 @@
 """Whether a Service has a backend that is ready, and what stands behind it."""
 
 from models.kinds import WORKLOAD_KINDS
-from models.objects.cluster import SERVICE_NAME, EndpointSlice, Service
+from models.objects.cluster import EndpointSlice, Service
 from models.objects.pods import Pod
 from models.objects.workloads import Workload
 from models.refs import Ref
@@ -15,18 +15,18 @@ def is_serving(store: ObjectStore, service: Ref) -> bool | None:
     body = store.get(service, Service)
     if body and body.spec.type == "ExternalName":
         return None
-    slices = [
-        each
-        for _, each in store.all("EndpointSlice", EndpointSlice, service.namespace)
-        if each.metadata.labels.get(SERVICE_NAME) == service.name
-    ]
-    if slices:
+    if slices := [each for ref in store.owned_by(service) if (each := store.get(ref, EndpointSlice))]:
         return any(endpoint.conditions.ready is not False for each in slices for endpoint in each.endpoints or ())
     if not (body and body.spec.selector):
         return None
     if any(pod.ready and pod.active for pod in backend_pods(store, service).values()):
         return True
     return False if store.coverage.complete("Pod", service.namespace) else None
+
+
+def selects(store: ObjectStore, service: Ref, labels: dict[str, str]) -> bool:
+    selector = _selector(store, service)
+    return bool(selector) and selector.items() <= labels.items()
 
 
 def backend_pods(store: ObjectStore, service: Ref) -> dict[Ref, Pod]:

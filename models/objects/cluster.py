@@ -173,11 +173,20 @@ class DefinedNames(Part, frozen=True):
     short_names: tuple[str, ...] = ()
 
 
+class Subresources(Part, frozen=True):
+    status: Part | None = None
+
+
+class DefinedVersion(Part, frozen=True):
+    name: str = ""
+    subresources: Subresources | None = None
+
+
 class DefinitionSpec(Part, frozen=True):
     group: str = ""
     scope: str = ""
     names: DefinedNames = DefinedNames()
-    versions: tuple[Named, ...] = ()
+    versions: tuple[DefinedVersion, ...] = ()
     conversion: Conversion = Conversion()
 
 
@@ -188,3 +197,7 @@ class DefinitionStatus(Status, frozen=True):
 class CustomResourceDefinition(Tagged, frozen=True):
     spec: DefinitionSpec = DefinitionSpec()
     status: DefinitionStatus = DefinitionStatus()
+
+    @property
+    def has_status(self) -> bool:
+        return any(each.subresources and each.subresources.status is not None for each in self.spec.versions)

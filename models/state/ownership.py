@@ -2,12 +2,17 @@
 
 from collections.abc import Iterable
 
+from models.objects.cluster import SERVICE_NAME
 from models.objects.meta import Object
 from models.refs import Ref, related_ref
 
 
 def owners(ref: Ref, of: Object) -> list[Ref]:
-    return [related_ref(each.api_version, each.kind, ref.namespace, each.name) for each in of.metadata.owner_references]
+    found = [related_ref(it.api_version, it.kind, ref.namespace, it.name) for it in of.metadata.owner_references]
+    # An EndpointSlice that another controller manages names its Service only in a label.
+    if ref.kind == "EndpointSlice" and (service := of.metadata.labels.get(SERVICE_NAME)):
+        found.append(Ref("Service", ref.namespace, service))
+    return found
 
 
 class Ownership:

@@ -4,21 +4,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from graph.complaints import RETRY, Complaint
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
 from graph.engine.rule import Explanation, Rule
-from graph.queries.callees import REGISTERING_KINDS, callees_in, registered_by, says_no_backend
-from graph.queries.failures import REPORTING_KINDS, Failure, Failures
+from graph.queries.callees import REGISTERING_KINDS, fails_closed, says_no_backend
+from graph.queries.mentions import Problem
 from graph.queries.platform import is_platform_namespace
-from graph.queries.services import backend_workloads, is_serving
-from graph.queries.workloads import workload_of
-from models.facts import REQUESTS, Applied, Refused
+from graph.queries.services import backend_workloads, is_serving, selects
+from models.facts import REQUESTS
 from models.objects.cluster import SERVICE_NAME, APIService
 from models.objects.olm import InstallPlan
+from models.objects.workloads import Workload
 from models.refs import Ref
 from models.relations import Relation
 from models.report import Evidence, Outcome, Severity
 from models.settings import Threshold
-from models.state.changes import Change, EventSummary
+from models.state.changes import Change
 from models.words import listing
 
 ABOUT = Explanation(
@@ -28,229 +29,242 @@ ABOUT = Explanation(
     API. If that is registered before its pods are ready, or outlives them, every request that needs it fails: pods
     are refused, Helm releases and InstallPlans fail, and namespaces cannot finish deleting.""",
     evidence="""A failure that names the webhook or the API, in a status, an Event or an audit entry, and a sign that
-    the Service had no backend then: the error's own words, its EndpointSlices, or the APIService's condition. An
-    APIService that stays without a backend is reported even if no failure is seen.""",
+    the Service had no backend then: the error's own words, its EndpointSlices, or the APIService's condition. No
+    failure is needed if an APIService stays without a backend, or if a conversion webhook, or a webhook that fails
+    closed, names a Service that does not exist or that no workload stands behind.""",
     remedy="""Bring the backend up, or delete the registration if its component is gone. Then retry what failed. To
     stop it from happening again, wait for the backend's Deployment before applying what the webhook checks.""",
     false_alarms="""A call that fails while the Service has ready endpoints is a matter of networks or certificates,
     and gives no finding. OpenShift's own backends restart in every update, so a short outage of one is `info`.""",
 )
 ERROR = Threshold("error_after", timedelta(minutes=5), "requests failing for this long are an error")
+GONE = Threshold("gone_after", timedelta(seconds=20), "a webhook whose Service was deleted this long ago is a warning")
 
 _NO_BACKEND_REASONS = ("ServiceNotFound", "EndpointsNotFound", "MissingEndpoints")
-_RETRY = timedelta(minutes=20)  # controllers retry more often than this
 _LAG = timedelta(seconds=5)  # a failure is reported a little after the call
 
 
 @dataclass(slots=True)
 class Outage:
+    """The latest time that a Service was registered and had no backend."""
+
     since: datetime | None  # None: since before we looked
+    backends: list[Ref]
     until: datetime | None = None
 
-    def covers(self, failure: Failure) -> bool:
-        begun = self.since is None or failure.standing or failure.last >= self.since - _LAG
+    def covers(self, failure: Complaint) -> bool:
+        begun = self.since is None or bool(failure.standing) or failure.last >= self.since - _LAG
         return begun and (self.until is None or failure.first <= self.until + _LAG)
 
 
-class BackendNotServing(Rule[Ref]):
+class BackendNotServing(Rule[Ref | Complaint]):
+    """The key is a Service, or one victim's failure on it. All claims about a Service make one finding."""
+
     about = ABOUT
     needs = ((*sorted(REGISTERING_KINDS), "Event", REQUESTS),)
     reads_writes = True
-    kinds = REGISTERING_KINDS | REPORTING_KINDS | {"Service", "EndpointSlice", "Pod"}
-    reasons = frozenset({"*"})
-    thresholds = (ERROR,)
+    kinds = REGISTERING_KINDS | {"Service", "EndpointSlice", "Pod"}
+    thresholds = (ERROR, GONE)
 
     def prepare(self) -> None:
-        self._failures = Failures(callees_in)
-        self._service_of: dict[Ref, Ref] = {}  # by callee
-        self._callees: dict[Ref, dict[Ref, None]] = {}  # by Service
-        self._outages: dict[Ref, Outage] = {}
-        self._changed: dict[Ref, Change] = {}  # by Service: the latest change that bears on whether it serves
-        self._by_namespace: dict[str, dict[Ref, None]] = {}
+        self._outages: dict[str, dict[Ref, Outage | None]] = {}  # by namespace, of each Service that is called
+
+    def on_complaint(self, complaint: Complaint) -> None:
+        if complaint.problem is Problem.CALL_FAILED and complaint.about.kind == "Service":
+            self.enqueue(complaint)
 
     def on_change(self, change: Change) -> None:
-        ref = change.ref
+        ref, labels = change.ref, change.object.metadata.labels
         if ref.kind in REGISTERING_KINDS:
-            for callee, service in registered_by(ref, change.object):
-                self._service_of[callee] = service
-                self._follow(service)[callee] = None
-                self._note(service, change)
-            for _, service in registered_by(ref, change.before) if change.before else ():
-                self._note(service, change)
-        elif ref.kind in REPORTING_KINDS:
-            self._blame(self._failures.note_change(change))
+            services = [edge.first for edge in self.graph.into(ref) if edge.relation is Relation.SERVES]
+        elif not (called := self._outages.get(ref.namespace)):
+            return
         elif ref.kind == "Pod":
-            if not self.store.coverage.has("EndpointSlice"):
-                for service in self._by_namespace.get(ref.namespace, ()):
-                    self._note(service, change)
+            by_pods = () if self.store.coverage.has("EndpointSlice") else called
+            services = [each for each in by_pods if selects(self.store, each, labels)]
         else:
-            name = ref.name if ref.kind == "Service" else change.object.metadata.labels.get(SERVICE_NAME, "")
-            if (service := Ref("Service", ref.namespace, name)) in self._callees:
-                self._note(service, change)
-
-    def on_event(self, event: EventSummary) -> None:
-        self._blame(self._failures.note_event(event))
-
-    def on_request(self, request: Refused | Applied) -> None:
-        if isinstance(request, Refused):
-            self._blame(self._failures.note_refusal(request))
+            service = Ref("Service", ref.namespace, ref.name if ref.kind == "Service" else labels.get(SERVICE_NAME, ""))
+            services = [service] if service in called else []
+        for service in dict.fromkeys(services):
+            self.enqueue(service)
+            if change.witnessed or service in self._outages.get(service.namespace, ()):
+                self._track(service, change)
 
     def forget(self, before: datetime) -> None:
-        self._failures.forget(before)
-        for service in [each for each in self._callees if not (self.graph.dependents(each) or self._failed(each))]:
-            for callee in self._callees.pop(service):
-                if self._service_of.get(callee) == service:
-                    del self._service_of[callee]
-            self._outages.pop(service, None)
-            self._changed.pop(service, None)
-            del self._by_namespace[service.namespace][service]
-        self._by_namespace = {namespace: each for namespace, each in self._by_namespace.items() if each}
+        for namespace, outages in list(self._outages.items()):
+            for service in [each for each in outages if not (self._registered(each) or any(self._failures(each)))]:
+                del outages[service]
+            if not outages:
+                del self._outages[namespace]
 
-    def _follow(self, service: Ref) -> dict[Ref, None]:
-        self._by_namespace.setdefault(service.namespace, {})[service] = None
-        return self._callees.setdefault(service, {service: None})
-
-    def _note(self, service: Ref, change: Change) -> None:
-        self._changed[service] = change
-        self.enqueue(service)
-
-    def _blame(self, callees: list[Ref]) -> None:
-        for callee in callees:
-            if service := callee if callee.kind == "Service" else self._service_of.get(callee):
-                self._follow(service)
-                self.enqueue(service)
-
-    def _failed(self, service: Ref) -> list[Failure]:
-        return [each for callee in self._callees.get(service, ()) for each in self._failures.of(callee)]
-
-    def evaluate(self, key: Ref) -> Iterator[Claim]:
-        refusals = self._unavailable_apis(key)
-        outage = self._track(key, refusals)
+    def evaluate(self, key: Ref | Complaint) -> Iterator[Claim]:
+        service = key.about if isinstance(key, Complaint) else key
+        if service not in self._outages.get(service.namespace, ()):
+            self._track(service, None)
+        outage = self._outages[service.namespace][service]
         down = outage is not None and outage.until is None
-        failures = [
-            each for each in self._failed(key) if says_no_backend(each.message) or (outage and outage.covers(each))
-        ]
-        failures.sort(key=lambda each: (each.first, each.witness))
-        starts = [each.first for each in failures] + [each.at for each in refusals if each.at]
-        if not starts:
+        if not isinstance(key, Complaint):
+            if outage and down and (since := self._broken_since(service, outage)):
+                yield self._claim(service, outage, None, since, None, Severity.WARNING)
             return
-        since = min(starts)
-        if not (failures or self.lasted(since, ERROR)):
-            return
-        standing = any(each.standing for each in failures)
-        last = max((each.last for each in failures), default=since)
-        if down or standing:
+        if not (outage and outage.covers(key)):
+            if not says_no_backend(key.message):
+                return
+            outage, down = None, False
+        since = min([key.first, *(each.at for each in self._unavailable_apis(service) if each.at)])
+        if outage and outage.since and since < outage.since - _LAG <= key.last and not key.standing:
+            since = outage.since  # it had also failed in an earlier outage
+        if down or key.standing:
             until = None
         elif outage and outage.until and outage.until >= since:
             until = outage.until
         else:
-            until = last if is_serving(self.store, key) or self.lasted(last, _RETRY) else None
-        if until:
-            self._failures.forget(self.state.now - _RETRY, self._callees[key])
-        if self.lasted(since, ERROR, None if down or standing else until or last):
-            severity = Severity.ERROR if failures else Severity.WARNING
+            until = key.last if is_serving(self.store, service) is not None or self.lasted(key.last, RETRY) else None
+        if self.lasted(since, ERROR, None if down or key.standing else until or key.last):
+            severity = Severity.ERROR
         else:
-            severity = Severity.INFO if is_platform_namespace(key.namespace) else Severity.WARNING
-        yield self._claim(key, outage, failures, refusals, since, until, severity)
+            severity = Severity.INFO if is_platform_namespace(service.namespace) else Severity.WARNING
+        yield self._claim(service, outage, key, since, until, severity)
 
-    def _ever_registered(self, service: Ref) -> list[Ref]:
-        return [edge.then for edge in self.graph.out_of(service) if edge.relation is Relation.SERVES]
+    def _failures(self, service: Ref) -> Iterator[Complaint]:
+        return self.state.complaints.against(service, Problem.CALL_FAILED)
+
+    def _registered(self, service: Ref, ever: bool = False) -> list[Ref]:
+        edges = (each for each in self.graph.out_of(service) if each.relation is Relation.SERVES)
+        return sorted({each.then for each in edges if ever or each.until is None})
 
     def _unavailable_apis(self, service: Ref) -> list[Evidence]:
         """The API server's own word that an aggregated API has no backend."""
-        apis = ((ref, self.store.get(ref, APIService)) for ref in self.graph.dependents(service))
+        apis = ((ref, self.store.get(ref, APIService)) for ref in self._registered(service))
         return [
             evidence(said.last_transition_time, ref, f"Available=False, {said.reason}: {said.message}")
             for ref, api in apis
             if api and (said := api.condition("Available", "False")) and said.reason in _NO_BACKEND_REASONS
         ]
 
-    def _track(self, service: Ref, refusals: list[Evidence]) -> Outage | None:
-        """The latest time that it was registered and had no backend."""
-        registered = self.graph.dependents(service) or not self._ever_registered(service)
-        down = bool(refusals or (registered and is_serving(self.store, service) is False))
-        outage, change = self._outages.get(service), self._changed.get(service)
+    def _track(self, service: Ref, change: Change | None) -> None:
+        """Begin or end an outage. Only then are its victims evaluated again."""
+        outages = self._outages.setdefault(service.namespace, {})
+        outage = outages.setdefault(service, None)
+        called = self._registered(service) or not self._registered(service, ever=True)
+        down = bool(self._unavailable_apis(service) or (called and is_serving(self.store, service) is False))
         if down and (outage is None or outage.until):
-            outage = self._outages[service] = Outage(change.at if change and change.witnessed else None)
-            if outage.since:
-                self._failures.forget(outage.since - _RETRY, self._callees.get(service, ()))
+            since = change.at if change and change.witnessed else None
+            outage = outages[service] = Outage(since, list(backend_workloads(self.store, service)))
         elif not down and outage and outage.until is None:
             outage.until = change.at if change else self.state.now
-        return outage
+        elif outage and down and change and change.ref == service:
+            outage.backends = list(backend_workloads(self.store, service)) or outage.backends
+        else:
+            return
+        for failure in self._failures(service) if change else ():
+            if outage.covers(failure):
+                self.enqueue(failure)
+
+    def _broken_since(self, service: Ref, outage: Outage) -> datetime | None:
+        """When the structure broke, if it has been broken long enough to need no complaint."""
+        store, limit = self.store, ERROR
+        starts = [each.at for each in self._unavailable_apis(service)]
+        callers = [
+            entry
+            for ref in self._registered(service)
+            if (entry := store.present(ref)) and fails_closed(entry.object, service)
+        ]
+        if callers and (entry := store.entries.get(service)) and entry.deleted:
+            starts, limit = [*starts, max(entry.deleted, outage.since or entry.deleted)], GONE
+        elif callers and store.absent(service) and self._sees_into(service.namespace):
+            starts += [outage.since] if outage.since else [each.created for each in callers]
+        elif callers and outage.since and store.coverage.complete("Deployment", service.namespace):
+            # A backend that tries to run, and fails, is reported as a stalled rollout.
+            backends = (store.get(each, Workload) for each in backend_workloads(store, service))
+            pods = any(
+                selects(store, service, e.object.metadata.labels) for e in store.of_kind("Pod", service.namespace)
+            )
+            starts += [] if pods or any(each and each.wanted for each in backends) else [outage.since]
+        since = min(filter(None, starts), default=None)
+        return since if since and self.lasted(since, limit) else None
+
+    def _sees_into(self, namespace: str) -> bool:
+        """A file can hold the Services of one namespace and the webhooks of all, without saying so."""
+        seen = any(self.store.of_kind(kind, namespace) for kind in ("Service", "ServiceAccount", "Deployment"))
+        return seen or self.store.absent(Ref("Namespace", "", namespace))
 
     def _claim(
         self,
         service: Ref,
         outage: Outage | None,
-        failures: list[Failure],
-        refusals: list[Evidence],
+        failure: Complaint | None,
         since: datetime,
         until: datetime | None,
         severity: Severity,
     ) -> Claim:
-        store, commands = self.store, self.state.commands
-        registrations = sorted(self.graph.dependents(service) or self._ever_registered(service))
-        witnesses = [each.witness for each in failures if each.witness.name]
-        victims = list(dict.fromkeys(workload_of(store, ref) or ref for ref in witnesses))
-        backends = backend_workloads(store, service)
+        store, commands, refusals = self.store, self.state.commands, self._unavailable_apis(service)
+        registrations = self._registered(service) or self._registered(service, ever=True)
+        victims = [failure.victim] if failure and failure.victim.name else []
+        backends = outage.backends if outage else []
         down = outage is not None and outage.until is None
         recovered = not down and bool(outage or is_serving(store, service))
-        entry = store.entries.get(service)
-        missing = store.absent(service) or any("ServiceNotFound" in each.fact for each in refusals)
+        entry, apis = store.entries.get(service), [store.get(each, APIService) for each in registrations]
+        reasons = (said.reason for api in apis if api and (said := api.condition("Available", "False")))
+        missing = store.absent(service) or "ServiceNotFound" in reasons
         orphaned = down and missing and (entry is not None or self.lasted(since, ERROR))
-        plans = (store.get(each.witness, InstallPlan) for each in failures if each.standing)
-        given_up = any(plan and plan.status.phase == "Failed" for plan in plans)
-        caller = listing(registrations, 2) or "The API server"
+        plan = store.get(failure.witness, InstallPlan) if failure and failure.standing else None
+        caller, who = listing(registrations, 2) or "The API server", listing(victims) or "requests"
 
         def summary(duration: Duration) -> str:
             calls = f"{caller} {'called' if duration.over else 'call' if len(registrations) > 1 else 'calls'} {service}"
-            who = listing(victims, 2) or "requests"
+            lack = "does not exist" if missing else "has no ready backend"
             if duration.over:
-                return f"{calls} while it had no ready backend; {who} failed on it over {duration.lasted}."
+                harm = f"; {who} failed on it over" if failure else ", for"
+                return f"{calls} while it had no ready backend{harm} {duration.lasted}."
             if recovered:
                 return (
                     f"{calls}, which had no ready backend; {who} failed on it {duration.lasted} ago, with no retry yet."
                 )
-            lack = "does not exist" if missing else "has no ready backend"
-            if not failures:
+            if failure:
+                return (
+                    f"{calls}, which {lack}; {who} {'has' if victims else 'have'} failed on it for {duration.lasted}."
+                )
+            if refusals:
                 return f"{calls}, which {lack}; that API has been unavailable for {duration.lasted}."
-            has = "has" if len(victims) == 1 else "have"
-            return f"{calls}, which {lack}; {who} {has} failed on it for {duration.lasted}."
+            return f"{calls}, which {lack}; for {duration.lasted}, any request that needs the webhook has had to fail."
 
-        facts = [*(each.evidence for each in failures[:4]), *refusals[:2]]
+        facts = [evidence(failure.first, failure.witness, failure.message, max(failure.count, 1))] if failure else []
+        facts += refusals[:2]
         facts += [evidence(e.created, ref, "registered") for ref in registrations[:2] if (e := store.entries.get(ref))]
         if missing:
             facts.append(evidence(entry.deleted if entry else None, service, "deleted" if entry else "does not exist"))
         elif outage:
             facts.append(evidence(outage.since, service, "has no ready endpoint"))
-        if outage and outage.until and self.graph.dependents(service):
+        if outage and outage.until and self._registered(service):
             facts.append(evidence(outage.until, service, "has a ready endpoint"))
-        if down:
-            facts += [
-                evidence(None, ref, f"{each.ready} of {each.wanted} pods ready") for ref, each in backends.items()
-            ]
+        for ref in backends if down else ():
+            if body := store.get(ref, Workload):
+                facts.append(evidence(None, ref, f"{body.ready} of {body.wanted} pods ready"))
         if until:
             remedy = f"Wait for {listing(backends) or service} to be ready before applying what needs it."
         elif recovered:
-            remedy = f"Nothing stands in the way now: retry {listing(victims)}."
+            remedy = f"Nothing stands in the way now: retry {who}."
         elif missing:
-            remedy = f"Create {service} and its pods or, if that component was removed, delete {caller}."
+            remedy = _remedy_without(service, registrations)
         else:
             remedy = f"Get a pod of {listing(backends) or service} ready, then retry what failed."
+        slices = ("get", "endpointslices", "-l", f"{SERVICE_NAME}={service.name}")
         return Claim(
             subject=service,
+            victim=victims[0] if victims else None,
+            rollout=failure and failure.victim,
+            shared_cause=service,
             since=since,
             until=until,
             severity=severity,
-            outcome=Outcome.WILL_NOT_HEAL if orphaned or given_up else Outcome.WAITING,
+            outcome=Outcome.WILL_NOT_HEAL if orphaned or (plan and plan.status.phase == "Failed") else Outcome.WAITING,
             certainty=seen_if(outage is not None),
             summary=summary,
             evidence=facts,
             also=[*registrations, *victims, *backends],
             check=[
-                commands.run(
-                    "get", "endpointslices", "-l", f"{SERVICE_NAME}={service.name}", namespace=service.namespace
-                ),
+                commands.get(service) if missing else commands.run(*slices, namespace=service.namespace),
                 *(commands.get(ref, "-o", "yaml") for ref in registrations[:1]),
             ],
             remedy=remedy,
@@ -258,3 +272,11 @@ class BackendNotServing(Rule[Ref]):
             harms=[*registrations, *victims],
             upstream=[service, *backends],
         )
+
+
+def _remedy_without(service: Ref, registrations: list[Ref]) -> str:
+    """To delete a CRD would delete all of its objects, so that is never the advice."""
+    create = f"Create {service} and its pods, or name the Service that replaced it"
+    if definitions := [each for each in registrations if each.kind == "CustomResourceDefinition"]:
+        return f"{create} in spec.conversion of {listing(definitions)}. Do not delete a CRD: its objects go with it."
+    return f"{create}. If that component was removed, delete {listing(registrations) or 'its webhook or APIService'}."

@@ -5,74 +5,72 @@ from datetime import datetime
 
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
 from graph.engine.rule import Rule
-from graph.queries.pod_trouble import Kind, trouble_of, unready_since
 from graph.queries.workloads import workload_of
 from graph.rules.openshift.leftover import ABOUT
-from models.objects.pods import Pod
 from models.refs import Ref
 from models.report import Outcome, Severity
 from models.state.changes import Change
-from models.words import listing
 
 RUN_LEVEL = "openshift.io/run-level"
 
 
-class LeftoverRunLevel(Rule[str]):
+class LeftoverRunLevel(Rule[Ref]):
+    """The key is a pod."""
+
     about = ABOUT
     needs = (("Namespace",), ("Pod",))
     kinds = frozenset({"Namespace", "Pod"})
 
     def prepare(self) -> None:
-        self._refused: dict[str, dict[Ref, tuple[datetime, str]]] = {}  # pods by namespace
+        self._refused: dict[Ref, datetime] = {}  # since when the kubelet will not start each
 
     def on_change(self, change: Change) -> None:
-        pod, namespace = change.object, change.ref.namespace or change.ref.name
-        if isinstance(pod, Pod):
-            trouble = None if change.deleted else trouble_of(pod)
-            if trouble and trouble.kind is Kind.INCURABLE and "runAsNonRoot" in trouble.words:
-                since = change.at if change.witnessed else unready_since(pod) or change.at
-                self._refused.setdefault(namespace, {}).setdefault(change.ref, (since, trouble.words))
-            elif namespace in self._refused:
-                self._refused[namespace].pop(change.ref, None)
-        if namespace in self._refused:
-            self.enqueue(namespace)
+        ref, entry = change.ref, self.store.entries[change.ref]
+        if ref.kind == "Namespace":
+            for pod in [each for each in self._refused if each.namespace == ref.name]:
+                self.enqueue(pod)
+        elif "runAsNonRoot" in entry.health.message and not change.deleted:
+            self._refused.setdefault(ref, entry.health_since)
+            self.enqueue(ref)
+        elif ref in self._refused:
+            del self._refused[ref]
+            self.enqueue(ref)
 
-    def evaluate(self, key: str) -> Iterator[Claim]:
-        if not (pods := self._refused.get(key)):
-            self._refused.pop(key, None)
-            return
-        namespace, release = Ref("Namespace", "", key), self.state.release
+    def evaluate(self, key: Ref) -> Iterator[Claim]:
+        namespace, release, since = Ref("Namespace", "", key.namespace), self.state.release, self._refused.get(key)
         entry = self.store.present(namespace)
         level = entry.object.metadata.labels.get(RUN_LEVEL) if entry else None
         manifest = release.manifest(namespace) if release else None
-        if not level or (manifest and manifest.object.metadata.labels.get(RUN_LEVEL)):
+        if not (since and level) or (manifest and manifest.object.metadata.labels.get(RUN_LEVEL)):
             return
-        pod, (since, words) = min(pods.items(), key=lambda pair: (pair[1][0], pair[0]))
-        victims = sorted({workload_of(self.store, each) or each for each in pods})
+        victim = workload_of(self.store, key) or key
 
         def summary(duration: Duration) -> str:
             kept, gets = ("kept", "got") if duration.over else ("keeps", "get")
             return (
-                f"{namespace} {kept} the leftover label {RUN_LEVEL}={level}, so the pods of {listing(victims, 2)} "
+                f"{namespace} {kept} the leftover label {RUN_LEVEL}={level}, so the pods of {victim} "
                 f"{gets} no UID and {'could not' if duration.over else 'cannot'} run as non-root."
             )
 
         facts = [
-            evidence(since, pod, words),
+            evidence(since, key, self.store.entries[key].health.words),
             evidence(None, namespace, f"has {RUN_LEVEL}={level}, which turns off the admission that assigns a UID"),
         ]
         facts += [evidence(None, namespace, f"{manifest.file} does not set that label")] if manifest else []
         yield Claim(
             subject=namespace,
+            victim=victim,
+            rollout=key,
+            shared_cause=namespace,
             since=since,
             severity=Severity.ERROR,
             outcome=Outcome.WILL_NOT_HEAL,
             certainty=seen_if(manifest is not None),
             summary=summary,
             evidence=facts,
-            also=victims,
-            check=[self.state.commands.get(namespace, "--show-labels"), self.state.commands.describe(pod)],
-            remedy=f'Set {RUN_LEVEL} to "" on {namespace}, then delete {pod}.',
-            race=race(namespace, victims[0], None, since),
-            harms=victims,
+            also=[victim],
+            check=[self.state.commands.get(namespace, "--show-labels"), self.state.commands.describe(key)],
+            remedy=f'Set {RUN_LEVEL} to "" on {namespace}, then delete {key}, so that it is admitted again.',
+            race=race(namespace, victim, None, since),
+            harms=[victim],
         )

@@ -6,9 +6,11 @@ ABOUT = Explanation(
     name="late-prerequisite",
     title="A workload rolled while something that it needs was absent",
     mechanism="""A Deployment, DaemonSet, StatefulSet or Job names a ServiceAccount, Secret, ConfigMap,
-    PersistentVolumeClaim or PriorityClass that does not exist yet. The API server refuses its pods, or they cannot
-    start. It heals once the object appears and the controller retries; until then the object is called absent,
-    not late.""",
+    PersistentVolumeClaim, PriorityClass or RuntimeClass that does not exist yet, or a webhook adds such a name to its
+    pods. The API server refuses the pods, or they cannot start. The same goes for a custom resource of any kind that
+    is not ready while the object that its `secretRef`, `dependsOn` or other reference names does not exist. Until the
+    object appears it is called absent, not late. The finding has healed once the controller has tried again, which
+    can take 17 minutes more. All that wait for one object make one finding.""",
     evidence="""A refusal that names the object: a FailedCreate or FailedMount Event, a ReplicaFailure condition, the
     status of a pod or of the tool that applies, or an audit entry. Where Events are not among the evidence, an object
     that is seen to be absent as its workload rolls is enough for an inferred finding. The age of a Secret alone is

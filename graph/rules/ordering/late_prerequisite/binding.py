@@ -3,22 +3,24 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import islice
 
 from graph.engine.claims import Claim, Duration, evidence, race
 from graph.engine.rule import Rule
+from graph.queries.needs import each_pod
+from graph.queries.rights import RBAC_KINDS, accounts_given, has_rights, missing_role
 from graph.queries.workloads import crashes, pods_of, workload_of
 from graph.rules.ordering.late_prerequisite import ABOUT
 from graph.rules.ordering.late_prerequisite.reference import ERROR
 from models.kinds import BINDING_KINDS
-from models.objects.cluster import RoleBinding
 from models.objects.pods import Pod
 from models.objects.workloads import Template, Workload
-from models.references import named_by
 from models.refs import Ref
 from models.relations import Relation
 from models.report import Certainty, Evidence, Severity
 from models.state.changes import Change
 
+_MOST_LOGS = 20
 _BACK_OFF = timedelta(minutes=6)  # the kubelet starts a crashed container again within five
 
 
@@ -36,33 +38,28 @@ class LateBinding(Rule[Ref]):
     variant = """A missing RoleBinding shows only in the pod's log, so it is inferred: the pods crash while no binding
     names their ServiceAccount, and recover once one appears. Many accounts need none, so while the pods still crash it
     takes more: a log in a must-gather that shows the denial, or a new operator of an OpenShift release, which cannot
-    write its ClusterOperator without one. A role that is bound and lacks a verb is a wrong role, not a late one."""
+    write its ClusterOperator without one, or a binding to a role that does not exist. A role that is bound and
+    lacks a verb is a wrong role, not a late one."""
     needs = (("Pod",), tuple(sorted(BINDING_KINDS)))
-    kinds = BINDING_KINDS | {"Pod"}
+    kinds = RBAC_KINDS | {"Pod"}
     thresholds = (ERROR,)
 
     def prepare(self) -> None:
         self._unbound: dict[Ref, Unbound] = {}
-        self._once_bound: set[Ref] = set()
 
     def on_change(self, change: Change) -> None:
         body = change.object
-        if isinstance(body, RoleBinding):
-            accounts = named_by(change.ref, body, Relation.GRANTS)
-            self._once_bound.update(accounts)
-            for workload, unbound in self._unbound.items():
-                if unbound.account in accounts and not change.deleted and change.witnessed:
+        if change.ref.kind in RBAC_KINDS:
+            accounts = [each for each in accounts_given(self.state, change.ref) if has_rights(self.state, each)]
+            users = (user for account in accounts for user in self.graph.after(account, Relation.RUNS_AS))
+            for workload in users if self._unbound and change.witnessed and not change.deleted else ():
+                if unbound := self._unbound.get(workload):
                     unbound.bound = unbound.bound or (change.ref, change.at)
                     self.enqueue(workload)
         elif isinstance(body, Pod) and (self._unbound or (not body.ready and crashes(body))):
             owner = workload_of(self.store, change.ref)
             if owner and (owner in self._unbound or not body.ready):
                 self.enqueue(owner)
-
-    def forget(self, before: datetime) -> None:
-        bindings = (each for kind in BINDING_KINDS for each in self.store.all(kind, RoleBinding))
-        bound = {account for ref, binding in bindings for account in named_by(ref, binding, Relation.GRANTS)}
-        self._once_bound &= bound | self.store.entries.keys()
 
     def evaluate(self, key: Ref) -> Iterator[Claim]:
         workload = self.store.get(key, Workload)
@@ -73,8 +70,7 @@ class LateBinding(Rule[Ref]):
             self.withdraw()
             self.enqueue(key)
             return
-        pods = pods_of(self.store, key).values()
-        recovered = bool(pods) and all(pod.ready for pod in pods)
+        recovered = not any(each_pod(self.store, key, unready=True)) and any(each_pod(self.store, key))
         if unbound.bound and recovered:
             yield self._claim(key, unbound, unbound.bound[1])
         elif unbound.bound and self.lasted(unbound.bound[1], _BACK_OFF):
@@ -90,14 +86,19 @@ class LateBinding(Rule[Ref]):
         account = Ref("ServiceAccount", ref.namespace, workload.spec.template.spec.account)
         entry = self.store.entries.get(account)
         # Pods of an account that is gone, or was made anew, crash on their token.
-        if account in self._once_bound or self.store.absent(account) or (entry and entry.last_deleted):
+        if self._had_rights(account) or self.store.absent(account) or (entry and entry.last_deleted):
             return None
-        for pod_ref, pod in sorted(pods_of(self.store, ref).items()):
+        for pod_ref, pod in each_pod(self.store, ref, unready=True):
             crash = None if pod.ready or pod.spec.account != account.name else crashes(pod)
             if crash and "OOMKilled" not in crash.words:
                 since = self.store.entries[pod_ref].created or self.state.now
                 return Unbound(account, workload.spec.template, since, evidence(crash.at, pod_ref, crash.words))
         return None
+
+    def _had_rights(self, account: Ref) -> bool:
+        """Rights that were taken away are removed-prerequisite's."""
+        ended = any(edge.relation is Relation.GRANTS and edge.until for edge in self.graph.into(account))
+        return ended or has_rights(self.state, account) or missing_role(self.state, account) in self.store.entries
 
     def _last_start(self, workload: Ref) -> datetime:
         """A pod without a readiness probe is ready for a moment between two crashes."""
@@ -108,7 +109,9 @@ class LateBinding(Rule[Ref]):
         """Whether more than the want of a binding shows that it needs one."""
         if not self.store.coverage.complete("ClusterRoleBinding", ""):
             return False
-        logs = (log for pod in pods_of(self.store, ref) for log in self.state.logs.get(pod, ()))
+        if missing_role(self.state, unbound.account):
+            return True
+        logs = (log for pod, _ in islice(each_pod(self.store, ref), _MOST_LOGS) for log in self.state.logs.get(pod, ()))
         if any(f'{_user(unbound.account)}" cannot' in line.replace("\\", "") for log in logs for line in log.tail):
             return self.store.coverage.complete("RoleBinding", ref.namespace)
         entry, update = self.store.entries[ref], self.state.update
@@ -119,18 +122,20 @@ class LateBinding(Rule[Ref]):
 
     def _claim(self, workload: Ref, unbound: Unbound, until: datetime | None) -> Claim:
         account, (binding, bound_at) = unbound.account, unbound.bound or (None, None)
+        role = missing_role(self.state, account)
 
         def summary(duration: Duration) -> str:
             if duration.over:
                 return f"Pods of {workload} crashed for {duration.lasted}, until {binding} gave {account} its rights."
-            lack = "had no binding until just now" if binding else "has no binding"
+            lack = f"is bound only to {role}, which does not exist" if role else "has no binding"
+            lack = "had no rights until just now" if binding else lack
             return f"Pods of {workload} have crashed for {duration.lasted}, and {account} {lack}."
 
         commands = self.state.commands
         rights = (
-            evidence(bound_at, binding, f"names {account}")
+            evidence(bound_at, binding, f"gives {account} its rights")
             if binding
-            else evidence(None, account, "no binding names it")
+            else evidence(None, role or account, "does not exist" if role else "no binding names it")
         )
         return Claim(
             subject=workload,
@@ -141,14 +146,14 @@ class LateBinding(Rule[Ref]):
             certainty=Certainty.INFERRED,
             summary=summary,
             evidence=[unbound.crash, rights],
-            also=[binding] if binding else [],
+            also=list(filter(None, [binding or role])),
             check=[
                 commands.run("auth", "can-i", "--list", f"--as={_user(account)}", namespace=workload.namespace),
                 commands.run(
                     "logs", f"{workload.kind.lower()}/{workload.name}", "--previous", namespace=workload.namespace
                 ),
             ],
-            remedy=f"Apply {binding or f'the role and the binding of {account}'} before {workload}.",
+            remedy=f"Apply {binding or role or f'the role and the binding of {account}'} before {workload}.",
             race=race(binding, workload, bound_at, unbound.since) if binding else None,
             upstream=[account],
         )

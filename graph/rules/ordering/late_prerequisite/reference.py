@@ -1,203 +1,204 @@
-"""A workload rolled while something that it needs was absent."""
+"""A workload rolled, or any other object was applied, while something that it needs was absent."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from datetime import datetime, timedelta
 
+from graph.complaints import RETRY
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
-from graph.engine.rule import Rule
-from graph.queries.made_on_request import POD_NEED_KINDS, made_on_request, refused_at_admission
-from graph.queries.messages import missing_object
-from graph.queries.shortages import Shortage, complaints
-from graph.queries.workloads import edited_by_hand, pods_of, workload_of
+from graph.engine.need_rule import NeedRule
+from graph.queries.made_on_request import made_on_request
+from graph.queries.needs import (
+    ADMISSION_KINDS,
+    NEEDS,
+    Need,
+    manifest_without,
+    pods_wait,
+    resource_waits,
+    was_removed,
+)
+from graph.queries.workloads import edited_by_hand
 from graph.rules.ordering.late_prerequisite import ABOUT
 from models.facts import REQUESTS
 from models.kinds import WORKLOAD_KINDS
 from models.objects.pods import Pod
 from models.objects.workloads import Workload
-from models.references import pod_needs
-from models.refs import Ref
-from models.report import Evidence, Severity
+from models.relations import Relation
+from models.report import Severity
 from models.settings import Threshold
 from models.state.changes import Change
-from models.words import counted
+from models.status import READY
+from models.words import spell_duration
 
 WARN = Threshold("warn_after", timedelta(seconds=2), "pods refused for longer than this are a warning")
+RESOURCE = Threshold("resource_after", timedelta(seconds=20), "so is a custom resource that waits for longer than this")
 ERROR = Threshold("error_after", timedelta(minutes=5), "pods refused for this long are an error")
 
 _FIRST_ATTEMPT = timedelta(seconds=30)  # a first refusal later than this is not the rollout's doing
-_RETRY = timedelta(minutes=20)  # controllers retry more often than this
+_KUBELET_RETRY = timedelta(minutes=3)  # it tries a mount again within 2 min 2 s
 _ROUNDING = timedelta(seconds=1)
 
-Pair = tuple[Ref, Ref]  # the workload and its need
 
-
-class LatePrerequisite(Rule[Pair]):
+class LatePrerequisite(NeedRule):
     about = ABOUT
-    needs = ((*sorted(WORKLOAD_KINDS), "Event", REQUESTS),)
+    needs = ((*sorted(WORKLOAD_KINDS), "Event", REQUESTS, "Secret", "CustomResourceDefinition"),)
     reads_writes = True
-    kinds = WORKLOAD_KINDS | POD_NEED_KINDS | {"Pod"}
-    thresholds = (WARN, ERROR)
-
-    def prepare(self) -> None:
-        self._unmet: dict[Ref, set[Ref]] = {}  # by workload
-        self._rolled_without: dict[Ref, dict[Ref, datetime]] = {}  # by need, then by workload
-
-    def on_shortage(self, shortage: Shortage) -> None:
-        self.enqueue((shortage.workload, shortage.need))
+    thresholds = (WARN, RESOURCE, ERROR)
 
     def on_change(self, change: Change) -> None:
+        super().on_change(change)
         ref = change.ref
-        if ref.kind in POD_NEED_KINDS:
-            for workload in (*self.state.shortages.of(ref), *self._rolled_without.get(ref, ())):
-                self.enqueue((workload, ref))
-        elif self._unmet and (workload := workload_of(self.store, ref)):
-            for need in self._unmet.get(workload, ()):
-                self.enqueue((workload, need))
-        if isinstance(change.object, Workload) and not change.deleted:
-            self._note_roll(change, change.object)
+        if ref.kind in WORKLOAD_KINDS:
+            if self.store.entries[ref].rolled == change.at and not self.store.coverage.has("Event"):
+                named = (edge.first for edge in self.graph.into(ref) if edge.relation in NEEDS)
+                if any(map(self.store.absent, named)):
+                    self.enqueue(ref)
+        elif "." in ref.kind and ref in self.store.not_ready:
+            self.enqueue(ref)
 
-    def _note_roll(self, change: Change, workload: Workload) -> None:
-        if self.store.entries[change.ref].rolled == change.at and not self.store.coverage.has("Event"):
-            for need in pod_needs(workload.spec.template.spec, change.ref.namespace):
-                if self.store.absent(need):
-                    self._rolled_without.setdefault(need, {}).setdefault(change.ref, change.at)
-                    self.enqueue((change.ref, need))
-
-    def evaluate(self, key: Pair) -> Iterator[Claim]:
-        workload, need = key
-        self._unmet.get(workload, set()).discard(need)
-        if not self._unmet.get(workload):
-            self._unmet.pop(workload, None)
-        shortage = self.state.shortages.of(need).get(workload)
-        began = shortage.first if shortage else self._rolled_unrefused(workload, need)
-        if began is None or (shortage and shortage.had_it) or not self._is_ours(workload, need, began):
-            return
-        edge = self.graph.edge(need, workload)
-        rolled = self.store.entries[workload].rolled if workload in self.store.entries else None
-        rolled = next((at for at in (rolled, edge and edge.since) if at and abs(began - at) <= _FIRST_ATTEMPT), None)
-        since = min(began, rolled or began)
-        entry = self.store.present(need)
+    def claim(self, need: Need) -> Claim | None:
+        store, (victim, ref, edge, complaint) = self.store, need
+        began = self._began(need)
+        if began is None or was_removed(store, need) or self._is_added_by_hand(need, began):
+            return None
+        rolls = (store.entries[victim].rolled if victim in store.entries else None, edge and edge.since)
+        rolled = next((at for at in rolls if at and abs(began - at) <= _FIRST_ATTEMPT), None)
+        since, entry = min(began, rolled or began), store.present(ref)
         appeared = entry.created if entry else None
         if entry and (appeared is None or appeared <= since):
             self.withdraw()  # it was there all along, and only a cache lagged
-            return
-        until = appeared or self._given_up(workload, need, shortage)
+            return None
+        until = self._end(need, appeared)
         if until is None:
-            self._unmet.setdefault(workload, set()).add(need)
-        witnessed = bool(
-            shortage and (shortage.witnessed or rolled) and (entry.witnessed if entry else self.store.absent(need))
-        )
-        witnessed &= self.store.coverage.unbroken((workload.kind, need.kind), since, until or since)
-        severity = self._severity(need, since if witnessed else since + _ROUNDING, until)
-        if severity is Severity.INFO and (until is None or shortage is None):
-            return
-
-        def summary(duration: Duration) -> str:
-            harm = "were refused" if refused_at_admission(need) else "could not start"
-            if appeared:
-                return f"{workload} rolled {duration.lasted} before {need} existed; its pods {harm} until then."
-            if duration.over:
-                return f"Pods of {workload} {harm} for {duration.lasted}, while {need} was absent."
-            harm = "are refused" if refused_at_admission(need) else "cannot start"
-            return f"{workload} needs {need}, which has been absent for {duration.lasted}; its pods {harm}."
-
-        commands = self.state.commands
-        yield Claim(
-            subject=workload,
-            cause=need,
+            self.follow(need)
+        elif appeared and until < appeared:
+            entry = appeared = None  # the victim had stopped waiting by then
+        witnessed = bool(complaint and (complaint.witnessed or rolled) and (edge or need.of_pods))
+        witnessed &= entry.witnessed if entry else ref in store.entries or store.absent(ref)
+        witnessed &= store.coverage.unbroken((victim.kind, ref.kind), since, appeared or until or since)
+        severity = self._severity(need, since if witnessed else since + _ROUNDING, appeared or until)
+        if severity is Severity.INFO and (until is None or complaint is None):
+            return None
+        facts = [evidence(rolled, victim, f"{'rolled' if need.of_pods else 'applied'}, and needs {ref}")]
+        facts = [*(facts if rolled and edge else []), *self.words_of(need)]
+        if complaint and edge is None and complaint.witness.kind == "Pod" and store.get(victim, Workload):
+            facts.append(evidence(None, complaint.witness, f"names {ref}, which the pod template does not"))
+        if entry:
+            facts.append(evidence(appeared, ref, "created" + (f" by {entry.actor}" if entry.actor else "")))
+        elif store.absent(ref):
+            facts.append(evidence(None, ref, "does not exist"))
+        return Claim(
+            subject=victim,
+            cause=ref,
+            shared_cause=ref,
             since=since,
             until=until,
             severity=severity,
             certainty=seen_if(witnessed),
-            summary=summary,
-            evidence=list(self._evidence(workload, need, rolled, shortage, appeared)),
-            check=[commands.get(need), commands.describe(shortage.witness if shortage else workload)],
-            remedy=self._remedy(workload, need, over=until is not None),
-            race=race(need, workload, appeared, since),
-            upstream=[need],
+            summary=_summary(need, appeared - since if appeared else None),
+            evidence=facts,
+            check=[self.state.commands.get(ref), self.describe_victim(need)],
+            remedy=self._remedy(need, over=until is not None, appeared=appeared is not None),
+            race=race(ref, victim, appeared, since),
+            upstream=[ref],
         )
 
-    def forget(self, before: datetime) -> None:
-        self._rolled_without = {
-            need: rolls for need, rolls in self._rolled_without.items() if max(rolls.values()) >= before
-        }
-
-    def _remedy(self, workload: Ref, need: Ref, over: bool) -> str:
-        body = self.store.get(workload, Workload)
-        if body and (body.metadata.annotations.helm_hook or body.metadata.annotations.argo_hook):
-            return f"{workload} is a hook, and runs before the other objects are applied; make {need} an earlier hook."
-        return f"Apply {need} before {workload}." if over else f"Create {need}; the pods then start by themselves."
-
-    def _rolled_unrefused(self, workload: Ref, need: Ref) -> datetime | None:
-        """When it rolled without the need, unless its pods show that nothing was refused."""
-        at = self._rolled_without.get(need, {}).get(workload)
-        body = self.store.get(workload, Workload)
-        if at is None or body is None or not body.wanted or body.spec.suspend or body.spec.paused:
+    def _began(self, need: Need) -> datetime | None:
+        """When the victim began to wait, if anything shows that it did."""
+        store, (victim, ref, edge, complaint) = self.store, need
+        entry = store.entries.get(victim)
+        if not need.of_pods:
+            if complaint:
+                return complaint.first if entry and entry.history.had_trouble(complaint.first) else None
+            if not (entry and edge and store.absent(ref) and resource_waits(store, need)):
+                return None
+            return max(entry.health_since, edge.since or entry.health_since)
+        if complaint:
+            return complaint.first
+        # With no Events among the evidence, it is enough that the need was absent as the workload rolled.
+        body, present = store.get(victim, Workload), store.present(ref)
+        if not (entry and edge and body and body.wanted) or body.spec.suspend or body.spec.paused:
             return None
-        pods = (self.store.get(ref, Pod) for ref in self.graph.dependents(need))
-        started = not refused_at_admission(need) and any(pod and pod.status.phase == "Running" for pod in pods)
-        if (body.rolled_out or started) and not self.store.present(need):
-            self.withdraw()
+        if store.coverage.has("Event") or not (present or store.absent(ref)):
             return None
-        return at
+        pods = (store.get(each.then, Pod) for each in self.graph.out_of(ref) if ref.kind not in ADMISSION_KINDS)
+        if not present and (body.rolled_out or any(pod and pod.status.phase == "Running" for pod in pods)):
+            self.withdraw()  # its pods run, so the need is only out of our sight
+            return None
+        at = edge.since or entry.rolled
+        return at if at and not (present and present.created and present.created <= at) else None
 
-    def _is_ours(self, workload: Ref, need: Ref, began: datetime) -> bool:
-        """The workload asks for it, and it never was there for this template: a removal is another rule's."""
-        owner, entry = self.store.entries.get(workload), self.store.entries.get(need)
-        edge = self.graph.edge(need, workload)
-        if owner and owner.has_body and edge is None:
+    def _is_added_by_hand(self, need: Need, began: datetime) -> bool:
+        """A name that someone typed in, and that never existed, is a mistake and not a race."""
+        body = self.store.get(need.victim, Workload)
+        if not (body and need.edge) or need.ref in self.store.entries or need.ref.kind in ADMISSION_KINDS:
             return False
-        if entry and entry.last_deleted and not (edge and edge.since and edge.since > entry.last_deleted):
-            return False
-        return bool(entry) or refused_at_admission(need) or not self._is_added_by_hand(workload, need, began)
+        if self.state.release and self.state.release.manifest(need.victim):
+            return manifest_without(self.state, need) is not None
+        return bool(edited_by_hand(body, began))
 
-    def _is_added_by_hand(self, ref: Ref, need: Ref, began: datetime) -> bool:
-        manifest = self.state.release.manifest(ref) if self.state.release else None
-        shipped, workload = manifest.object if manifest else None, self.store.get(ref, Workload)
-        if isinstance(shipped, Workload):
-            return need not in pod_needs(shipped.spec.template.spec, ref.namespace)
-        return workload is not None and bool(edited_by_hand(workload, began))
-
-    def _given_up(self, workload: Ref, need: Ref, shortage: Shortage | None) -> datetime | None:
-        """When the wait ended, although the need was not seen to appear. None while it lasts."""
-        edge = self.graph.edge(need, workload)
-        if edge and edge.until:
-            return edge.until
-        if shortage is None:
+    def _end(self, need: Need, appeared: datetime | None) -> datetime | None:
+        """When the wait ended, or None while it lasts. The need's arrival counts once the victim has got past it."""
+        store, (victim, ref, edge, complaint) = self.store, need
+        entry = store.entries.get(victim)
+        left = (entry and entry.deleted) or (edge and edge.until)
+        if left:
+            periods = entry.history.periods if entry else ()
+            if appeared and any(each.status is READY and appeared <= each.since < left for each in periods):
+                return appeared
+            return appeared if appeared and left - appeared > RETRY else left
+        if not (entry and entry.has_body):
+            return appeared or (complaint.last if complaint and self.lasted(complaint.last, RETRY) else None)
+        standing = bool(complaint and complaint.standing)
+        if appeared:
+            waits = standing or (need.of_pods and pods_wait(self.state, need, appeared))
+            by_kubelet = need.of_pods and ref.kind not in ADMISSION_KINDS
+            return None if waits and not self.lasted(appeared, _KUBELET_RETRY if by_kubelet else RETRY) else appeared
+        if complaint is None or standing:
             return None
-        body, pods = self.store.get(workload, Workload), pods_of(self.store, workload)
-        sets = [entry.object for ref in self.store.owned_by(workload) if (entry := self.store.present(ref))]
-        messages = (message for each in (body, *sets, *pods.values()) if each for message, _ in complaints(each))
-        if any(missing_object(message, workload.namespace) == need for message in messages):
-            return None
-        if body is None:
-            return shortage.last if self.lasted(shortage.last, _RETRY) else None
-        if refused_at_admission(need):
-            waits = not (pods or body.status.conditions) if workload.kind == "Job" else body.updated < body.wanted
-        elif pods or self.store.coverage.complete("Pod", workload.namespace):
-            waits = any(pod.status.phase == "Pending" for pod in pods.values())
-        else:
-            waits = not (body.rolled_out or body.condition("Failed", "True"))
-        return None if waits and (self.store.absent(need) or not self.lasted(shortage.last, _RETRY)) else shortage.last
+        waits = pods_wait(self.state, need) if need.of_pods else resource_waits(store, need)
+        return None if waits and (store.absent(ref) or not self.lasted(complaint.last, RETRY)) else complaint.last
 
-    def _severity(self, need: Ref, since: datetime, until: datetime | None) -> Severity:
+    def _severity(self, need: Need, since: datetime, until: datetime | None) -> Severity:
         if self.lasted(since, ERROR, until):
             return Severity.ERROR
-        ordinary = made_on_request(self.state, need) or not self.lasted(
-            since, self.limit(WARN) + timedelta.resolution, until
-        )
+        limit = self.limit(WARN if need.of_pods else RESOURCE) + timedelta.resolution
+        ordinary = made_on_request(self.state, need.ref) or not self.lasted(since, limit, until)
         return Severity.INFO if ordinary else Severity.WARNING
 
-    def _evidence(
-        self, workload: Ref, need: Ref, rolled: datetime | None, shortage: Shortage | None, appeared: datetime | None
-    ) -> Iterator[Evidence]:
-        if rolled:
-            yield evidence(rolled, workload, f"rolled, with a pod template that needs {need}")
-        if shortage:
-            times = f" ({counted(shortage.count, 'time')})" if shortage.count > 1 else ""
-            yield evidence(shortage.first, shortage.witness, shortage.message + times)
-        if appeared:
-            actor = self.store.entries[need].actor
-            yield evidence(appeared, need, "created" + (f" by {actor}" if actor else ""))
-        elif self.store.absent(need):
-            yield evidence(None, need, "does not exist")
+    def _remedy(self, need: Need, over: bool, appeared: bool) -> str:
+        victim, ref, body = need.victim, need.ref, self.store.get(need.victim, Workload)
+        if body and (body.metadata.annotations.helm_hook or body.metadata.annotations.argo_hook):
+            return f"{victim} is a hook, and runs before the other objects are applied; make {ref} an earlier hook."
+        if over or appeared:
+            order = f"pply {ref} before {victim}."
+            return f"A{order}" if over else f"Wait for the next try, which needs no help. Next time, a{order}"
+        if makers := self.graph.before(ref, Relation.REQUESTS):
+            return f"{makers[0]} should make {ref}; find out why it has not."
+        if body and body.condition("Failed", "True"):
+            return f"Create {ref}, then run {victim} again."
+        return f"Create {ref}, or correct the name if it is wrong; {victim} then goes on by itself."
+
+
+def _summary(need: Need, late_by: timedelta | None) -> Callable[[Duration], str]:
+    victim, ref = need.victim, need.ref
+    if not need.of_pods:
+        start, harm, harmed, retry = "was applied", "it is not ready", "it was not ready", "its controller"
+    elif ref.kind in ADMISSION_KINDS:
+        start, harm, harmed, retry = "rolled", "its pods are refused", "its pods were refused", "its controller"
+    elif victim.kind == "Pod":
+        start, harm, harmed, retry = "was created", "it cannot start", "it could not start", "the kubelet"
+    else:
+        start, harm, harmed, retry = "rolled", "its pods cannot start", "its pods could not start", "the kubelet"
+    back_off = "2 min" if retry == "the kubelet" else "17 min"
+
+    def summary(duration: Duration) -> str:
+        if late_by is None and duration.over:
+            return f"{victim} needed {ref}, which was absent; {harmed} for {duration.lasted}."
+        if late_by is None:
+            return f"{victim} needs {ref}, which has been absent for {duration.lasted}; {harm}."
+        late = f"{victim} {start} {spell_duration(late_by)} before {ref} existed"
+        if duration.over:
+            return f"{late}; {harmed} until then."
+        return f"{late}; {retry} has not tried again yet, as its back-off grows to {back_off}."
+
+    return summary

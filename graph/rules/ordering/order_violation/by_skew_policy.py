@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
+from graph.complaints import statements
 from graph.engine.claims import Claim, evidence, race, seen_if
 from graph.engine.rule import Rule
-from graph.queries.shortages import complaints
 from graph.queries.workloads import workload_of
 from graph.rules.ordering.order_violation import ABOUT, LEAD, may_trail
 from models.objects.cluster import Node
@@ -60,7 +60,8 @@ class SkewViolation(Rule[None]):
             self._running |= {ref: found} if found else {}
             self.enqueue(None)
         if isinstance(body, Pod):
-            stuck = not (gone or body.ready) and any(_CUT_OFF in message for message, _ in complaints(body))
+            said = statements(self.store.entries[ref])
+            stuck = not (gone or body.ready) and any(_CUT_OFF in message for message, _ in said)
             if stuck:
                 self._cut_off[ref] = body.spec.node_name
             if stuck or self._cut_off.pop(ref, None) is not None:

@@ -1,34 +1,27 @@
 """A CustomResourceDefinition was deleted, and its controller stayed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, Duration, evidence, seen_if
 from graph.engine.rule import Rule
+from graph.queries.needs import last_deletion
 from graph.rules.ordering.removed_prerequisite import ABOUT
 from graph.rules.ordering.removed_prerequisite.reference import HARM, WARN
 from models.kinds import kind_label
 from models.objects.cluster import CustomResourceDefinition
 from models.objects.workloads import Workload
 from models.refs import Ref
+from models.relations import Relation
 from models.report import Outcome, Severity
 from models.state.changes import Change
+from models.state.history import is_write
 from models.words import counted, letters, listing
 
 _DEFINITION = "CustomResourceDefinition"
 _CONTROLLER_KINDS = ("Deployment", "StatefulSet")
 _RELEASE_LABELS = ("app.kubernetes.io/instance", "release", "app.kubernetes.io/name", "app")
 _SWEEP = timedelta(minutes=1)  # its objects go just before it does
-
-
-@dataclass(slots=True)
-class Loss:
-    definition: CustomResourceDefinition
-    at: datetime
-    witnessed: bool
-    actor: str
-    instances: list[Ref] = field(default_factory=list)
 
 
 class RemovedDefinition(Rule[Ref]):
@@ -43,32 +36,29 @@ class RemovedDefinition(Rule[Ref]):
     thresholds = (HARM, WARN)
 
     def prepare(self) -> None:
-        self._losses: dict[Ref, Loss] = {}
+        self._missed: set[Ref] = set()  # the deleted CRDs whose controllers stay
 
     def on_change(self, change: Change) -> None:
-        body = change.object
-        if not isinstance(body, CustomResourceDefinition):
-            for ref in self._losses:
+        if change.ref.kind == _DEFINITION:
+            if change.deleted or change.ref in self._missed:
+                self.enqueue(change.ref)
+        elif self._missed and (change.deleted or is_write(change.ref.kind, change.before, change.object)):
+            for ref in self._missed:
                 self.enqueue(ref)
-        elif change.deleted:
-            self._losses[change.ref] = Loss(body, change.at, change.witnessed, change.actor)
-            self.enqueue(change.ref)
-        elif self._losses.pop(change.ref, None):
-            self.enqueue(change.ref)
 
     def evaluate(self, key: Ref) -> Iterator[Claim]:
-        loss = self._losses.get(key)
-        if loss is None or not self.lasted(loss.at, HARM):
+        self._missed.discard(key)
+        entry = self.store.entries.get(key)
+        deletion = last_deletion(entry) if entry and entry.deleted else None
+        if not (deletion and isinstance(deletion.after, CustomResourceDefinition) and self.lasted(deletion.at, HARM)):
             return
-        loss.instances = loss.instances or self._deleted_with(loss)
-        controllers = self._controllers(key, loss)
-        if not controllers:
-            del self._losses[key]
+        lost = self._deleted_with(key, deletion.after.metadata.deletion_timestamp or deletion.at)
+        if not (controllers := self._controllers(key, deletion.after, bool(lost))):
             return
-        if not (loss.instances or self.lasted(loss.at, WARN)):
+        self._missed.add(key)
+        if not (lost or self.lasted(deletion.at, WARN)):
             return
-        kind, lost = loss.definition.spec.names.kind, loss.instances
-        by = f" by {loss.actor}" if loss.actor else ""
+        kind, by = deletion.after.spec.names.kind, f" by {deletion.actor}" if deletion.actor else ""
 
         def summary(duration: Duration) -> str:
             objects = counted(len(lost), kind) if lost else f"any {kind} that there was"
@@ -79,14 +69,14 @@ class RemovedDefinition(Rule[Ref]):
 
         yield Claim(
             subject=key,
-            since=loss.at,
+            since=deletion.at,
             severity=Severity.ERROR if lost else Severity.WARNING,
             outcome=Outcome.WILL_NOT_HEAL,
-            certainty=seen_if(loss.witnessed and bool(lost or self.graph.dependents(key))),
+            certainty=seen_if(deletion.witnessed and bool(lost or self.graph.is_needed(key))),
             summary=summary,
             evidence=[
-                evidence(loss.at, key, f"deleted{by}" if loss.witnessed else "found to be gone"),
-                *(evidence(loss.at, ref, "deleted with it") for ref in lost[:4]),
+                evidence(deletion.at, key, f"deleted{by}" if deletion.witnessed else "found to be gone"),
+                *(evidence(deletion.at, ref, "deleted with it") for ref in lost[:4]),
                 *(evidence(None, ref, "is still there") for ref in controllers[:2]),
             ],
             also=[*controllers, *lost],
@@ -96,22 +86,16 @@ class RemovedDefinition(Rule[Ref]):
             harms=controllers,
         )
 
-    def _deleted_with(self, loss: Loss) -> list[Ref]:
-        spec = loss.definition.spec
-        label, began = f"{spec.names.kind}.{spec.group}", loss.definition.metadata.deletion_timestamp or loss.at
-        if not self.store.coverage.has(label):
-            return []
-        entries = self.store.entries.values()
-        return sorted(
-            each.ref for each in entries if each.ref.kind == label and (each.deleted or began) >= began - _SWEEP
-        )
+    def _deleted_with(self, definition: Ref, began: datetime) -> list[Ref]:
+        edges = (each for each in self.graph.out_of(definition) if each.relation is Relation.DEFINES)
+        return sorted({each.then for each in edges if (each.until or began) >= began - _SWEEP})
 
-    def _controllers(self, ref: Ref, loss: Loss) -> list[Ref]:
-        spec = loss.definition.spec
+    def _controllers(self, ref: Ref, definition: CustomResourceDefinition, had_objects: bool) -> list[Ref]:
+        spec = definition.spec
         accounts = self.state.controllers.accounts(kind_label(f"{spec.group}/", spec.names.kind))
-        labels = loss.definition.metadata.labels
-        release = {(key, labels[key]) for key in _RELEASE_LABELS if key in labels and loss.instances}
-        project = letters(loss.definition.spec.group.partition(".")[0]) if loss.instances else None
+        labels = definition.metadata.labels
+        release = {(key, labels[key]) for key in _RELEASE_LABELS if key in labels and had_objects}
+        project = letters(definition.spec.group.partition(".")[0]) if had_objects else None
         workloads = [
             each
             for kind in _CONTROLLER_KINDS
@@ -121,4 +105,4 @@ class RemovedDefinition(Rule[Ref]):
             or not release.isdisjoint(body.metadata.labels.items())
             or letters(each.name).removesuffix("controller").removesuffix("operator") == project
         ]
-        return sorted(workloads) + sorted(self.graph.dependents(ref))
+        return sorted(workloads) + sorted(self.graph.after(ref, Relation.REQUIRES))

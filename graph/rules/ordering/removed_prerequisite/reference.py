@@ -1,145 +1,136 @@
-"""Something was deleted while it was still needed."""
+"""Something was deleted while a workload, or any other object, still needed it."""
 
-import re
-from collections.abc import Iterator
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
+from graph.complaints import RETRY
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
-from graph.engine.rule import Rule
-from graph.queries.made_on_request import POD_NEED_KINDS, made_on_request
-from graph.queries.messages import missing_object
-from graph.queries.shortages import Shortage, complaints
-from graph.queries.workloads import workload_of
+from graph.engine.need_rule import NeedRule
+from graph.queries.made_on_request import made_on_request
+from graph.queries.needs import POD_NEED_KINDS, Need, is_token, last_deletion, pods_need, resource_waits, was_removed
+from graph.rules.openshift.leftover.reference import leftover_manifest
 from graph.rules.ordering.removed_prerequisite import ABOUT
-from models.kinds import WORKLOAD_KINDS
-from models.objects.pods import Pod
 from models.objects.workloads import Job, Workload
 from models.refs import Ref
+from models.relations import Relation
 from models.report import Outcome, Severity
 from models.settings import Threshold
-from models.state.changes import Change
-from models.words import listing
+from models.state.changes import Change, Entry
+from models.state.ownership import owners
 
 HARM = Threshold("harm_after", timedelta(seconds=30), "pods that fail for want of it, this long after, are an error")
 WARN = Threshold("warn_after", timedelta(minutes=2), "this long absent is a warning, even if no pod has failed")
 
 _REMAKING = timedelta(seconds=5)  # an object that is deleted to be made anew is back within this
-_RETRY = timedelta(minutes=20)  # the kubelet complains more often than this
-_TOKEN = re.compile(r"-token-[a-z0-9]{5}$")
+_ROUNDING = timedelta(seconds=1)
 
 
-class Removal(NamedTuple):
-    at: datetime
-    witnessed: bool
-    actor: str
-    users: frozenset[Ref]  # the workloads that needed it then, or whose pods did
-
-
-class RemovedFromPods(Rule[Ref]):
+class RemovedPrerequisite(NeedRule):
     about = ABOUT
-    needs = (tuple(sorted(POD_NEED_KINDS)), ("Pod", *sorted(WORKLOAD_KINDS)))
+    needs = ((*sorted(POD_NEED_KINDS), "CustomResourceDefinition"),)
     reads_writes = True
-    kinds = POD_NEED_KINDS | WORKLOAD_KINDS | {"Pod"}
     thresholds = (HARM, WARN)
 
-    def prepare(self) -> None:
-        self._removals: dict[Ref, Removal] = {}
-
-    def on_shortage(self, shortage: Shortage) -> None:
-        need = shortage.need
-        unseen = shortage.had_it and need not in self.store.entries and not _TOKEN.search(need.name)
-        if unseen and (shortage.harmful or self.store.absent(need) or not made_on_request(self.state, need)):
-            known = self._removals.get(need) or Removal(shortage.first, False, "", frozenset())
-            self._removals[need] = known._replace(users=known.users | {shortage.workload})
-        if need in self._removals:
-            self.enqueue(need)
-
     def on_change(self, change: Change) -> None:
-        ref = change.ref
-        if ref.kind not in POD_NEED_KINDS:
-            if self._removals and (ref.kind != "Pod" or change.deleted):
-                for need in self._removals:
-                    if need.namespace in (ref.namespace, ""):
-                        self.enqueue(need)
-        elif change.object.metadata.annotations.service_account:
-            return  # a token goes with its ServiceAccount, and that is the fault
-        elif change.deleted:
-            users = frozenset(filter(None, (workload_of(self.store, each) for each in self.graph.dependents(ref))))
-            # An audit log does not say who needs an account, but will show the refusals.
-            if users or (ref.kind == "ServiceAccount" and not self.store.entries[ref].has_body):
-                self._removals[ref] = Removal(change.at, change.witnessed, change.actor, users)
-                self.enqueue(ref)
-        elif self._removals.pop(ref, None):
-            self.enqueue(ref)
+        super().on_change(change)
+        if change.deleted:
+            for victim in self.victims_of(change.ref):
+                self.enqueue(victim)
 
-    def forget(self, before: datetime) -> None:
-        self._removals = {ref: each for ref, each in self._removals.items() if each.users or each.at >= before}
-
-    def evaluate(self, key: Ref) -> Iterator[Claim]:
-        removal = self._removals.get(key)
-        if removal is None or (key, removal.at) in self.state.explained:
-            return
-        users = {workload_of(self.store, each) for each in self.graph.dependents(key)} & removal.users
-        if (removal.users and not users) or self._seems_back(key):
-            del self._removals[key]
-            return
-        failing = [
-            each
-            for each in self.state.shortages.of(key).values()
-            if each.harmful and each.last >= removal.at
-            if (each.workload in users if removal.users else self.store.present(each.workload))
-        ]
-        at_risk = sorted(each for each in users if each and self._will_make_pods(each, key))
-        if self._is_torn_down(key.namespace):
-            return
-        harmed = bool(failing) and self.lasted(removal.at, HARM)
-        held_up = bool(failing) and not made_on_request(self.state, key) and self.lasted(removal.at, _REMAKING)
-        if not (harmed or held_up or (at_risk and self.lasted(removal.at, WARN))):
-            return
-        victims = sorted(each.workload for each in failing) or at_risk
-        by = f" by {removal.actor}" if removal.actor else ""
+    def claim(self, need: Need) -> Claim | None:
+        victim, ref, _, complaint = need
+        since = self._gone_since(need)
+        if since is None or not self._is_still_needed(need):
+            return None
+        self.follow(need)
+        entry = self.store.entries.get(ref)
+        if self._is_torn_down(ref.namespace) or leftover_manifest(self.state, need) or self._is_stale(need, entry):
+            return None
+        failing, at_risk = self._is_failing(need, since), self._will_need_it(need)
+        harmed = failing and self.lasted(since, HARM)
+        held_up = failing and not made_on_request(self.state, ref) and self.lasted(since, _REMAKING)
+        if not (harmed or held_up or (at_risk and self.lasted(since, WARN))):
+            return None
+        deletion = last_deletion(entry)
+        witnessed = deletion is not None and deletion.witnessed
+        by = f" by {entry.deleted_by}" if entry and entry.deleted_by else ""
+        if not need.of_pods:
+            harm, harmed_then = (
+                ("it is not ready", "it was not ready") if failing else ("its next update will wait", "")
+            )
+        elif failing:
+            harm, harmed_then = "pods fail for want of it", "pods failed for want of it"
+        else:
+            harm, harmed_then = "the next pod will not start", "the next pod would not have started"
 
         def summary(duration: Duration) -> str:
-            start = f"{key} was deleted{by} while {listing(victims, 2)} still needed it"
-            harm = "pods failed for want of it" if failing else "the next pod would not have started"
-            harm = harm if duration.over else "pods fail for want of it" if failing else "the next pod will not start"
-            return f"{start}, and {duration.was} absent for {duration.lasted}; {harm}."
+            start = f"{ref} was deleted{by} while {victim} still needed it, and {duration.was} absent"
+            return f"{start} for {duration.lasted}; {harmed_then if duration.over else harm}".rstrip("; ") + "."
 
-        facts = [evidence(removal.at, key, f"deleted{by}" if removal.witnessed else "found to be gone")]
-        said = failing or [each for each in self.state.shortages.of(key).values() if each.last >= removal.at]
-        facts += [evidence(max(each.first, removal.at), each.witness, each.message) for each in said[:4]]
-        yield Claim(
-            subject=key,
-            since=removal.at,
+        said = self.words_of(need) if failing or (complaint and complaint.last >= since) else []
+        return Claim(
+            subject=ref,
+            victim=victim,
+            shared_cause=ref,
+            since=since,
             severity=Severity.ERROR if harmed else Severity.WARNING,
-            outcome=Outcome.WILL_NOT_HEAL if at_risk else Outcome.WAITING,
-            certainty=seen_if(removal.witnessed),
+            outcome=Outcome.WILL_NOT_HEAL if at_risk or not need.of_pods else Outcome.WAITING,
+            certainty=seen_if(witnessed),
             summary=summary,
-            evidence=facts,
-            also=victims,
-            check=[self.state.commands.get(key), self.state.commands.describe(victims[0])],
-            remedy=f"Restore {key}" + ("." if at_risk else ", or let the rollout replace the old pods."),
-            race=race(key, victims[0], removal.at, None),
-            harms=victims if failing else [],
+            evidence=[evidence(since, ref, f"deleted{by}" if witnessed else "found to be gone"), *said],
+            also=[victim],
+            check=[self.state.commands.get(ref), self.describe_victim(need)],
+            remedy=f"Restore {ref}" + ("." if need.is_named else ", or let the rollout replace the old pods."),
+            race=race(ref, victim, since, None),
+            harms=[victim] if failing else [],
         )
 
-    def _seems_back(self, ref: Ref) -> bool:
-        """Of a kind that is not seen, all that tells is that the complaints have stopped."""
-        if ref in self.store.entries or self.store.absent(ref):
-            return False
-        shortages = self.state.shortages.of(ref).values()
-        pods = (pod for each in shortages if (pod := self.store.get(each.witness, Pod)))
-        if any(missing_object(message, ref.namespace) == ref for pod in pods for message, _ in complaints(pod)):
-            return False
-        return all(self.lasted(each.last, _RETRY) for each in shortages)
+    def _gone_since(self, need: Need) -> datetime | None:
+        store, ref, complaint = self.store, need.ref, need.complaint
+        if store.present(ref) or not was_removed(store, need):
+            return None
+        if entry := store.entries.get(ref):
+            # A token goes with its ServiceAccount, and that is the fault.
+            return None if entry.object.metadata.annotations.service_account or is_token(ref) else entry.deleted
+        if complaint is None or is_token(ref):
+            return None
+        if store.absent(ref):
+            return complaint.first
+        # Of a kind that is not among the evidence, all that shows its return is that the complaints stop.
+        ordinary = not complaint.harmful and made_on_request(self.state, ref)
+        return None if ordinary or (not complaint.standing and self.lasted(complaint.last, RETRY)) else complaint.first
 
-    def _will_make_pods(self, ref: Ref, need: Ref) -> bool:
-        workload, edge = self.store.get(ref, Workload), self.graph.edge(need, ref)
-        if workload is None or edge is None or edge.until or workload.metadata.deletion_timestamp:
+    def _is_still_needed(self, need: Need) -> bool:
+        entry = self.store.entries.get(need.victim)
+        if need.is_named or not (need.of_pods and entry and entry.has_body):
+            return bool(entry and not entry.deleted and (need.is_named or need.edge is None))
+        return not entry.deleted and pods_need(self.state, need)
+
+    def _is_failing(self, need: Need, since: datetime) -> bool:
+        complaint = need.complaint
+        said = bool(complaint and complaint.harmful and (complaint.standing or complaint.last >= since))
+        if need.of_pods:
+            return said
+        turned = self.store.entries[need.victim].health_since >= since - _ROUNDING
+        return (said or turned) and resource_waits(self.store, need)
+
+    def _will_need_it(self, need: Need) -> bool:
+        """It cannot do without, even if nothing has failed yet. A reference by a field's name does not show that."""
+        body = self.store.entries[need.victim].object
+        if not (need.edge and need.is_named) or body.metadata.deletion_timestamp:
             return False
-        finished = isinstance(workload, Job) and (workload.rolled_out or workload.condition("Failed", "True"))
-        return workload.wanted > 0 and not finished
+        if not isinstance(body, Workload):
+            return need.edge.relation is Relation.DEPENDS_ON
+        finished = isinstance(body, Job) and (body.rolled_out or body.condition("Failed", "True"))
+        return body.wanted > 0 and not finished
+
+    def _is_stale(self, need: Need, gone: Entry | None) -> bool:
+        """OLM gave the Deployment to a new CSV, and its account went with the old one: that is stale-prerequisite."""
+        had = owners(need.ref, gone.object) if gone and need.ref.kind == "ServiceAccount" else []
+        return any(each.kind == "ClusterServiceVersion" for each in had) and any(
+            edge.since and edge.first.kind == "ClusterServiceVersion" and edge.first not in had
+            for edge in self.graph.into(need.victim)
+            if edge.relation is Relation.OWNS and edge.until is None
+        )
 
     def _is_torn_down(self, namespace: str) -> bool:
         entry = self.store.entries.get(Ref("Namespace", "", namespace))

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
+from graph.complaints import Complaint
 from graph.engine.claims import Claim, evidence, race, seen_if
 from graph.engine.rule import Rule
+from graph.queries.mentions import Problem
 from graph.queries.messages import named_resources
-from graph.queries.shortages import Shortage
 from graph.queries.workloads import crashes, pods_of, workload_of
 from graph.release.cvo_order import ReleaseOrder
 from graph.rules.ordering.wait_cycle import ABOUT, HELD
@@ -49,9 +50,10 @@ class ReleaseCycle(Rule[Pair]):
         self._waits: dict[Pair, _Wait] = {}
         self._crashing: dict[Ref, None] = {}
 
-    def on_shortage(self, shortage: Shortage) -> None:
-        sign = evidence(shortage.first, shortage.witness, shortage.message)
-        self._note((shortage.workload, shortage.need), _Wait(shortage.first, sign, certain=True))
+    def on_complaint(self, complaint: Complaint) -> None:
+        if self.state.release and complaint.problem is Problem.NOT_FOUND and complaint.victim.kind in WORKLOAD_KINDS:
+            sign = evidence(complaint.first, complaint.witness, complaint.message)
+            self._note((complaint.victim, complaint.about), _Wait(complaint.first, sign, certain=True))
 
     def on_change(self, change: Change) -> None:
         if self.state.release is None:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
+from graph.complaints import statements
 from graph.engine.claims import Claim, evidence, race, seen_if
 from graph.engine.rule import Rule
-from graph.queries.shortages import complaints
 from graph.queries.workloads import pods_of, workload_of
 from graph.rules.ordering.wait_cycle import ABOUT, HELD
 from models.kinds import WORKLOAD_KINDS
@@ -48,7 +48,7 @@ class OwnWebhookCycle(Rule[Ref]):
 
     def on_change(self, change: Change) -> None:
         if change.ref.kind == "ReplicaSet":
-            for message, since in complaints(change.object):
+            for message, since in statements(self.store.entries[change.ref]):
                 self._note(change.ref, message, since or change.at, change.at)
         for key in self._rings:
             if change.ref.namespace in ("", key.namespace):

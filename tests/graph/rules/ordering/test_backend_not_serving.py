@@ -13,7 +13,7 @@ from tests.support.field_bodies import (
     subscription,
     webhook,
 )
-from tests.support.story import Story, assert_survives_disguise, seconds
+from tests.support.story import Story, assert_survives_disguise, seconds, stamp
 
 RULE = "backend-not-serving"
 RELEASE = "HelmRelease.helm.toolkit.fluxcd.io/shop/rules"
@@ -44,7 +44,8 @@ def orphaned_api():
 
 def with_stuck_namespace(story):
     stuck = condition("NamespaceDeletionDiscoveryFailure", True, DISCOVERY, "DiscoveryFailed")
-    return story.at(60).apply(thing("Namespace/scratch", status={"conditions": [stuck]}))
+    going = thing("Namespace/scratch", metadata={"deletionTimestamp": stamp(60)}, status={"conditions": [stuck]})
+    return story.at(60).apply(going)
 
 
 def test_a_release_that_fails_on_a_webhook_without_a_backend_names_all_three():
@@ -137,7 +138,7 @@ def test_a_firewall_in_front_of_ready_endpoints_is_no_fault_of_order():
     story = Story(*backend("meters/api"), pod("meters/api-1"), thing("ServiceAccount/meters/default"))
     timeout = 'failing or missing response from https://10.0.3.4:4443: Get "https://10.0.3.4:4443": i/o timeout'
     story.at(0).apply(api_service("v1beta1.meters.example.com", "meters/api", "FailedDiscoveryCheck", timeout))
-    assert with_stuck_namespace(story).findings(until=3600) == []
+    assert with_stuck_namespace(story).findings(until=3600, rule=RULE) == []
 
 
 def test_a_restart_of_one_of_openshifts_own_backends_is_ordinary():
@@ -159,3 +160,58 @@ def test_two_outages_an_hour_apart_are_two_findings():
 def test_it_survives_disguise():
     assert_survives_disguise(installed_too_soon(ready_at=30, retried_at=90), 200, {"warden": "heron", "gate": "door"})
     assert_survives_disguise(with_stuck_namespace(orphaned_api()), 400, {"meters": "gauges"})
+
+
+def renamed_service(registration):
+    story = Story(*backend("guard/warden"), registration).at(0).apply(*backend("guard/sentry"))
+    return story.at(1).delete("Service/guard/warden", "EndpointSlice/guard/warden-x1")
+
+
+def converting(service, versions=("v1", "v2")):
+    conversion = {"strategy": "Webhook", "webhook": {"clientConfig": {"service": service_reference(service)}}}
+    return definition("Loom", "mill.example.com", versions, conversion=conversion)
+
+
+@pytest.mark.parametrize("registration", [webhook("gate", "guard/warden"), converting("guard/warden")])
+def test_a_webhook_whose_service_is_gone_needs_no_complaint(registration):
+    story = renamed_service(registration)
+    assert story.findings(until=15) == []
+    [finding] = story.findings(until=25)
+    assert (*grades(finding), seconds(finding.since)) == (RULE, "warning", "will-not-heal", "observed", 1)
+    assert [each.subject for each in story.snapshot(at=60).findings()] == ["Service/guard/warden"]
+    assert story.without("Service").findings(until=600) == []
+    assert_survives_disguise(story, 60, {"warden": "heron"})
+
+
+def test_the_advice_is_never_to_delete_a_definition():
+    [finding] = renamed_service(converting("guard/warden")).findings(until=60)
+    assert "delete CustomResourceDefinition" not in finding.remedy
+    assert "spec.conversion" in finding.remedy
+
+
+@pytest.mark.parametrize(
+    "unused", [webhook("gate", "guard/warden", policy="Ignore"), converting("guard/warden", ["v1"])]
+)
+def test_a_webhook_that_no_request_depends_on_breaks_nothing(unused):
+    assert renamed_service(unused).findings(until=600) == []
+
+
+def test_a_webhook_that_is_repointed_or_removed_a_moment_later_is_ordinary():
+    assert renamed_service(converting("guard/warden")).at(8).apply(converting("guard/sentry")).findings(600) == []
+    uninstall = renamed_service(webhook("gate", "guard/warden")).at(8).delete("ValidatingWebhookConfiguration/gate")
+    assert uninstall.findings(until=600) == []
+
+
+def test_a_webhook_that_outlives_its_workload():
+    story = Story(*backend("guard/warden"), webhook("gate", "guard/warden"))
+    story.at(0).delete("Deployment/guard/warden").apply(endpoints("guard/warden", False))
+    assert [(each.rule, seconds(each.since)) for each in story.findings(until=301)] == [(RULE, 0)]
+
+
+def test_all_victims_of_one_backend_are_one_finding():
+    story = renamed_service(webhook("gate", "guard/warden"))
+    for number in range(5):
+        story.at(30 + number).apply(helm_release(f"shop/app-{number}", CALL + 'service "warden" not found'))
+    [finding] = story.findings(until=60, rule=RULE)
+    assert (finding.victims, seconds(finding.since)) == (5, 1)
+    assert "app-0 has failed on it" in finding.summary

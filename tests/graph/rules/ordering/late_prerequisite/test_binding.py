@@ -15,7 +15,7 @@ def its_pod(**state):
 
 
 def crashing(*given):
-    story = Story(thing(f"ServiceAccount/{ACCOUNT}"), *given)
+    story = Story(thing(f"ServiceAccount/{ACCOUNT}"), thing("ClusterRole/manager"), *given)
     story.at(0).apply(
         deployment(NAME, account="weaver", ready=0, release="4.1.0"), replica_set(NAME), its_pod(ready=False)
     )
@@ -78,3 +78,11 @@ def test_a_bound_role_that_lacks_a_verb_is_not_late():
 
 def test_it_survives_disguise():
     assert_survives_disguise(cured(), 200, {"weaver": "potter", "looms": "kilns"})
+
+
+def test_a_binding_to_a_role_that_comes_late_is_no_binding():
+    story = crashing(binding("weaver", ACCOUNT, role="late")).at(90).apply(thing("ClusterRole/late"))
+    story.at(130).apply(its_pod(restarts=3))
+    [waiting], [healed] = story.findings(until=60, rule=RULE), story.findings(until=200, rule=RULE)
+    assert "ClusterRole/late, which does not exist" in waiting.summary
+    assert (healed.outcome, seconds(healed.until)) == ("healed", 90)

@@ -3,19 +3,21 @@ from datetime import timedelta
 import pytest
 
 from models.settings import Settings
-from tests.support.bodies import cluster_version, deployment, pod, replica_set, thing
+from tests.support.bodies import cluster_version, condition, deployment, pod, replica_set, thing
 from tests.support.story import Story, assert_survives_disguise, seconds, stamp
 
+RULE = "late-prerequisite"
 REFUSAL = 'Error creating: pods "api-5d7f-" is forbidden: error looking up service account shop/runner: serviceaccount "runner" not found'  # noqa: E501
 
 
-def late_account(after, *given):
+def late_account(after, *given, back_off=3):
     story = Story(deployment("shop/api"), thing("ServiceAccount/shop/default"), *given)
     story.at(0).apply(deployment("shop/api", account="runner", updated=0), replica_set("shop/api"))
     story.at(0.1).event("ReplicaSet/shop/api-5d7f", "FailedCreate", REFUSAL)
     if after:
         story.at(after).apply(thing("ServiceAccount/shop/runner"))
-        story.at(after + 3).apply(deployment("shop/api", account="runner"))
+        story.at(after + back_off).apply(pod("shop/api-5d7f-x", "ReplicaSet/shop/api-5d7f", account="runner"))
+        story.apply(deployment("shop/api", account="runner"))
     return story
 
 
@@ -42,6 +44,54 @@ def test_an_account_that_has_not_come_is_absent_not_late(until, severity):
     finding = late_account(None).findings(until)[0]
     assert (finding.severity, finding.outcome, finding.until) == (severity, "waiting", None)
     assert "absent for at least" in finding.summary
+
+
+def test_it_has_not_healed_until_the_controller_tries_again():
+    story = late_account(200, back_off=130)
+    [waiting], [healed] = story.findings(until=300, rule=RULE), story.findings(until=400, rule=RULE)
+    assert (waiting.outcome, waiting.until, waiting.severity) == ("waiting", None, "warning")
+    assert "3 min 20 s before" in waiting.summary
+    assert "back-off" in waiting.summary
+    assert (healed.ended, seconds(healed.until)) == ("healed", 200)
+
+
+@pytest.mark.parametrize("account_at", [None, 40, 90])
+def test_deleting_the_broken_workload_is_no_healing(account_at):
+    story = late_account(None).at(60).delete("Deployment/shop/api", "ReplicaSet/shop/api-5d7f")
+    if account_at:
+        story.at(account_at).apply(thing("ServiceAccount/shop/runner"))
+    [finding] = story.findings(until=200)
+    assert (finding.ended, seconds(finding.until)) == ("removed", 60)
+
+
+def stuck(story, name, at, **template):
+    """Its pod mounts the Secret, whether or not its template does."""
+    story.at(at).apply(deployment(name, ready=0, **template), replica_set(name))
+    story.apply(pod(f"{name}-5d7f-x", f"ReplicaSet/{name}-5d7f", waiting=("ContainerCreating", ""), secret="tls"))
+    return story.at(at + 1).event(f"Pod/{name}-5d7f-x", "FailedMount", 'SetUp failed: secret "tls" not found')
+
+
+def test_one_missing_secret_is_one_finding_with_its_victims():
+    story = Story(thing("ServiceAccount/shop/default"))
+    for number in range(6):
+        stuck(story, f"shop/app{number}", number, secret="tls")
+    for findings in (story.findings(until=25), story.snapshot(at=25).findings()):
+        [root] = [each for each in findings if not each.caused_by]
+        assert (root.rule, root.cause, root.victims) == (RULE, "Secret/shop/tls", 6)
+
+
+def test_a_volume_that_a_webhook_adds_is_a_need_too():
+    story = stuck(Story(thing("ServiceAccount/shop/default")), "shop/api", 0)
+    [finding] = story.findings(until=60, rule=RULE)
+    assert finding.objects == ("Deployment/shop/api", "Secret/shop/tls")
+    assert any("template does not" in each.fact for each in finding.evidence)
+    assert story.without("Pod").findings(until=60, rule=RULE) == []
+
+
+def test_a_pod_without_a_workload_is_its_own_victim():
+    story = Story().at(0).apply(pod("shop/solo", waiting=("ContainerCreating", ""), secret="tls"))
+    [finding] = story.at(1).event("Pod/shop/solo", "FailedMount", 'secret "tls" not found').findings(30, RULE)
+    assert finding.objects == ("Pod/shop/solo", "Secret/shop/tls")
 
 
 def test_a_refusal_of_under_two_seconds_is_ordinary():
@@ -121,6 +171,7 @@ def test_it_survives_disguise():
 COMPLAINTS = {
     "ServiceAccount": ({"account": "it"}, "FailedCreate", 'pods "api-" is forbidden: serviceaccount "it" not found'),
     "PriorityClass": ({"priorityClassName": "it"}, "FailedCreate", "no PriorityClass with name it was found"),
+    "RuntimeClass": ({"runtimeClassName": "it"}, "FailedCreate", 'pod rejected: RuntimeClass "it" not found'),
     "Secret": ({"secret": "it"}, "FailedMount", 'MountVolume.SetUp failed for volume "a" : secret "it" not found'),
     "ConfigMap": (
         {"config": "it"},
@@ -140,17 +191,20 @@ COMPLAINTS = {
 @pytest.mark.parametrize("kind", ["Deployment", "DaemonSet", "StatefulSet", "Job"])
 def test_any_workload_and_any_need(kind, need, unseen):
     spec, reason, message = COMPLAINTS[need]
-    cause = "PriorityClass/it" if need == "PriorityClass" else f"{need}/shop/it"
+    cause = f"{need}/it" if need.endswith("Class") else f"{need}/shop/it"
     story = Story(thing("ServiceAccount/shop/default"))
     story.at(0).apply(deployment("shop/api", kind=kind, ready=0, updated=int(reason != "FailedCreate"), **spec))
     witness = "ReplicaSet/shop/api-5d7f" if kind == "Deployment" else f"{kind}/shop/api"
     if kind == "Deployment":
         story.apply(replica_set("shop/api"))
+    owner, name = witness, witness.partition("/")[2] + ("-0" if kind == "StatefulSet" else "-x2x4z")
     if reason != "FailedCreate":
-        name = witness.partition("/")[2] + ("-0" if kind == "StatefulSet" else "-x2x4z")
-        story.apply(pod(name, witness, waiting=("ContainerCreating", ""), **spec))
+        story.apply(pod(name, owner, waiting=("ContainerCreating", ""), **spec))
         witness = f"Pod/{name}"
-    story = story.at(1).event(witness, reason, message).at(90).apply(thing(cause)).without(*unseen)
+    story.at(1).event(witness, reason, message).at(90).apply(thing(cause))
+    done = [condition("Complete", True)] if kind == "Job" else []
+    story.at(95).apply(pod(name, owner, **spec), deployment("shop/api", kind=kind, conditions=done, **spec))
+    story = story.without(*unseen)
     for until, outcome in ((60, "waiting"), (100, "healed")):
         [finding] = story.findings(until)
         assert (finding.rule, finding.objects) == ("late-prerequisite", (f"{kind}/shop/api", cause))

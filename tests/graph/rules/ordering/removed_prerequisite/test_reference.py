@@ -89,3 +89,18 @@ def test_without_the_right_to_list_secrets_it_is_inferred():
 def test_it_survives_disguise():
     assert_survives_disguise(replaced(pruned(), 40), 100, {"shop": "depot", "settings": "knobs"})
     assert_survives_disguise(pull_secret_deleted(), 500, {"4.1.0": "4.30.2"})
+
+
+def test_all_victims_of_one_deletion_are_one_finding():
+    story = replaced(pruned().given(*(deployment(f"shop/idle{n}", config="settings") for n in range(3))), 40)
+    [finding] = story.findings(until=130, rule="removed-prerequisite")
+    assert (finding.severity, finding.victims) == ("error", 4)
+    assert "while Deployment/shop/api still needed it" in finding.summary
+    assert "It also affects 3 more Deployments" in finding.summary
+
+
+def test_a_pod_of_the_previous_template_still_needs_it():
+    story = pruned().at(-1).apply(deployment("shop/api", config="settings-2", updated=0), thing(f"{CONFIG}-2"))
+    assert story.findings(until=200) == []
+    [finding] = replaced(story, 40).findings(until=100, rule="removed-prerequisite")
+    assert (finding.outcome, "let the rollout replace" in finding.remedy) == ("waiting", True)

@@ -1,0 +1,67 @@
+"""What the rules about an absent, late or removed object share: which victims to evaluate, and when."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from graph.complaints import Complaint
+from graph.engine.claims import Claim, evidence
+from graph.engine.rule import Rule
+from graph.queries.mentions import Problem
+from graph.queries.needs import NEEDS, POD_NEED_KINDS, Need, needs_of
+from graph.queries.workloads import workload_of
+from models.kinds import WORKLOAD_KINDS
+from models.refs import Ref
+from models.report import Evidence
+from models.state.changes import Change
+
+
+class NeedRule(Rule[Ref]):
+    """The key is the victim. Its claims about one object share a cause, so all victims make one finding."""
+
+    kinds = WORKLOAD_KINDS | POD_NEED_KINDS | {"Pod", "*"}
+
+    def prepare(self) -> None:
+        self._followed: set[Ref] = set()
+
+    def claim(self, need: Need) -> Claim | None:
+        raise NotImplementedError
+
+    def follow(self, need: Need) -> None:
+        """In `claim`: evaluate the victim again when it changes, or when what it needs appears."""
+        self._followed.add(need.victim)
+
+    def evaluate(self, key: Ref) -> Iterator[Claim]:
+        self._followed.discard(key)
+        return filter(None, map(self.claim, needs_of(self.state, key)))
+
+    def on_complaint(self, complaint: Complaint) -> None:
+        if complaint.problem is Problem.NOT_FOUND:
+            self.enqueue(complaint.victim)
+
+    def on_change(self, change: Change) -> None:
+        if not self._followed:
+            return
+        if (victim := self._victim(change.ref)) in self._followed:
+            self.enqueue(victim)
+        if change.before is None:
+            for victim in self.victims_of(change.ref):
+                if victim in self._followed:
+                    self.enqueue(victim)
+
+    def victims_of(self, ref: Ref) -> Iterator[Ref]:
+        named = (self._victim(e.then) for e in self.graph.out_of(ref) if e.until is None and e.relation in NEEDS)
+        return chain(named, (each.victim for each in self.state.complaints.against(ref, Problem.NOT_FOUND)))
+
+    def words_of(self, need: Need) -> list[Evidence]:
+        """What the victim says of it."""
+        if said := need.complaint:
+            return [evidence(said.first, said.witness, said.message, max(said.count, 1))]
+        entry = None if need.of_pods else self.store.present(need.victim)
+        return [evidence(entry.health_since, need.victim, entry.health.words)] if entry else []
+
+    def describe_victim(self, need: Need) -> str:
+        witness = need.complaint.witness if need.complaint else need.victim
+        return self.state.commands.describe(witness if self.store.present(witness) else need.victim)
+
+    def _victim(self, ref: Ref) -> Ref:
+        return (ref.kind in ("Pod", "ReplicaSet") and workload_of(self.store, ref)) or ref

@@ -1,0 +1,165 @@
+"""What an object needs, and whether it waits for it. "Late" and "removed" are both statements about a Need."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from graph.cluster_state import ClusterState
+from graph.complaints import Complaint
+from graph.dependencies import Edge
+from graph.queries.mentions import Problem
+from models.facts import DELETED
+from models.kinds import KINDS, WORKLOAD_KINDS
+from models.kinds.core import POD_FIELDS
+from models.objects.pods import Pod
+from models.objects.workloads import Workload
+from models.references import pod_needs
+from models.refs import Ref
+from models.relations import Relation
+from models.release import Manifest
+from models.state.changes import Entry
+from models.state.history import Write
+from models.state.store import ObjectStore
+from models.status import FAILED, NOT_READY
+
+# Without one of these the API server refuses the pod. Without the other kinds, the pod exists and waits.
+ADMISSION_KINDS = frozenset(field.kind for field in POD_FIELDS)
+POD_NEED_KINDS = ADMISSION_KINDS | {"Secret", "ConfigMap", "PersistentVolumeClaim"}
+# A Service that a webhook calls, a CRD and a Node each have a rule of their own.
+NEEDS = frozenset(field.relation for field in POD_FIELDS) | {
+    Relation.VOLUME,
+    Relation.ENVIRONMENT,
+    Relation.DEPENDS_ON,
+    Relation.REFERS_TO,
+}
+_MADE_BY_OPERATORS = WORKLOAD_KINDS | {"Pod", "Service", "Node"}
+_ROUNDING = timedelta(seconds=1)
+
+
+class Need(NamedTuple):
+    victim: Ref  # a workload, a pod that has none, or any other object
+    ref: Ref  # what it needs
+    edge: Edge | None  # None: only a message says so, as of a volume that a webhook adds to the pods
+    complaint: Complaint | None  # that it was not found
+
+    @property
+    def of_pods(self) -> bool:
+        return self.victim.kind in WORKLOAD_KINDS or self.victim.kind == "Pod"
+
+    @property
+    def is_named(self) -> bool:
+        return self.edge is not None and self.edge.until is None
+
+
+def needs_of(state: ClusterState, victim: Ref) -> list[Need]:
+    """Those that have been missing or may be: an object that has always been there is left out."""
+    said = {each.about: each for each in state.complaints.by(victim, Problem.NOT_FOUND)}
+    edges = {edge.first: edge for edge in state.graph.into(victim) if edge.relation in NEEDS}
+    found = []
+    for ref in edges | said:
+        entry, edge = state.store.present(ref), edges.get(ref)
+        if ref in said or entry is None or entry.witnessed:
+            need = Need(victim, ref, edge and (state.graph.edge(ref, victim) if edge.until else edge), said.get(ref))
+            kind = state.store.catalog.profile(ref.kind)
+            if (ref.namespace or not (kind and kind.namespaced)) and (edge or _is_believable(state, need)):
+                found.append(need)
+    return found
+
+
+def _is_believable(state: ClusterState, need: Need) -> bool:
+    """Whether a complaint that no edge of the victim bears out is about a need."""
+    assert need.complaint
+    store, victim, ref = state.store, need.victim, need.ref
+    entry = store.entries.get(victim)
+    if need.of_pods:
+        if ref.kind not in POD_NEED_KINDS or not (entry and entry.has_body):
+            return ref.kind in POD_NEED_KINDS and victim.kind != "Pod"
+        # A webhook can add a class to a pod that is then refused. The API server itself adds the token.
+        injected = state.graph.edge(ref, need.complaint.witness) or not ref.namespace
+        return bool(injected) and not is_token(ref)
+    if "." not in victim.kind or ref.kind in _MADE_BY_OPERATORS or state.graph.edge(victim, ref):
+        return False
+    # A HelmRelease or an Application quotes errors from other namespaces than its own.
+    placed = victim.kind not in KINDS or ref.namespace != victim.namespace
+    return placed and (ref in store.entries or store.absent(ref))
+
+
+def is_token(ref: Ref) -> bool:
+    """Until Kubernetes 1.24, each ServiceAccount had such a Secret."""
+    return ref.kind == "Secret" and ref.name[:-5].endswith("-token-")
+
+
+def was_removed(store: ObjectStore, need: Need) -> bool:
+    """It was deleted after the victim began to need it. Otherwise it is absent, or late."""
+    if need.complaint and need.complaint.had_it:
+        return True
+    entry, victim = store.entries.get(need.ref), store.entries.get(need.victim)
+    since = need.edge.since if need.edge else victim.created if victim else None
+    return bool(entry and entry.last_deleted and not (since and since > entry.last_deleted))
+
+
+def last_deletion(entry: Entry | None) -> Write | None:
+    return next((each for each in reversed(entry.history.writes) if each.how is DELETED), None) if entry else None
+
+
+def pods_wait(state: ClusterState, need: Need, appeared: datetime | None = None) -> bool:
+    """The state of a workload and its pods shows that they have not got past the need yet."""
+    store, victim = state.store, need.victim
+    body, seen = store.get(victim, Workload), store.coverage.has("Pod")
+    if need.ref.kind not in ADMISSION_KINDS:
+        waiting = (ref for ref, pod in each_pod(store, victim, unready=True) if _is_starting(pod))
+        if any(state.graph.edge(need.ref, ref) for ref in waiting):
+            return True
+        if body is None or store.coverage.complete("Pod", victim.namespace) or any(each_pod(store, victim)):
+            return False
+        return not (body.rolled_out or body.condition("Failed", "True"))
+    if body is None:
+        return False
+    if victim.kind == "Job":
+        return not (any(each_pod(store, victim)) or body.status.conditions) and (seen or not appeared)
+    if appeared and body.updated < body.wanted:
+        born = (store.entries[ref].created for ref, _ in each_pod(store, victim))
+        return not any(at and at >= appeared - _ROUNDING for at in born) if seen else not body.updated
+    return body.updated < body.wanted
+
+
+def pods_need(state: ClusterState, need: Need) -> bool:
+    """One of the victim's pods names it, whatever the template says by now."""
+    return any(state.graph.edge(need.ref, ref) for ref, _ in each_pod(state.store, need.victim))
+
+
+def resource_waits(store: ObjectStore, need: Need) -> bool:
+    """An object that is no workload is not ready, and there is a sign that this is for want of the need."""
+    entry = store.present(need.victim)
+    if entry is None or entry.health.status not in NOT_READY or entry.object.metadata.deletion_timestamp:
+        return False
+    if not (need.edge and need.is_named):
+        return bool(need.edge is None and need.complaint and need.complaint.standing)
+    if need.complaint or need.edge.relation is Relation.DEPENDS_ON or "." in need.ref.kind:
+        return True
+    # A field that names a Secret or a ConfigMap can be an output, which is absent because the object failed.
+    return entry.health.status is FAILED and need.ref.name in entry.health.message
+
+
+def manifest_without(state: ClusterState, need: Need) -> Manifest | None:
+    """The workload's manifest in the OpenShift release, if that does not ask for the need."""
+    manifest = state.release.manifest(need.victim) if state.release else None
+    if not (manifest and isinstance(manifest.object, Workload)):
+        return None
+    return None if need.ref in pod_needs(manifest.object.spec.template.spec, need.victim.namespace) else manifest
+
+
+def _is_starting(pod: Pod) -> bool:
+    """The kubelet has started no container of it, or cannot set one up."""
+    reasons = [each.state.waiting.reason if each.state.waiting else "" for each in pod.containers]
+    if "CreateContainerConfigError" in reasons:
+        return True
+    return pod.status.phase == "Pending" and all(each in ("ContainerCreating", "PodInitializing") for each in reasons)
+
+
+def each_pod(store: ObjectStore, workload: Ref, unready: bool = False) -> Iterator[tuple[Ref, Pod]]:
+    """One at a time, as the first of a DaemonSet's thousands most often answers the question."""
+    sets = [*store.owned_by(workload), *store.unseen_sets(workload)] if workload.kind == "Deployment" else []
+    owned = store.not_ready_owned_by if unready else store.owned_by
+    refs = iter([workload]) if workload.kind == "Pod" else (ref for each in (workload, *sets) for ref in owned(each))
+    return ((ref, pod) for ref in refs if (pod := store.get(ref, Pod)) and pod.active)

@@ -1,0 +1,135 @@
+"""A controller started before one of its CRDs existed, and ignores that kind until it restarts."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from graph.engine.claims import Claim, Duration, evidence, race
+from graph.engine.rule import Rule
+from graph.queries.workloads import pods_of, rolled_at
+from graph.rules.ordering.late_prerequisite import ABOUT
+from models.objects.cluster import CustomResourceDefinition
+from models.refs import Ref
+from models.report import Certainty, Outcome, Severity
+from models.settings import Threshold
+from models.state.changes import Change, Entry
+from models.status import NO_STATUS
+from models.words import counted, spell_duration
+
+IGNORED = Threshold("ignored_after", timedelta(minutes=2), "resources without a status for this long are ignored")
+_ROUNDING = timedelta(seconds=1)
+
+
+@dataclass(slots=True)
+class Instances:
+    """Of one custom kind."""
+
+    without_status: dict[Ref, None] = field(default_factory=dict)
+    answered: bool = False  # one has a status, so the controller knows the kind
+    started: datetime | None = None  # of a controller that ignores them
+
+
+class EarlyController(Rule[str]):
+    about = ABOUT
+    variant = """Many controllers look for their CRDs only when they start. If a CRD comes later, its resources get no
+    status until the controller restarts, and nothing reports an error. This is inferred where the kind has a status
+    subresource, none of its resources has a status, and every pod of its controller is older than the CRD. The finding
+    is withdrawn if a status comes without a restart, or if a restart does not help."""
+    needs = (("CustomResourceDefinition",), ("Deployment", "StatefulSet", "DaemonSet"))
+    kinds = frozenset({"*"})
+    thresholds = (IGNORED,)
+
+    def prepare(self) -> None:
+        self._kinds: defaultdict[str, Instances] = defaultdict(Instances)
+        self._ignored: dict[str, list[Ref]] = {}  # the controllers of each kind that is reported
+
+    def on_change(self, change: Change) -> None:
+        ref = change.ref
+        if "." not in ref.kind:
+            for kind, controllers in self._ignored.items():
+                if ref.namespace == controllers[0].namespace and ref.name.startswith(controllers[0].name):
+                    self.enqueue(kind)
+            return
+        known, entry = self._kinds[ref.kind], self.store.entries[ref]
+        if known.answered or not entry.has_body:
+            return
+        if change.deleted:
+            known.without_status.pop(ref, None)
+        elif entry.health.reason == NO_STATUS:
+            known.without_status[ref] = None
+        else:
+            known.answered = True
+            known.without_status.clear()
+        self.enqueue(ref.kind)
+
+    def evaluate(self, key: str) -> Iterator[Claim]:
+        known, definition = self._kinds[key], self._definition(key)
+        controllers = self._ignored.pop(key, None) or self.state.controllers.of(key)
+        if not (definition and definition.created and controllers):
+            return
+        starts = [at for each in controllers for at in self._starts(each)]
+        restarted = max((at for at in starts if at >= definition.created - _ROUNDING), default=None)
+        if not known.without_status:
+            if known.answered and not restarted:
+                self.withdraw()  # it was only slow
+            return
+        first = self.store.entries[next(iter(known.without_status))]
+        since = max(first.created or first.seen, definition.created)
+        if restarted and (known.started is None or self.lasted(restarted, IGNORED)):
+            self.withdraw()  # a controller that saw the CRD writes no status either
+            return
+        if (starts or known.started) and self.lasted(since, IGNORED):
+            known.started = known.started or max(starts)
+            self._ignored[key] = controllers
+            yield self._claim(controllers[0], definition, known.started, first, len(known.without_status), since)
+
+    def _definition(self, kind: str) -> Entry | None:
+        """The kind's CRD, if it promises a status."""
+        ref = self.store.catalog.definitions.get(kind)
+        body = self.store.get(ref, CustomResourceDefinition) if ref else None
+        return self.store.entries[ref] if ref and body and body.has_status else None
+
+    def _starts(self, workload: Ref) -> Iterator[datetime]:
+        """When each of its containers that is running started."""
+        if not self.store.coverage.has("Pod"):
+            yield from filter(None, [rolled_at(self.store, workload)])
+        for ref, pod in pods_of(self.store, workload).items():
+            runs = (each.state.running for each in pod.status.container_statuses)
+            yield from filter(None, (run.started_at or self.store.entries[ref].created for run in runs if run))
+
+    def _claim(
+        self, controller: Ref, crd: Entry, started: datetime, first: Entry, count: int, since: datetime
+    ) -> Claim:
+        assert crd.created
+        early, commands = spell_duration(crd.created - started), self.state.commands
+        resources = counted(count, f"{first.ref.kind.partition('.')[0]} object")
+
+        def summary(duration: Duration) -> str:
+            start = f"{controller} started {early} before {crd.ref} existed"
+            if duration.over:
+                return f"{start}; {resources} got no status for {duration.lasted}."
+            return f"{start}, and seems to ignore that kind: no status on {resources} for {duration.lasted}."
+
+        return Claim(
+            subject=controller,
+            cause=crd.ref,
+            since=since,
+            severity=Severity.WARNING,
+            outcome=Outcome.WILL_NOT_HEAL,
+            certainty=Certainty.INFERRED,
+            summary=summary,
+            evidence=[
+                evidence(started, controller, "its pod started"),
+                evidence(crd.created, crd.ref, "created"),
+                evidence(first.created, first.ref, "created, and given no status"),
+            ],
+            also=[first.ref],
+            check=[
+                commands.get(first.ref, "-o", "jsonpath={.status}"),
+                commands.run("logs", f"{controller.kind.lower()}/{controller.name}", namespace=controller.namespace),
+            ],
+            remedy=f"Restart {controller}, so that it finds the CRD. Next time, apply CRDs before their controller.",
+            race=race(crd.ref, controller, crd.created, started),
+            harms=[first.ref],
+        )

@@ -1,0 +1,139 @@
+"""An owner was replaced, and garbage collection deleted what its successor had not taken over."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from graph.engine.claims import Claim, Duration, evidence, race
+from graph.engine.rule import Rule
+from graph.queries.needs import last_deletion
+from graph.rules.ordering.removed_prerequisite import ABOUT
+from graph.rules.ordering.removed_prerequisite.reference import HARM
+from models.objects.workloads import Workload
+from models.refs import Ref
+from models.relations import Relation
+from models.report import Certainty, Outcome, Severity
+from models.state.changes import Change, Entry
+from models.state.history import Write
+from models.state.ownership import owners
+
+# What serves or holds data. The loss of a Secret or a ConfigMap shows in what needs it.
+_MISSED = ("Deployment", "StatefulSet", "DaemonSet", "Service", "PersistentVolumeClaim", "CustomResourceDefinition")
+_DATA = ("PersistentVolumeClaim", "CustomResourceDefinition")
+_COLLECTING = timedelta(minutes=1)  # between an owner's deletion and its dependents'
+_SAME_CHANGE = timedelta(hours=1)
+_REVISION = re.compile(r"[-.](?:[a-z]{0,3}\d[\d.]*|[0-9a-z]*\d[0-9a-z]{4,})$")
+
+
+class CollectedDependent(Rule[Ref]):
+    about = ABOUT
+    variant = """Garbage collection deletes an object along with its last owner. If the owner was only replaced, as
+    when an old revision is pruned or a resource is deleted and applied again, a workload, Service, claim or CRD that
+    the successor had not taken over is lost. It does not count if the successor has one of that kind of its own. A
+    part that the new version drops on purpose looks the same, so the finding is inferred."""
+    needs = (_MISSED,)
+    kinds = frozenset({"*"})
+    thresholds = (HARM,)
+
+    def prepare(self) -> None:
+        self._lost: dict[tuple[str, str], dict[Ref, None]] = {}  # by the owner's kind and namespace
+
+    def on_change(self, change: Change) -> None:
+        ref = change.ref
+        if ref.kind in _MISSED and change.turned and self.store.entries[ref].last_deleted:
+            self.enqueue(ref)
+        if self._lost and (change.deleted or change.before is None):
+            # A successor has come or gone, or has made a replacement.
+            for each in (ref, *owners(ref, change.object)):
+                for lost in self._lost.pop((each.kind, each.namespace), ()):
+                    self.enqueue(lost)
+
+    def forget(self, before: datetime) -> None:
+        self._lost = {key: lost for key, lost in self._lost.items() if any(each in self.store.entries for each in lost)}
+
+    def evaluate(self, key: Ref) -> Iterator[Claim]:
+        entry = self.store.entries.get(key)
+        deletion = last_deletion(entry)
+        owner = self._collected_with(key, deletion) if deletion and deletion.witnessed else None
+        if not (entry and deletion and owner):
+            return
+        back = None if entry.deleted else entry.created
+        if back is None:
+            self._lost.setdefault((owner.ref.kind, owner.ref.namespace), {})[key] = None
+        long = self.lasted(deletion.at, HARM, back)
+        successor = self._successor(owner, deletion.at) if long or back else None
+        if successor and (back or not self._has_replacement(successor, owner.ref, key)):
+            severity = Severity.ERROR if key.kind in _DATA else Severity.WARNING if long else Severity.INFO
+            yield self._claim(key, deletion, owner, successor, back, severity)
+
+    def _collected_with(self, ref: Ref, deletion: Write) -> Entry | None:
+        """Its owner, if that went at the same time. OLM and Kubernetes' own controllers hand over by themselves."""
+        if isinstance(deletion.after, Workload) and not deletion.after.wanted:
+            return None
+        for each in owners(ref, deletion.after):
+            entry = self.store.entries.get(self.store.catalog.ref(*each))
+            if entry and ("." in each.kind or each.kind in ("ConfigMap", "Secret")):
+                went = entry.last_deleted or entry.object.metadata.deletion_timestamp
+                if went and abs(deletion.at - went) <= _COLLECTING:
+                    return entry
+        return None
+
+    def _successor(self, owner: Entry, lost: datetime) -> Ref | None:
+        """What was applied under its name, or took over other dependents, or is its next revision and owns nothing."""
+        ref, store = owner.ref, self.store
+        if owner.last_deleted and not owner.deleted:
+            return ref if owner.created and owner.created - lost <= 5 * _COLLECTING else None
+        once_owned = (edge.then for edge in self.graph.out_of(ref) if edge.relation is Relation.OWNS)
+        heirs = (heir for each in once_owned for heir in self.graph.before(each, Relation.OWNS))
+        if heir := next((it for it in heirs if it.kind == ref.kind and it != ref and store.present(it)), None):
+            return heir
+        stem = _REVISION.sub("", ref.name)
+        for each in store.of_kind(ref.kind, ref.namespace) if stem != ref.name else ():
+            new = each.created and owner.created and max(owner.created, lost - _SAME_CHANGE) < each.created
+            if new and _REVISION.sub("", each.ref.name) == stem and not self.graph.after(each.ref, Relation.OWNS):
+                return each.ref
+        return None
+
+    def _has_replacement(self, successor: Ref, owner: Ref, lost: Ref) -> bool:
+        """The successor has an object of that kind which the old owner never had."""
+        own = (each for each in self.graph.after(successor, Relation.OWNS) if each.kind == lost.kind)
+        return any(
+            self.store.entries[each].last_deleted is None if successor == owner else not self.graph.edge(owner, each)
+            for each in own
+        )
+
+    def _claim(
+        self, ref: Ref, deletion: Write, owner: Entry, successor: Ref, back: datetime | None, severity: Severity
+    ) -> Claim:
+        went, again = owner.last_deleted or deletion.at, successor == owner.ref
+        how = "was deleted and applied again" if again else f"was deleted before {successor} had taken it over"
+
+        def summary(duration: Duration) -> str:
+            gone = f"it {duration.was} gone for {duration.lasted}"
+            return f"{ref} was garbage-collected when its owner {owner.ref} {how}; {gone}."
+
+        data = " Its data went with it: restore that from a backup or a retained volume." * (ref.kind in _DATA)
+        now = "" if back else f"If {ref} is still wanted, have {successor} make it again."
+        return Claim(
+            subject=owner.ref,
+            victim=ref,
+            shared_cause=owner.ref,
+            since=deletion.at,
+            until=back,
+            severity=severity,
+            outcome=Outcome.WILL_NOT_HEAL,
+            certainty=Certainty.INFERRED,
+            summary=summary,
+            evidence=[
+                evidence(self.store.entries[successor].created, successor, "created"),
+                evidence(went, owner.ref, "deleted" + (f" by {owner.deleted_by}" if owner.deleted_by else "")),
+                evidence(deletion.at, ref, f"deleted, while its ownerReferences named {owner.ref.name}"),
+                *([evidence(back, ref, "created again")] if back else []),
+            ],
+            also=[ref, successor],
+            check=[self.state.commands.get(ref), self.state.commands.describe(successor)],
+            remedy=f"{now}{data} Next time, move the ownerReferences first, or delete the old owner with "
+            "--cascade=orphan.".strip(),
+            race=race(successor, owner.ref, None, went),
+            harms=[ref],
+        )

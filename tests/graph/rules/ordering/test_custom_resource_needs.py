@@ -1,0 +1,80 @@
+"""Late and removed, where neither end of the edge is a kind that rolltrace knows."""
+
+import pytest
+
+from models.facts import Listed
+from tests.support.bodies import condition, thing
+from tests.support.field_bodies import definition, grades
+from tests.support.story import Story, assert_survives_disguise, moment, seconds
+
+LOOM, DYE, SECRET = "Loom.mill.example.com/mill/big", "Dye.mill.example.com/mill/red", "Secret/mill/login"
+LATE, REMOVED = "late-prerequisite", "removed-prerequisite"
+NEEDS = {
+    "secretRef": (SECRET, {"secretRef": {"name": "login"}}, 'cannot connect: secrets "login" not found'),
+    "a field of no convention": (SECRET, {"existing": "login"}, 'cannot connect: Secret "login" not found'),
+    "a custom kind": (DYE, {"dyeRef": {"name": "red"}}, "waiting for the dye"),
+    "dependsOn": ("Loom.mill.example.com/mill/small", {"dependsOn": [{"name": "small"}]}, "waiting for a dependency"),
+}
+
+
+def custom(name, spec=None, trouble=""):
+    kind, namespace, last = name.split("/")
+    if "." not in kind:
+        return thing(name)
+    said = condition("Ready", not trouble, trouble, "ReconcileError" if trouble else "Done")
+    head = {"apiVersion": "mill.example.com/v1", "kind": kind.partition(".")[0]}
+    return head | {
+        "metadata": {"name": last, "namespace": namespace},
+        "spec": spec or {},
+        "status": {"conditions": [said]},
+    }
+
+
+def mill(*given):
+    story = Story(definition("Loom", "mill.example.com"), definition("Dye", "mill.example.com"), *given)
+    return story.add_facts(*(Listed(moment(-10), name.partition("/")[0]) for name in (LOOM, DYE)))
+
+
+def applied_first(need, spec, trouble):
+    story = mill().at(0).apply(custom(LOOM, spec, trouble))
+    return story.at(60).apply(custom(need)).at(62).apply(custom(LOOM, spec))
+
+
+@pytest.mark.parametrize(("need", "spec", "trouble"), NEEDS.values(), ids=NEEDS)
+def test_a_resource_that_is_applied_before_what_it_needs(need, spec, trouble):
+    story = applied_first(need, spec, trouble)
+    assert story.findings(until=10, rule=LATE) == []
+    [waiting], [healed] = story.findings(until=25, rule=LATE), story.findings(until=100, rule=LATE)
+    assert (waiting.objects, waiting.outcome) == ((LOOM, need), "waiting")
+    assert (healed.outcome, seconds(healed.since), seconds(healed.until)) == ("healed", 0, 60)
+    assert_survives_disguise(story, 100, {"big": "wide", "login": "entry"})
+
+
+@pytest.mark.parametrize(("need", "spec", "trouble"), NEEDS.values(), ids=NEEDS)
+def test_what_a_resource_needs_is_deleted(need, spec, trouble):
+    story = mill(custom(need), custom(LOOM, spec)).at(0).delete(need).at(10).apply(custom(LOOM, spec, trouble))
+    [finding] = [each for each in story.findings(until=60) if not each.caused_by]
+    assert grades(finding) == (REMOVED, "error", "will-not-heal", "observed")
+    assert finding.objects == (need, LOOM)
+
+
+def test_a_resource_that_stays_ready_may_do_without():
+    need, spec, _ = NEEDS["secretRef"]
+    assert mill(custom(need), custom(LOOM, spec)).at(0).delete(need).findings(until=600) == []
+    assert mill().at(0).apply(custom(LOOM, spec)).findings(until=600) == []
+
+
+def test_a_secret_that_a_failed_resource_would_have_written_is_not_its_cause():
+    story = mill().at(0).apply(custom(LOOM, {"writeToSecretRef": {"name": "login"}}, "the quota is used up"))
+    assert story.findings(until=600, rule=LATE) == []
+
+
+def test_a_message_alone_does_not_show_an_absence():
+    assert applied_first(*NEEDS["a field of no convention"]).without("Secret").findings(until=50, rule=LATE) == []
+
+
+def test_the_reference_tells_the_namespace_that_the_message_leaves_out():
+    story = (
+        mill().at(0).apply(custom(LOOM, {"secretRef": {"name": "login", "namespace": "vault"}}, NEEDS["secretRef"][2]))
+    )
+    assert [each.cause for each in story.findings(until=60, rule=LATE)] == ["Secret/vault/login"]
