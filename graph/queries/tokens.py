@@ -41,21 +41,24 @@ class Holder(NamedTuple):
             yield evidence(crash.at, self.ref, crash.words)
 
 
+def holder(store: ObjectStore, ref: Ref, pod: Pod, account: Ref, before: datetime) -> Holder | None:
+    """The pod, if it was given a token of the account before then."""
+    created = store.entries[ref].created
+    if pod.spec.service_account_name != account.name or created is None or created >= before:
+        return None
+    mounts = {m.name for c in pod.spec.containers for m in c.volume_mounts if m.mount_path == _TOKEN_PATH}
+    for volume in pod.spec.volumes:
+        if volume.name in mounts and volume.projected:
+            return Holder(ref, pod, None)
+        if volume.name in mounts and volume.secret:
+            secret = Ref("Secret", ref.namespace, volume.secret.secret_name)
+            entry = store.present(secret)
+            # A Secret of the user's own can outlive the account, or be made anew for it.
+            if entry is None or not entry.created or entry.created < before:
+                return Holder(ref, pod, secret)
+    return None
+
+
 def holders(store: ObjectStore, workload: Ref, account: Ref, before: datetime) -> list[Holder]:
-    """The workload's pods that were given a token of the account before then."""
-    found = []
-    for ref, pod in pods_of(store, workload).items():
-        created = store.entries[ref].created
-        if pod.spec.service_account_name != account.name or created is None or created >= before:
-            continue
-        mounts = {m.name for c in pod.spec.containers for m in c.volume_mounts if m.mount_path == _TOKEN_PATH}
-        for volume in pod.spec.volumes:
-            if volume.name in mounts and volume.projected:
-                found.append(Holder(ref, pod, None))
-            elif volume.name in mounts and volume.secret:
-                secret = Ref("Secret", ref.namespace, volume.secret.secret_name)
-                entry = store.present(secret)
-                # A Secret of the user's own can outlive the account, or be made anew for it.
-                if entry is None or not entry.created or entry.created < before:
-                    found.append(Holder(ref, pod, secret))
-    return found
+    found = (holder(store, ref, pod, account, before) for ref, pod in pods_of(store, workload).items())
+    return [each for each in found if each]

@@ -11,7 +11,8 @@ ABOUT = Explanation(
     evidence="""The order of the writes: of the owner references, or of the CSV, its InstallPlan and the CRD. So near
     misses show only in a watch stream or a recording. What a pod holds also shows in a snapshot: it is older than its
     ServiceAccount, or lacks what that account, or the other pods of its template, have.""",
-    remedy="""Delete the pod: its replacement is admitted afresh. Left alone, only a projected token is renewed, within
+    remedy="""Delete the pod: its replacement is admitted afresh. That loses its emptyDir data, and stops the
+    service if it is the last ready pod. Left alone, only a projected token is renewed, within
     the hour. After a stale CRD, apply again the custom resources that were written meanwhile. An OLM with the fix for
     Red Hat bug 1905299 waits for the ServiceAccount.""",
     false_alarms="""A ServiceAccount that is owned by another operator's CSV is shared, not stale, and gives no

@@ -7,7 +7,6 @@ from datetime import datetime, timedelta
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
 from graph.engine.rule import Rule
 from graph.rules.ordering.stale_prerequisite import ABOUT
-from models.facts import ChangeType
 from models.objects.olm import ClusterServiceVersion, InstallPlan
 from models.refs import Ref
 from models.report import Severity
@@ -37,18 +36,10 @@ class StaleDefinition(Rule[Shortcut]):
 
     def prepare(self) -> None:
         self._open: dict[tuple[Ref, Ref], Shortcut] = {}
-        self._written: dict[Ref, datetime] = {}  # when each CRD was seen to get its spec
 
     def on_change(self, change: Change) -> None:
         ref, before, body = change.ref, change.before, change.object
-        if ref.kind == _DEFINITION:
-            if change.deleted:
-                self._written.pop(ref, None)
-            elif change.how is not ChangeType.LISTED and (
-                before is None or before.metadata.generation != body.metadata.generation
-            ):
-                self._written[ref] = change.at
-        elif isinstance(body, ClusterServiceVersion) and isinstance(before, ClusterServiceVersion):
+        if isinstance(body, ClusterServiceVersion) and isinstance(before, ClusterServiceVersion):
             succeeded = before.status.phase != body.status.phase == "Succeeded"
             if succeeded and change.witnessed and body.spec.replaces and not body.copied:
                 self._note_success(ref, change.at)
@@ -62,12 +53,19 @@ class StaleDefinition(Rule[Shortcut]):
             if not (planned.witnessed and planned.created and plan.spec.approved):
                 continue
             for definition in _pending(plan, csv):
-                written = self._written.get(definition)
+                written = self._written(definition)
                 if self.store.present(definition) and not (written and written >= planned.created):
                     self._open.setdefault((csv, definition), Shortcut(csv, definition, plan_ref, at))
 
+    def _written(self, definition: Ref) -> datetime | None:
+        """When the CRD was seen to get its spec."""
+        entry = self.store.present(definition)
+        writes = entry.history.writes if entry else ()
+        new = (it.at for it in writes if not it.before or it.before.metadata.generation != it.after.metadata.generation)
+        return max(new, default=None)
+
     def evaluate(self, key: Shortcut) -> Iterator[Claim]:
-        written = self._written.get(key.definition)
+        written = self._written(key.definition)
         key.updated = key.updated or (written if written and written > key.at else None)
         plan = self.store.get(key.plan, InstallPlan)
         pending = plan and key.definition in _pending(plan, key.csv) and self.store.present(key.csv)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
+from graph.engine.commands import POD_LOSS
 from graph.engine.rule import Rule
 from graph.queries.tokens import RENEWAL, Holder, holders
 from graph.queries.workloads import workload_of
@@ -151,7 +152,9 @@ class StaleServiceAccount(Rule[Handover]):
         commands, remedy = self.state.commands, "Update OLM to one that waits for the ServiceAccount."
         if not key.over and (victim or key.holders_unseen):
             remedy = (
-                victim.remedy if victim else f"Delete the pods of {key.deployment} that are older than its account."
+                victim.remedy
+                if victim
+                else f"Delete the pods of {key.deployment} that are older than its account.{POD_LOSS}"
             )
         return Claim(
             subject=key.deployment,

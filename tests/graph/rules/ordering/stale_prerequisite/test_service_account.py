@@ -87,7 +87,7 @@ def test_it_stops_without_accounts():
 def test_a_snapshot_shows_a_pod_that_is_older_than_its_account():
     [finding] = breakage().snapshot(60).findings()
     assert (finding.rule, finding.severity, finding.certainty) == ("stale-prerequisite", "error", "inferred")
-    assert "6 s older" in finding.summary
+    assert "6 s before" in finding.summary
 
 
 def test_whoever_makes_the_account_anew_kills_the_token():

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.bodies import deployment, pod, replica_set, thing
 from tests.support.field_bodies import grades, webhook
-from tests.support.story import Story, assert_survives_disguise, seconds
+from tests.support.story import Story, assert_survives_disguise, merged, seconds, stamp
 
 RULE = "stale-prerequisite"
 ACCOUNT, POD = "ServiceAccount/shop/default", "Pod/shop/api-5d7f-x"
@@ -77,3 +77,27 @@ def test_the_annotation_means_nothing_where_no_webhook_reads_it():
 def test_it_survives_disguise():
     assert_survives_disguise(cannot_pull(), 60, {"shop": "depot"})
     assert_survives_disguise(without_role(IDENTITY), 60, {"shop": "depot"})
+
+
+def rotated(unready_at):
+    def reader(ready):
+        body = its_pod(ready=ready)
+        body["spec"]["containers"][0]["envFrom"] = [{"secretRef": {"name": "login"}}]
+        running = {"name": "main", "ready": ready, "state": {"running": {"startedAt": stamp(-500)}}}
+        return merged(body, {"status": {"phase": "Running", "containerStatuses": [running]}})
+
+    story = Story(
+        thing(ACCOUNT), thing("Secret/shop/login"), deployment("shop/api"), replica_set("shop/api"), reader(True)
+    )
+    story.at(0).apply(thing("Secret/shop/login"))
+    return story if unready_at is None else story.at(unready_at).apply(reader(False))
+
+
+def test_a_pod_that_turns_unready_after_its_variables_changed_still_has_the_old_ones():
+    [finding] = rotated(20).findings(until=200, rule=RULE)
+    assert (finding.cause, finding.certainty) == ("Secret/shop/login", "inferred")
+
+
+@pytest.mark.parametrize("unready_at", [None, 3000])
+def test_old_variables_alone_are_no_fault(unready_at):
+    assert rotated(unready_at).findings(until=4000, rule=RULE) == []
