@@ -74,10 +74,10 @@ def time_in_steps(update: NodeUpdate, now: datetime | None) -> dict[str, timedel
 
 
 def chief_step(update: NodeUpdate, now: datetime | None) -> str:
-    """Such as `12 min draining`."""
+    """Such as `mostly draining`."""
     spent = time_in_steps(update, now)
     longest = max(spent, key=spent.__getitem__, default=None)
-    return f"{spell_duration(spent[longest])} {longest}" if longest and spent[longest] else ""
+    return f"mostly {longest}" if longest and spent[longest] else ""
 
 
 def pool_tallies(report: Report) -> Iterator[tuple[str, str]]:

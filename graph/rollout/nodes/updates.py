@@ -150,7 +150,8 @@ class NodeUpdates:
         steps, times = list(busy.steps), event_times(self._store, ref)
         floor = steps[0][1] or times.get(NodeState.DONE)
         times = {state: at for state, at in times.items() if (not floor or at >= floor) and (not until or at <= until)}
-        annotated = busy.first and busy.first.metadata.annotations.desired_drain
+        node = self._store.get(ref, Node)
+        annotated = node and node.metadata.annotations.desired_drain  # then the node says when it is drained
         if steps[-1][0] is NodeState.DRAINING and not annotated and NodeState.UPDATING not in times:
             emptied = emptied_at(self._store, self._graph, ref)
             if emptied and emptied > busy.since:

@@ -29,9 +29,8 @@ class BlockedDrain(Rule[Ref]):
     thresholds = (WARN, HOPELESS, ERROR)
 
     def prepare(self) -> None:
-        self._subscriptions = (
-            Subscriptions()
-        )  # to a namespace, a label in it, or a budget's answer for a ready or an unready pod
+        # A topic is a namespace, a label in it, or a budget's answer for a ready or an unready pod.
+        self._subscriptions = Subscriptions()
 
     def on_change(self, change: Change) -> None:
         body = change.object
@@ -51,12 +50,8 @@ class BlockedDrain(Rule[Ref]):
         before = change.before if isinstance(change.before, PodDisruptionBudget) else None
         old, new = ([each and obstacle(each, ready) for ready in (False, True)] for each in (before, budget))
         groups = [self._subscriptions.of((change.ref, ready)) for ready in (False, True) if old[ready] != new[ready]]
-        if (
-            change.deleted
-            or not before
-            or before.spec != budget.spec
-            or new[True] is Obstacle.TOO_STRICT is not old[True]
-        ):
+        tightened = new[True] is Obstacle.TOO_STRICT and new[True] is not old[True]
+        if change.deleted or not before or before.spec != budget.spec or tightened:
             namespace = change.ref.namespace
             for labels in required_labels(budget) + (required_labels(before) if before else []):
                 topics: list[Hashable] = [(namespace, *label) for label in labels.items()]

@@ -20,7 +20,7 @@ def rolled():
 
 
 def test_the_annotations_give_each_step():
-    assert steps(rolled().report()) == {
+    assert steps(rolled().at(50).delete("Pod/shop/api").report()) == {
         "Node/w-1": [("draining", 0), ("updating", 120), ("rebooting", 180), ("done", 360)]
     }
 
