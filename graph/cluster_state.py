@@ -44,8 +44,6 @@ class ClusterState:
         self.rollouts = Rollouts(self.store, self.graph)
         self.logs: dict[Ref, list[LogFound]] = {}
         self.failed_probes: list[Disrupted] = []  # what CI measured, in order of their start
-        # Deletions that a rule tells as part of its own fault, so that no other reports them again.
-        self.explained: set[tuple[Ref, datetime]] = set()
 
     @property
     def commands(self) -> Commands:
@@ -109,6 +107,5 @@ class ClusterState:
         self.graph.forget(before)
         self.complaints.forget(before)
         self.failed_probes = [each for each in self.failed_probes if not each.until or each.until >= before]
-        self.explained = {each for each in self.explained if each[0] in self.store.entries}
         self.operators.forget(before)
         self.node_updates.forget(before)

@@ -21,6 +21,7 @@ _BOILERPLATE = re.compile(
 # A clause that only says what was being tried. Go wraps each error in these, so the cause comes last.
 _WRAPPER = re.compile(
     r"\[?(?:(?:error|failed|unable|could not|cannot|during|while|some|one or more|multiple|cluster not)\b[^:]{0,200}: "
+    r"|(?:\w+ ){1,3}failed\b[^:\"]{0,200}: "
     r"|(?:client rate limiter Wait returned an error: )?context deadline exceeded, )\[?",
     re.I,
 )

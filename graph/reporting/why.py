@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from graph.cluster_state import ClusterState
 from graph.explain import explain, in_trouble
+from graph.queries.pod_trouble.symptom import trouble_of
 from graph.queries.writes import as_trigger
 from graph.reporting.lookup import find_object
 from graph.reporting.resources import resource
@@ -13,6 +14,7 @@ from graph.reporting.steps import status_step
 from graph.triggers.revisions import last_revision
 from models.answer import Answer, Step
 from models.machines import Phase
+from models.objects.pods import Pod
 from models.refs import CLUSTER_VERSION, Ref, ref_named
 from models.report import Certainty, Finding, Outcome, Report, Severity, Trigger
 from models.status import FAILED, NOT_READY
@@ -83,6 +85,8 @@ class Inquiry:
             if entry is None:
                 # Far from a healthy object, something absent may never have been needed.
                 return 2 * (self._store.absent(way[-1]) and len(way) > 1 and (suffers or len(way) == 2)), -len(way)
+            if isinstance(entry.object, Pod) and entry.object.ready and trouble_of(entry.object, self._state.now):
+                return 2, len(way)  # it is up between two crashes
             return (entry.health.status in NOT_READY) + (entry.health.status is FAILED), len(way)
 
         deepest = max(ways, key=weight)
@@ -123,7 +127,7 @@ class Inquiry:
         return tuple(steps)
 
     def _step(self, ref: Ref) -> Step:
-        return status_step(self._store, ref, self._operators.get(str(ref)))
+        return status_step(self._state, ref, self._operators.get(str(ref)))
 
     def _changes(self, ref: Ref) -> tuple[Trigger, ...]:
         entry = self._store.entries.get(ref)

@@ -130,6 +130,8 @@ class ResourceFailed(Rule[Ref]):
     ) -> Claim:
         ref, health = entry.ref, entry.health
         events = sorted((each for each in self.store.events.about(ref).values() if each.warning), key=lambda e: e.last)
+        repeats = sum(each.count for each in events if each.message == health.message)
+        events = [each for each in events if each.message != health.message]
         # Its first words, as a controller rewords its message with each retry.
         first = entry.history.periods[-1]
         alike = first.message.replace(ref.name, "") if health.status is FAILED else ""
@@ -142,7 +144,7 @@ class ResourceFailed(Rule[Ref]):
             certainty=seen_if(health.reason != GENERATION_NOT_OBSERVED),
             summary=summary,
             evidence=[
-                evidence(since, ref, health.words),
+                evidence(since, ref, health.words, max(repeats, 1)),
                 *(evidence(e.first, ref, f"{e.reason}: {e.message}", e.count) for e in events[-_MOST_EVENTS:]),
             ],
             check=[self.state.commands.describe(ref)],

@@ -80,7 +80,6 @@ class StaleServiceAccount(Rule[Handover]):
             return
         if change.deleted:
             handover.lost = change.at
-            self.state.explained.add((change.ref, change.at))
             handover.seen.append(evidence(change.at, change.ref, f"deleted{by}, as its owner was gone"))
         elif handover.lost:
             handover.ready = change.at
