@@ -8,7 +8,7 @@ from graph.cluster_state import ClusterState
 from graph.rollout.nodes.pools import pools as node_pools
 from graph.rollout.operators.cluster_operators import awaited_by_cvo
 from graph.rollout.operators.state import ACTIVE
-from graph.rollout.run_levels import ALWAYS_INSTALLED
+from graph.rollout.run_levels import ALWAYS_INSTALLED, LEVEL_OF
 from models.machines import Health, Phase
 from models.objects.openshift import ClusterVersion, MachineConfigPool
 from models.refs import CLUSTER_VERSION, Ref
@@ -74,9 +74,12 @@ def _unseen(state: ClusterState) -> tuple[str, ...]:
     coverage = state.store.coverage
     if not state.update.under_way or "ClusterOperator" not in coverage.told or coverage.complete("ClusterOperator", ""):
         return ()
+    seen = state.operators.states
     usual = [Ref("ClusterOperator", "", name) for name in ALWAYS_INSTALLED]
+    # One of an earlier run level had its turn before the list began.
+    reached = max((LEVEL_OF.get(ref.name, 0) for ref, each in seen.items() if each.phase is Phase.CURRENT), default=0)
     expected = state.release.operators if state.release else usual
-    return tuple(str(ref) for ref in expected if ref not in state.operators.states)
+    return tuple(str(ref) for ref in expected if ref not in seen and LEVEL_OF.get(ref.name, reached) >= reached)
 
 
 def _percent(state: ClusterState, operators: Sequence[Operator], unseen: int) -> int | None:

@@ -32,12 +32,7 @@ LEVEL_OF = {name: each.level for each in RUN_LEVELS for name in each.operators.s
 
 # No capability or platform turns these off.
 ALWAYS_INSTALLED = (
-    "etcd",
-    "kube-apiserver",
-    "kube-controller-manager",
-    "kube-scheduler",
-    "openshift-apiserver",
-    "dns",
-    "network",
-    "machine-config",
+    *("config-operator", "etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "authentication"),
+    *("kube-storage-version-migrator", "machine-approver", "monitoring", "openshift-apiserver"),
+    *("openshift-controller-manager", "service-ca", "dns", "network", "machine-config"),
 )

@@ -49,7 +49,7 @@ def time_left(report: Report, earlier: Sequence[timedelta], baseline: Report | N
         return None
     reference = _from_baseline(baseline) if baseline else _from_run_levels(report, earlier)
     if cluster.completed:
-        return _for_pools(report, baseline, now)
+        return _for_pools(report, baseline, now, _USUAL_NODE)
     if reference is None:
         return None
     position, own_pace = _locate(report, reference, cluster.started, now)
@@ -77,14 +77,17 @@ def _with_pools(
     paces: tuple[float, float],
 ) -> Remaining:
     """Every pool starts when the machine-config operator does, and a large one outlasts the control plane."""
+    # Until a node is done, one is taken to be as much quicker or slower than usual as the rest of the update.
+    scale = (paces[0] / reference.pace[0], paces[1] / reference.pace[1])
+    usual = (_USUAL_NODE[0] * scale[0], _USUAL_NODE[1] * scale[1])
     if any(each.object == str(NODE_OPERATOR) and (each.started or each.finished) for each in report.operators):
-        pools = _for_pools(report, baseline, now)
+        pools = _for_pools(report, baseline, now, usual)
         if pools and _node_seconds(report):
             return pools
     else:
         last = reference.done_after.get(NODE_OPERATOR.name, reference.total)
         turn = max((each for each in reference.done_after.values() if each < last), default=0.0)
-        pools = _for_pools(report, baseline, now, begun=False)
+        pools = _for_pools(report, baseline, now, usual, begun=False)
         if pools:
             least, most = (round(position.seconds_until(turn, each)) for each in paces)
             pools = Remaining(least + pools.least, most + pools.most, pools.basis)
@@ -107,7 +110,7 @@ def _from_baseline(baseline: Report) -> _Reference | None:
 
 
 def _from_run_levels(report: Report, earlier: Sequence[timedelta]) -> _Reference | None:
-    present = {each.name for each in report.operators} | {_name(each) for each in report.cluster.unseen}
+    present = set(LEVEL_OF) if report.cluster.unseen else {each.name for each in report.operators}
     levels = [each for each in RUN_LEVELS if not present.isdisjoint(each.operators.split())]
     if not levels:
         return None
@@ -140,7 +143,9 @@ def _locate(report: Report, reference: _Reference, started: datetime, now: datet
     return _Position(step_from, step_to, (now - reached).total_seconds()), own_pace
 
 
-def _for_pools(report: Report, baseline: Report | None, now: datetime, begun: bool = True) -> Remaining | None:
+def _for_pools(
+    report: Report, baseline: Report | None, now: datetime, usual: tuple[float, float], begun: bool = True
+) -> Remaining | None:
     """The pool with the most rounds of `maxUnavailable` nodes to go sets the time."""
 
     def left(pool: Pool) -> int:
@@ -153,11 +158,11 @@ def _for_pools(report: Report, baseline: Report | None, now: datetime, begun: bo
     if pool is None:
         return None
     own, before = _node_seconds(report, pool.name), _node_seconds(baseline, pool.name) if baseline else None
-    per_node = own or before or _USUAL_NODE
+    per_node = own or before or sorted(usual)
     busy = [each.since for each in report.node_updates if begun and each.pool == pool.name and each.until is None]
     spent = max(0.0, (now - max(busy)).total_seconds()) if busy else 0.0
     least, most = (round(rounds(pool) * each - min(spent, each * (1 - _LEAST_LEFT_OF_A_STEP))) for each in per_node)
-    pace = "their pace so far" if own else "the baseline's pace" if before else "5 to 10 min each"
+    pace = "their pace so far" if own else "the baseline's pace" if before else "a typical pace"
     nodes = f"{counted(left(pool), 'node')} of pool {pool.name}, {max(1, pool.max_unavailable)} at a time"
     return Remaining(least, most, f"{nodes}, at {pace}")
 

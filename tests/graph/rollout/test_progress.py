@@ -51,7 +51,7 @@ def test_a_list_of_changes_counts_the_operators_that_it_has_not_shown():
         ]
     )
     engine.finish()
-    assert digest.progress(engine.report())[:2] == ["10%", "1 of at least 8 operators done"]
+    assert digest.progress(engine.report())[:2] == ["10%", "1 of at least 14 operators done"]
 
 
 @pytest.mark.parametrize(
