@@ -54,6 +54,7 @@ class Durations(Struct, frozen=True, kw_only=True):
     mode: str
     runs: int
     unfinished: int
+    min: float | None
     p50: float | None
     p90: float | None
     p99: float | None
@@ -152,7 +153,15 @@ def _durations(operator: str, mode: str, lengths: Sequence[Length]) -> Durations
     p50, p90, p99, most = (done[ceil(len(done) * rank / 100) - 1] if done else None for rank in (50, 90, 99, 100))
     unfinished = len(lengths) - len(done)
     return Durations(
-        operator=operator, mode=mode, runs=len(done), unfinished=unfinished, p50=p50, p90=p90, p99=p99, max=most
+        operator=operator,
+        mode=mode,
+        runs=len(done),
+        unfinished=unfinished,
+        min=min(done, default=None),
+        p50=p50,
+        p90=p90,
+        p99=p99,
+        max=most,
     )
 
 

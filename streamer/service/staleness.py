@@ -27,8 +27,8 @@ def staleness(gaps: Collection[Gap], health: Health, now: datetime) -> Alarm | N
     why = next(each.reason for each in lasting if each.since == since)
     if not health.connected or len(kinds) < len(lasting):
         return Alarm(f"Stale since {stamp(since)}", f"no changes are arriving from the cluster ({why}).")
-    named = listing(kinds) if len(kinds) <= _MOST_NAMED else counted(len(kinds), "kind")
-    return Alarm(f"Stale since {stamp(since)}", f"no changes of {named} are arriving ({why}).")
+    named = listing(kinds) if len(kinds) <= _MOST_NAMED else f"{counted(len(kinds), 'kind')} of object"
+    return Alarm(f"Stale since {stamp(since)}", f"changes to {named} are not arriving ({why}).")
 
 
 def _since(gap: Gap) -> datetime:

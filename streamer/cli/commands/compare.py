@@ -11,7 +11,10 @@ from streamer.cli.progress import reading_progress
 class Format(StrEnum):
     TEXT = "text"
     JSON = "json"
+    HTML = "html"
 
+
+_BY_SUFFIX = {".json": Format.JSON, ".html": Format.HTML}
 
 Output = Annotated[
     Format | None,
@@ -53,7 +56,15 @@ def command(
         name_skipped(report)
         return report
 
-    comparison = compare(a, report_of(a), b, report_of(b))
-    implied = Format.JSON if out and out.suffix.lower() == ".json" else Format.TEXT
-    write(as_json(comparison) if (output or implied) is Format.JSON else as_text(comparison, unfolded), out)
+    first, second = report_of(a), report_of(b)
+    comparison = compare(a, first, b, second)
+    match output or _BY_SUFFIX.get(out.suffix.lower() if out else "", Format.TEXT):
+        case Format.TEXT:
+            write(as_text(comparison, unfolded), out)
+        case Format.JSON:
+            write(as_json(comparison), out)
+        case Format.HTML:
+            from streamer.views.html.runs.comparison import comparison_page
+
+            write(comparison_page(comparison, first, second), out)
     exit_on(Report(findings=comparison.new_findings), fail_on)

@@ -21,9 +21,10 @@ class Format(StrEnum):
     TEXT = "text"
     JSON = "json"
     CSV = "csv"
+    HTML = "html"
 
 
-_BY_SUFFIX = {".json": Format.JSON, ".csv": Format.CSV}
+_BY_SUFFIX = {".json": Format.JSON, ".csv": Format.CSV, ".html": Format.HTML}
 _INPUTS = "One run each: anything that replay reads, as a path, a URL such as s3://, or a quoted pattern of those."
 
 Inputs = Annotated[list[str], Argument(metavar="INPUT", help=_INPUTS, show_default=False)]
@@ -71,6 +72,7 @@ def command(
     from streamer.views.fleet.sheet import as_csv
     from streamer.views.fleet.summary import as_text
     from streamer.views.formats.json import as_json
+    from streamer.views.html.runs.fleet import fleet_page
 
     load_settings(config)  # a mistake in it is one error, not one for each input
     settings = config.read_bytes() if config else b""
@@ -92,6 +94,8 @@ def command(
             write(as_json(fleet), out)
         case Format.CSV:
             write(as_csv(fleet), out)
+        case Format.HTML:
+            write(fleet_page(fleet), out)
 
 
 def _with_progress(results: Iterable[T], total: int) -> Iterator[T]:

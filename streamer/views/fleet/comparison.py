@@ -14,12 +14,12 @@ _NOTABLE_SECONDS, _NOTABLE_SHARE = 5, 0.1  # a smaller difference is the noise b
 
 def as_text(comparison: Comparison, unfolded: bool = False) -> str:
     most = None if unfolded else _MOST
-    notable = [each for each in comparison.operators if _is_notable(each)]
+    notable = [each for each in comparison.operators if is_notable(each)]
     return page(
-        [*paragraph(_verdict(comparison)), *paragraph(_unfinished(notable)), *paragraph(_largest(notable))],
+        [line for sentence in answer(comparison) for line in paragraph(sentence)],
         [
-            *paragraph(_run(comparison.a), 5, "  A"),
-            *paragraph(_run(comparison.b), 5, "  B"),
+            *paragraph(describe_run(comparison.a), 5, "  A"),
+            *paragraph(describe_run(comparison.b), 5, "  B"),
             *(line for notice in comparison.notices for line in paragraph(notice, 2)),
         ],
         _findings("New in B", comparison.new_findings, most),
@@ -28,6 +28,12 @@ def as_text(comparison: Comparison, unfolded: bool = False) -> str:
         _findings("Only in A", comparison.gone_findings, most),
         _findings("In both", comparison.common_findings, most),
     )
+
+
+def answer(comparison: Comparison) -> list[str]:
+    """The verdict, and then what differs most."""
+    notable = [each for each in comparison.operators if is_notable(each)]
+    return list(filter(None, [_verdict(comparison), _unfinished(notable), _largest(notable)]))
 
 
 def _verdict(comparison: Comparison) -> str:
@@ -46,7 +52,7 @@ def _unfinished(changes: Sequence[OperatorChange]) -> str:
     sentences = []
     for runs, words in (("B", "B"), ("both", "either run"), ("A", "A")):
         if held := [each for each in changes if each.unfinished_in == runs]:
-            times = f" (A: {_showing(held[0].a)}; B: {_showing(held[0].b)})" if len(held) == 1 else ""
+            times = f" (A: {describe_showing(held[0].a)}; B: {describe_showing(held[0].b)})" if len(held) == 1 else ""
             sentences.append(f"{listing(each.operator for each in held)} did not finish in {words}{times}.")
     return " ".join(sentences)
 
@@ -56,11 +62,11 @@ def _largest(notable: Sequence[OperatorChange]) -> str:
     if not timed:
         return ""
     other = "other " * any(each.unfinished_in for each in notable)
-    return f"The largest {other}difference is {timed[0][0].operator}: {_signed(timed[0][1], timed[0][0])}."
+    return f"The largest {other}difference is {timed[0][0].operator}: {signed(timed[0][1], timed[0][0])}."
 
 
 def _news(new: Sequence[Finding]) -> str:
-    symptoms = _symptom_ids(new)
+    symptoms = symptom_ids(new)
     roots = [each for each in new if each.id not in symptoms]
     if not roots:
         return "no new fault"
@@ -68,12 +74,12 @@ def _news(new: Sequence[Finding]) -> str:
     return said + f" with {counted(len(new) - len(roots), 'symptom')}" * (len(new) > len(roots))
 
 
-def _symptom_ids(findings: Sequence[Finding]) -> set[str]:
+def symptom_ids(findings: Sequence[Finding]) -> set[str]:
     ids = {each.id for each in findings}
     return {each.id for each in findings if not ids.isdisjoint(each.caused_by)}
 
 
-def _run(run: Run) -> str:
+def describe_run(run: Run) -> str:
     versions = " to ".join(filter(None, (run.from_version, run.to_version)))
     what = [f"{run.mode} {versions}".strip(), run.state] if run.mode in ("install", "update") else [versions]
     what += [spell_length(run.length)] if run.length else []
@@ -82,14 +88,14 @@ def _run(run: Run) -> str:
 
 
 def _findings(title: str, findings: Sequence[Finding], most: int | None) -> list[str]:
-    symptoms, lines = _symptom_ids(findings), []
+    symptoms, lines = symptom_ids(findings), []
     for finding in findings[:most]:
         lead = "    ↳ " if finding.id in symptoms else "  - "
         lines += paragraph(f"{finding.severity}, {finding.rule}: {finding.summary}", len(lead), lead)
     return [title, *lines, *rest_of(findings, most)] if findings else []
 
 
-def _is_notable(change: OperatorChange) -> bool:
+def is_notable(change: OperatorChange) -> bool:
     a, b = change.a, change.b
     if a is None or b is None or a.phase != b.phase or change.unfinished_in:
         return True
@@ -99,7 +105,12 @@ def _is_notable(change: OperatorChange) -> bool:
 
 def _durations(every: Sequence[OperatorChange], shown: Sequence[OperatorChange], most: int | None) -> list[str]:
     rows = [
-        (each.operator, _showing(each.a), _showing(each.b), _signed(each.difference, each) if each.difference else "")
+        (
+            each.operator,
+            describe_showing(each.a),
+            describe_showing(each.b),
+            signed(each.difference, each) if each.difference else "",
+        )
         for each in shown[:most]
     ]
     lines = [*table([("", "A", "B", "difference"), *rows], right=(1, 2, 3))] if rows else []
@@ -110,13 +121,13 @@ def _durations(every: Sequence[OperatorChange], shown: Sequence[OperatorChange],
     return ["Operators", *lines, *rest_of(shown, most), *alike] if every else []
 
 
-def _showing(showing: Showing | None) -> str:
+def describe_showing(showing: Showing | None) -> str:
     if showing is None:
         return "not seen"
     return spell_length(showing.length) if showing.length else showing.phase
 
 
-def _signed(difference: float, change: OperatorChange) -> str:
+def signed(difference: float, change: OperatorChange) -> str:
     exact = all(each and each.length and each.length.finished for each in (change.a, change.b))
     return f"{'+' if difference > 0 else '-'}{spell_seconds(abs(difference))}" + ("" if exact else " or more")
 

@@ -11,6 +11,7 @@ from streamer.views.terminal import plain
 _COLUMNS = [
     *("row", "rule", "subject", "cause", "severity", "version", "runs", "of", "rate", "first_seen", "last_seen"),
     *("operator", "mode", "p50", "p90", "p99", "max", "unfinished", "input", "state", "seconds", "note"),
+    "min",
 ]
 
 _Cell = str | float | datetime | None

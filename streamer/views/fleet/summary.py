@@ -20,7 +20,7 @@ def as_text(fleet: Fleet, unfolded: bool = False) -> str:
     commonest = Counter(run.mode for run in fleet.runs if run.mode in timed).most_common(None if unfolded else 1)
     modes = [mode for mode, _ in commonest]
     return page(
-        paragraph(_verdict(fleet)),
+        paragraph(verdict(fleet)),
         _listed("Root causes", roots, most),
         _listed("Seen only as symptoms of those", symptoms, most),
         *(_group(each, unfolded) for each in roots[:most]),
@@ -30,7 +30,7 @@ def as_text(fleet: Fleet, unfolded: bool = False) -> str:
     )
 
 
-def _verdict(fleet: Fleet) -> str:
+def verdict(fleet: Fleet) -> str:
     states = Counter(run.state for run in fleet.runs if run.state != "unknown")
     tally = ", ".join(f"{number:,} {state}" for state, number in states.most_common())
     faulty = sum(bool(run.errors or run.warnings) for run in fleet.runs)
@@ -41,27 +41,27 @@ def _verdict(fleet: Fleet) -> str:
     return said + (f" Damaged parts of {counted(damaged, 'input')} were skipped." if damaged else "")
 
 
-def _rate(group: Group) -> str:
+def rate(group: Group) -> str:
     return f"{group.rate:.{int(group.of >= 100)}%}" if group.rate >= 0.001 else "<0.1%"
 
 
 def _group(group: Group, unfolded: bool) -> list[str]:
-    most = len(group.inputs) if unfolded else 3
-
-    def details() -> Iterator[tuple[str, str]]:
-        if group.signature.cause:
-            yield "cause", group.signature.cause
-        if since := _since(group):
-            yield "when", since
-        rates = (f"{each.version or 'unknown'} ({each.runs:,} of {each.of:,})" for each in group.versions)
-        if group.versions[0].version:
-            yield "versions", listing(rates, most + 1)
-        yield "such as", group.example
-        yield "in", listing(group.inputs, most)
-
     rule, subject = group.signature.rule, group.signature.subject
     head = f"{rule} {subject}: {group.runs:,} of {counted(group.of, 'run')}"
-    return [*paragraph(head), *(line for label, text in details() for line in paragraph(text, 12, f"  {label}"))]
+    facts = details(group, len(group.inputs) if unfolded else 3)
+    return [*paragraph(head), *(line for label, text in facts for line in paragraph(text, 12, f"  {label}"))]
+
+
+def details(group: Group, most: int) -> Iterator[tuple[str, str]]:
+    if group.signature.cause:
+        yield "cause", group.signature.cause
+    if since := _since(group):
+        yield "when", since
+    rates = (f"{each.version or 'unknown'} ({each.runs:,} of {each.of:,})" for each in group.versions)
+    if group.versions[0].version:
+        yield "versions", listing(rates, most + 1)
+    yield "such as", group.example
+    yield "in", listing(group.inputs, most)
 
 
 def _since(group: Group) -> str:
@@ -81,7 +81,7 @@ def _listed(title: str, groups: Sequence[Group], most: int | None) -> list[str]:
         subject, cause = group.signature.subject, group.signature.cause
         subject += f" on {cause}" if cause and subject == str(CLUSTER_VERSION) else ""
         subject += f", since {group.versions[0].version}" if group.is_regression else ""
-        return f"{group.runs:,} of {group.of:,}", _rate(group), group.severity, group.signature.rule, subject
+        return f"{group.runs:,} of {group.of:,}", rate(group), group.severity, group.signature.rule, subject
 
     lines = table([row(each) for each in groups[:most]], right=(0, 1))
     return [title, *lines, *rest_of(groups, most)] if groups else []
@@ -92,8 +92,12 @@ def _durations(mode: str, operators: Sequence[Durations], most: int | None) -> l
     for each in operators[:most]:
         p50, p90, p99, longest = map(spell_seconds, (each.p50, each.p90, each.p99, each.max))
         rows.append((each.operator, f"{each.runs:,}", p50, p90, p99, longest, f"{each.unfinished:,}"))
+    return [durations_title(mode), *table(rows, right=range(1, 7)), *rest_of(operators, most)]
+
+
+def durations_title(mode: str) -> str:
     where = {"update": "in updates", "install": "in installs", "steady": "outside updates"}.get(mode, "in other runs")
-    return [f"Operators' rollouts {where}", *table(rows, right=range(1, 7)), *rest_of(operators, most)]
+    return f"Operators' rollouts {where}"
 
 
 def _outliers(outliers: Sequence[Outlier], most: int | None) -> list[str]:

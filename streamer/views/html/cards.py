@@ -41,12 +41,14 @@ def verdict(report: Report) -> Verdict:
     lasting = _lasting(list(report.findings))
     if lasting and not digest.is_forecast(report):
         open = counted(len(lasting), "open finding")
-        # Beside one open finding, "1 fault" would say nothing.
-        rest = tally if len(lasting) < sum(each.severity is not Severity.INFO for each in report.findings) else []
-        in_all = [f"{each} in all" for each in rest] or (tally if len(lasting) > 1 else [])
+        some_ended = len(lasting) < sum(each.severity is not Severity.INFO for each in report.findings)
+        chained = any(each.symptoms for each in digest.chains(report))
+        in_all = [each + " in all" * some_ended for each in tally if some_ended or chained]
         return Verdict(headline, _worst(lasting), open, open, (*in_all, *phrases))
-    clear = not (digest.chains(report) or report.not_ready or report.cluster.failing)
-    return Verdict(headline, "none" if clear else _worst(lasting), "".join(tally), phrases=tuple(phrases))
+    words, clear = "".join(tally), digest.is_all_clear(report)
+    if clear and report.not_ready:
+        words = f"No fault so far, but {counted(len(report.not_ready), 'object')} not ready"
+    return Verdict(headline, "none" if clear and not report.not_ready else _worst(lasting), words, "", tuple(phrases))
 
 
 def listing_verdict(report: Report) -> Verdict:

@@ -12,6 +12,7 @@ from streamer.views.html.lanes.lane import Lane, millis
 from streamer.views.html.lanes.thinning import thin
 from streamer.views.html.lanes.tree import Tree
 from streamer.views.html.lanes.values import share_values
+from streamer.views.rollouts import notable
 
 _SNAPSHOT_PAST = timedelta(hours=1)
 
@@ -35,6 +36,7 @@ class Gap(Struct):
 
 class PageData(Struct):
     live: bool
+    listing: bool  # a watch's first lists are not in yet
     forecast: bool  # it has no timeline
     home: tuple[int, int]  # the period that the timeline opens on
     evidence: tuple[int, int]
@@ -45,13 +47,14 @@ class PageData(Struct):
     gaps: list[Gap]
 
 
-def page_data(report: Report, graph: Graph, history: History, *, live: bool, forecast: bool) -> PageData:
+def page_data(report: Report, graph: Graph, history: History, *, live: bool, listing: bool, forecast: bool) -> PageData:
     tree = Tree(report, graph, history)
-    lanes = [] if forecast else list(tree.lanes.values())
+    lanes = list(tree.lanes.values()) if report.span.until else []
     thin(lanes, {name for each in report.findings if each.severity is not Severity.INFO for name in objects_in(each)})
     since, until, outlook = report.span.since, report.span.until, digest.outlooks(report)
     return PageData(
         live=live,
+        listing=listing,
         forecast=forecast,
         home=_home(report, since, until) if since and until else (0, 0),
         evidence=(millis(since), millis(until)) if since and until else (0, 0),
@@ -76,7 +79,7 @@ def _home(report: Report, since: datetime, until: datetime) -> tuple[int, int]:
     """The evidence and its faults. A snapshot has no length, so there it is the update that its timestamps recall."""
     cluster = report.cluster
     faults = [each.since for each in report.findings if each.since and each.severity is not Severity.INFO]
-    begins = [since, *faults, *filter(None, [cluster.started])]
+    begins = [since, *faults, *filter(None, [cluster.started, *(each.since for each in notable(report))])]
     if cluster.started and cluster.completed and not faults:
         length = cluster.completed - cluster.started
         if since - cluster.completed > 3 * length > timedelta(0):

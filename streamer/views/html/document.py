@@ -9,14 +9,14 @@ from msgspec.structs import replace
 from graph.rules import explanations
 from models.errors import InputError
 from models.report import Graph, Report
-from streamer.views import digest
+from streamer.views import digest, nodes, rollouts, trouble
 from streamer.views.diagrams import cause_chain, overview, to_svg
 from streamer.views.html import cards
 from streamer.views.html.assets import assets
 from streamer.views.html.data import page_data
 from streamer.views.html.history import History
-from streamer.views.html.lanes import releases
 from streamer.views.html.lanes.lane import millis
+from streamer.views.html.lanes.releases import release_id
 from streamer.views.html.rendering import embedded_json, render
 
 MOST_FINDINGS = 200
@@ -47,9 +47,9 @@ class _Diagrams(NamedTuple):
 
 def page(report: Report, graph: Graph, history: History, live: Live | None = None) -> str:
     shown = replace(report, findings=report.findings[:MOST_FINDINGS])
-    listing = live and (not live.synced or report.span.until is None)
+    listing = live is not None and (not live.synced or report.span.until is None)
     forecast = digest.is_forecast(report) and not live
-    data = page_data(shown, graph, history, live=bool(live), forecast=forecast)
+    data = page_data(shown, graph, history, live=bool(live), listing=listing, forecast=forecast)
     return render(
         "report/page.html",
         assets("main.js", *_STYLES, live=bool(live)),
@@ -65,7 +65,10 @@ def page(report: Report, graph: Graph, history: History, live: Live | None = Non
         lanes={lane.id for lane in data.lanes},
         data=embedded_json(data),
         explanations=explanations(),
-        releases=releases,
+        nodes=nodes,
+        rollouts=rollouts,
+        trouble=trouble,
+        release_id=release_id,
         millis=millis,
         most_rows=_MOST_ROWS,
     )

@@ -11,6 +11,7 @@ from markupsafe import Markup, escape
 
 from models import words
 from streamer.views import digest
+from streamer.views.fleet.layout import spell_length, spell_seconds
 from streamer.views.html.assets import Assets
 from streamer.views.terminal import plain
 
@@ -75,6 +76,6 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals.update(digest=digest, words=words)
+    environment.globals.update(digest=digest, words=words, spell_seconds=spell_seconds, spell_length=spell_length)
     environment.filters.update(with_names=_with_names, start_and_rest=_start_and_rest, clock=_clock)
     return environment

@@ -22,7 +22,7 @@ def test_a_server_that_is_gone_raises_it_at_once():
 
 
 def test_a_few_kinds_are_named():
-    assert alarm({"Pod": 60, "Node": 70}) == ("10:01:00", "no changes of Pod and Node are arriving (no answer).")
+    assert alarm({"Pod": 60, "Node": 70}) == ("10:01:00", "changes to Pod and Node are not arriving (no answer).")
 
 
 def test_one_old_gap_does_not_date_a_new_outage():

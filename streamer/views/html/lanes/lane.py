@@ -45,6 +45,7 @@ class Lane(Struct, omit_defaults=True):
     kind: str  # empty for a lane that only groups others
     name: str
     parent: str = ""
+    namespace: str = ""  # where the lanes above it do not tell
     note: str = ""
     bars: list[Bar] = []
     under: list[Bar] = []  # a second tier: an operator's bad health, a disruption, or a node's trouble in its update
@@ -74,7 +75,8 @@ def object_lane(name: str, life: Life | None) -> Lane:
 
 def operator_lane(operator: Operator, life: Life | None) -> Lane:
     lane = object_lane(operator.object, life)
-    lane.name, lane.note = operator.name, operator.note
+    lane.namespace, _, lane.name = operator.name.rpartition("/")
+    lane.note = operator.note
     lane.bars, lane.under = (
         list(_bars([step for step in operator.transitions if step.machine == machine]))
         for machine in ("phase", "health")

@@ -3,7 +3,9 @@
 from models.report import NodeUpdate
 from streamer.views.html.history.states import Look
 from streamer.views.html.lanes.lane import Bar, Lane, cover, millis
+from streamer.views.nodes import detail
 
+_LONGEST_DETAIL = 4000
 _LOOKS = {"draining": Look.ROLLING, "updating": Look.WORKING, "rebooting": Look.SILENT, "failed": Look.BROKEN}
 
 
@@ -17,12 +19,13 @@ def add_node_update(lane: Lane, update: NodeUpdate) -> None:
 
 
 def _steps(update: NodeUpdate) -> list[Bar]:
-    why = f"pool {update.pool}" if update.pool else ""
+    pool = f"pool {update.pool}" if update.pool else ""
     steps = [(millis(each.at), each.step) for each in update.steps if each.at and each.step in _LOOKS]
     if update.steps and update.steps[-1].at is None and update.steps[-1].step in _LOOKS:
         # A snapshot shows the step that a node is at, but not since when.
-        steps, why = [(millis(update.since), update.steps[-1].step)], f"{why}; when this step began is unknown"
+        steps = [(millis(update.since), update.steps[-1].step)]
     if not steps or millis(update.since) < steps[0][0]:
         steps.insert(0, (millis(update.since), "updating"))
     ends = [*(at for at, _ in steps[1:]), millis(update.until) if update.until else None]
-    return [Bar(at, end, _LOOKS[step], step, why.lstrip("; ")) for (at, step), end in zip(steps, ends, strict=True)]
+    whys = [*[pool] * (len(steps) - 1), detail(update, _LONGEST_DETAIL) or pool]
+    return [Bar(at, end, _LOOKS[step], step, why) for (at, step), end, why in zip(steps, ends, whys, strict=True)]

@@ -1,16 +1,16 @@
 """A lane for each Helm, Argo CD or Flux release, with a bar for each revision, and under it its hooks and waves."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from models.delivery.names import TOOL_NAMES
 from models.kinds import WORKLOAD_KINDS
 from models.report import Rollout, RolloutStep
 from streamer.views.html.history.states import Look
 from streamer.views.html.lanes.lane import Bar, Lane, millis
+from streamer.views.rollouts import release_of, revision_title
 
-TOOLS = {"helm": "Helm", "argocd": "Argo CD", "flux": "Flux"}
 _LOOKS = {
     "pending": Look.WAITING,
     "running": Look.WORKING,
@@ -19,7 +19,6 @@ _LOOKS = {
     "stuck": Look.BROKEN,
     "rolled-back": Look.IMPAIRED,
 }
-_LONG_HASH = re.compile(r"(?<=[0-9a-f]{8})[0-9a-f]{32,}")
 
 
 class Releases:
@@ -28,10 +27,10 @@ class Releases:
         self.parents: dict[str, str] = {}  # by object: a workload goes under its release, and the rest under their step
         self._began = began
         revisions = defaultdict(list)
-        for rollout in sorted(rollouts, key=self._start):
+        for rollout in rollouts:
             revisions[release_id(rollout)].append(rollout)
         for name, each in revisions.items():
-            self.lanes[name] = Lane(name, TOOLS[each[0].tool], each[0].name)
+            self.lanes[name] = Lane(name, TOOL_NAMES[each[0].tool], each[0].name, namespace=each[0].namespace)
             for rollout, replaced in zip(each, [*map(self._start, each[1:]), None], strict=True):
                 self._add(self.lanes[name], rollout, replaced)
 
@@ -40,7 +39,7 @@ class Releases:
 
     def _add(self, release: Lane, rollout: Rollout, replaced: int | None) -> None:
         release.bars += _revision_bars(rollout, self._start(rollout), replaced)
-        self.parents |= dict.fromkeys(rollout.objects, release.id)
+        self.parents |= dict.fromkeys((rollout.object, *rollout.objects), release.id)
         for step in rollout.steps:
             name = f"{release.id} {step.name}"
             lane = self.lanes.setdefault(name, Lane(name, "step", step.name, release.id))
@@ -52,17 +51,15 @@ class Releases:
 
 
 def release_id(rollout: Rollout) -> str:
-    return f"release {rollout.tool}/{rollout.name}"
-
-
-def short_revision(revision: str) -> str:
-    return _LONG_HASH.sub("", revision)
+    return f"release {'/'.join(release_of(rollout))}"
 
 
 def _revision_bars(rollout: Rollout, since: int, replaced: int | None) -> Iterator[Bar]:
-    revision = f"revision {short_revision(rollout.revision)}"
+    revision = revision_title(rollout)
     if rollout.state != "succeeded":
-        yield Bar(since, replaced, _LOOKS[rollout.state], f"{revision} {rollout.state.replace('-', ' ')}")
+        yield Bar(
+            since, replaced, _LOOKS[rollout.state], f"{revision} {rollout.state.replace('-', ' ')}", rollout.message
+        )
         return
     done = millis(rollout.until) if rollout.until else since
     if done > since:
@@ -72,8 +69,8 @@ def _revision_bars(rollout: Rollout, since: int, replaced: int | None) -> Iterat
 
 def _step_bar(step: RolloutStep, rollout: Rollout, began: int, replaced: int | None) -> Bar:
     since = millis(step.since) if step.since else began
-    ended = step.until or rollout.until
+    ended = step.until or (None if step.state == "running" else rollout.until)
     until = millis(ended) if ended else since if step.state == "succeeded" else replaced
     look = Look.ROLLING if step.state == "succeeded" else _LOOKS[step.state]
     label = "never began" if step.state == "pending" and until is not None else step.state
-    return Bar(since, until, look, label, f"in revision {short_revision(rollout.revision)}")
+    return Bar(since, until, look, label, f"in {revision_title(rollout)}")

@@ -14,12 +14,12 @@ from streamer.views.html.lanes.releases import Releases
 
 MOST_LANES = 6_000
 _MOST_PROMINENT = 100  # of each sort, such as updating nodes
-_FEW_RESOURCES = 12  # up to this many, the healthy ones show too
 
 _NODES = "nodes"
 _RESOURCES = "resources"
+_PROBES = "probes"
 _OTHERS = "others"
-_GROUPS = {_NODES: "Nodes", _RESOURCES: "Custom resources", _OTHERS: "Other objects"}
+_GROUPS = {_NODES: "Nodes", _RESOURCES: "Custom resources", _PROBES: "Probes", _OTHERS: "Other objects"}
 _VERSION = str(CLUSTER_VERSION)
 _KIND_ORDER = {kind: rank for rank, kinds in enumerate((WORKLOAD_KINDS, ["ReplicaSet"], ["Pod"])) for kind in kinds}
 
@@ -82,16 +82,21 @@ class Tree:
     def _choose_prominent(self, report: Report) -> None:
         busy = (Look.WORKING, Look.IMPAIRED, Look.BROKEN)
         nodes = [lane for lane in self.lanes.values() if lane.parent == _NODES]
-        few = len(report.resources) <= _FEW_RESOURCES
         sorts = (
             [lane.id for lane in nodes if any(bar.look in busy for bar in lane.bars)],
             [each.node for each in sorted(report.node_updates, key=lambda each: each.until is not None)],
-            [each.object for each in report.resources if few or each.status in NOT_READY],
+            [each.object for each in report.resources if each.status in NOT_READY or self._changed_health(each.object)],
             [each.object for each in report.disruptions if each.until is None or not report.stages],
+            [name for name, lane in self.lanes.items() if lane.parent == _PROBES],
         )
         for names in sorts:
             for name in self.lanes.keys() & names[:_MOST_PROMINENT]:
                 self.lanes[name].prominent = True
+
+    def _changed_health(self, name: str) -> bool:
+        """Under an operator it would only repeat what that operator's lane says."""
+        life, lane = self._lives.get(name), self.lanes.get(name)
+        return bool(life and lane and lane.parent == _RESOURCES and life.stirred and len(life.stretches) > 2)
 
     def _by_interest(self, report: Report) -> dict[str, None]:
         """An object that was only listed is left out, unless it has a status or a workload or release needs it."""
@@ -112,6 +117,8 @@ class Tree:
             return ""
         if lane.kind in ("Node", "MachineConfigPool"):
             return _NODES
+        if lane.kind == "Probe":
+            return _PROBES
         namespace = _namespace(lane.id)
         home = self._homes.get(lane.name if lane.kind == "Namespace" else namespace)
         users = () if lane.kind in _OWN_PLACE else (self._subject_of.get(lane.id), self._needed_by.get(lane.id))

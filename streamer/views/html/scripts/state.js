@@ -60,7 +60,7 @@ export function isInView(at) {
 }
 
 export function momentInView() {
-  return state.at !== null && isInView(state.at) ? state.at : null;
+  return state.at !== null && (!state.view || isInView(state.at)) ? state.at : null;
 }
 
 export function padded(from, to, share) {
@@ -77,7 +77,7 @@ export function bounded([from, to]) {
 
 export function zoom(factor, around) {
   const [from, to] = currentView();
-  const anchor = around ?? momentInView() ?? (from + to) / 2;
+  const anchor = around ?? (state.at !== null && isInView(state.at) ? state.at : (from + to) / 2);
   update({ view: bounded([anchor - (anchor - from) * factor, anchor + (to - anchor) * factor]) });
 }
 
@@ -120,7 +120,7 @@ export function selectLane(id, at = null, mark = null) {
   for (const above of lineage(model.lanes.get(id)?.parent)) {
     if (state.opened.get(above.id) === false) state.opened.delete(above.id);
   }
-  update({ lane: id, at, mark, view: viewHolding(at), reveal: true });
+  update({ lane: id, at, mark, view: mark !== null && !state.view ? null : viewHolding(at), reveal: true });
 }
 
 export function selectMark(lane, mark) {

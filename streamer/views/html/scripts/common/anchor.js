@@ -26,21 +26,24 @@ export function windowFrame() {
   return { top: byId("top").offsetHeight, bottom: innerHeight };
 }
 
-// The surest signs of attention come first. Each is a function, because the timeline's rows are drawn anew.
+// The surest signs of attention come first. Without any, a page that is at its top stays there.
+// Each is a function, because the timeline's rows are drawn anew.
 function anchorsIn(scroller) {
   const within = (selector) => [...scroller.querySelectorAll(selector)];
+  const fixed = (node) => () => node;
+  const rowLike = (selector) => {
+    const id = within(`#rows ${selector}`).find((row) => isInSight(row, byId("lanes")))?.dataset.id;
+    return () => within("#rows .row").find((row) => row.dataset.id === id);
+  };
   const selection = getSelection();
-  const attended = [!selection.isCollapsed && selection.anchorNode?.parentElement];
-  const others = [
-    document.activeElement.closest(`${BLOCKS}, a`),
-    within(`:is(${BLOCKS}):hover`).at(-1),
-    ...within(".card[open] > summary"),
-    ...(scroller.scrollTop > 0 ? within(BLOCKS) : []),
-  ];
-  const selectedRow = () => within("#rows [aria-selected=true]").find((row) => isInSight(row, byId("lanes")));
-  return [...attended.map((node) => () => node), selectedRow, ...others.map((node) => () => node)].filter(
-    (find) => find() && isScrolledBy(scroller, find()) && isInSight(find(), scroller),
-  );
+  return [
+    fixed(!selection.isCollapsed && selection.anchorNode?.parentElement),
+    rowLike("[aria-selected=true]"),
+    fixed(document.activeElement.closest(`${BLOCKS}, a`)),
+    rowLike(".row:hover"),
+    fixed(within(`:is(${BLOCKS}):hover`).at(-1)),
+    ...(scroller.scrollTop > 0 ? [...within(".card[open] > summary"), ...within(BLOCKS)].map(fixed) : []),
+  ].filter((find) => find() && isScrolledBy(scroller, find()) && isInSight(find(), scroller));
 }
 
 function isScrolledBy(scroller, node) {

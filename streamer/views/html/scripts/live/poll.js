@@ -5,6 +5,7 @@ import { byId } from "../common/dom.js";
 import { patch } from "../common/patch.js";
 import { SECOND, stampOf } from "../common/time.js";
 import { loadModel } from "../model.js";
+import { openWaitingAddress } from "../navigation/address.js";
 import { update } from "../state.js";
 import { lanesPlace, scrollLanesTo } from "../timeline/timeline.js";
 import { keepingLaneOrder } from "./lane-order.js";
@@ -32,6 +33,7 @@ async function poll() {
     if (answered) Object.assign(served, { page, at: Date.now() });
     showAnswered(answered);
   });
+  openWaitingAddress();
 }
 
 async function fetchPage() {

@@ -36,6 +36,7 @@ export function recordStep() {
 
 export function writeAddress() {
   clearTimeout(entry.timer);
+  if (entry.fields === null) return;
   const address = addressOf(entry.fields);
   if (address !== location.href) history.replaceState(null, "", address);
 }
@@ -50,12 +51,18 @@ function scheduleAddress() {
   entry.timer = setTimeout(writeAddress, ADDRESS_DELAY);
 }
 
+// While a live page waits for its first lists, a link's lane or finding is not there yet.
+export function openWaitingAddress() {
+  if (entry.fields === null && !model.listing) openAddress();
+}
+
 function openAddress() {
+  clearTimeout(entry.timer);
+  entry.fields = null;
+  if (model.listing && location.hash) return update();
   const fields = new URLSearchParams(location.hash.slice(1));
   const placeIn = (name) => /^(.*),(-?\d+)$/s.exec(fields.get(name))?.slice(1);
   const [page, row] = ["see", "row"].map(placeIn).map((place) => place && [place[0], Number(place[1])]);
-  clearTimeout(entry.timer);
-  entry.fields = null;
   showMessage(problemsIn(fields).join(" "));
   toggleFolds(fields.getAll("fold"));
   update(stateIn(fields));

@@ -3,19 +3,7 @@
 import { byId } from "../common/dom.js";
 import { switchTheme } from "../common/theme.js";
 import { model } from "../model.js";
-import {
-  asGesture,
-  bounded,
-  clearSelection,
-  padded,
-  selectedLane,
-  selectFinding,
-  selectLane,
-  state,
-  unopened,
-  update,
-  zoom,
-} from "../state.js";
+import { asGesture, clearSelection, selectFinding, selectLane, state, unopened, update, zoom } from "../state.js";
 import { revealSelection, scrollLanesTo } from "../timeline/timeline.js";
 import { showMessage, writeAddress } from "./address.js";
 import { chooseInDiagram } from "./diagram.js";
@@ -29,7 +17,7 @@ const BUTTONS = new Map([
   ["zoom-in", () => zoom(1 / ZOOM_STEP)],
   ["zoom-out", () => zoom(ZOOM_STEP)],
   ["zoom-home", () => update({ view: null })],
-  ["zoom-lane", showWholeLane],
+  ["zoom-lane", () => update({ view: null })],
   ["all-lanes", () => update({ narrowed: !state.narrowed, held: new Set() })],
   ["close-panel", clearSelection],
   ["show-keys", () => byId("keys").showModal()],
@@ -90,11 +78,6 @@ function select({ finding: id, evidence, lane, at, mark }) {
     if (lane) selectLane(lane, at ? Number(at) : null, mark ? Number(mark) : null);
   });
   return true;
-}
-
-function showWholeLane() {
-  const { marks } = selectedLane();
-  update({ view: bounded(padded(marks[0].at, Math.max(marks.at(-1).at, model.end), 0.02)) });
 }
 
 async function copyLink() {

@@ -31,14 +31,7 @@ export function aboutFinding(finding) {
 }
 
 function aboutTrigger({ id, trigger }) {
-  const words = element(
-    "span",
-    {},
-    timeLabel(trigger.at),
-    " ",
-    element("code", {}, trigger.object),
-    ` ${trigger.summary}`,
-  );
+  const words = element("span", {}, timeLabel(trigger.at), " ", trigger.summary);
   return [
     choice({ "data-finding": id, "data-evidence": "trigger" }, words),
     drawFields(trigger.fields.map((each) => [each.field, each.old, each.new])),

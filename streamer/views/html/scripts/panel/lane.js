@@ -4,7 +4,7 @@ import { element } from "../common/dom.js";
 import { longText } from "../common/long-text.js";
 import { stampOf } from "../common/time.js";
 import { barsAt, model } from "../model.js";
-import { currentView, momentInView, selectedMark } from "../state.js";
+import { currentView, momentInView, selectedMark, state } from "../state.js";
 import { lengthOf } from "../timeline/lane.js";
 import { highlighted, marksInView, marksShown } from "../timeline/search.js";
 import { drawFields } from "./difference.js";
@@ -20,7 +20,11 @@ export function aboutLane(lane) {
       lane.note && element("p", {}, lane.note),
       titled(`At ${stampOf(at - (at % 1000))}`, barsAt(lane, at).map(aboutBar), "state"),
       titled("Findings", lane.faults.map(findingChoice)),
-      titled("Changes and Events in view", [outOfView(marksShown(lane).length - marks.length), entries]),
+      titled(
+        `Changes and Events${state.view ? " in view" : ""}`,
+        [outOfView(marksShown(lane).length - marks.length), entries],
+        "entries",
+      ),
       lane.omitted && quietly(`${lane.omitted} more did not fit in this page.`),
     ],
   };

@@ -5,7 +5,7 @@ import { clockOf, dateOf, ticksBetween } from "../common/time.js";
 import { model } from "../model.js";
 import { selectedFinding, state } from "../state.js";
 
-const TICK_SPACING = 76;
+const TICK_SPACING = 90;
 const TICK_MARGIN = 26;
 
 export function dateLabel(scale) {
@@ -21,9 +21,9 @@ export function drawAxis(scale) {
 }
 
 export function drawBackdrop(scale) {
-  function band(classes, since, until, words) {
+  function band(classes, since, until) {
     const [left, right] = [Math.max(scale.x(since), -2), Math.min(scale.x(until), scale.width + 2)];
-    const node = element("div", { class: classes }, right - left > 200 && words && element("span", {}, words));
+    const node = element("div", { class: classes });
     return right >= left && placed(node, left, Math.max(right - left, 2));
   }
   const finding = selectedFinding();
@@ -31,7 +31,7 @@ export function drawBackdrop(scale) {
     ...ticksOf(scale).map(({ at }) => placed(element("div", { class: "gridline" }), scale.x(at))),
     band("unwatched", scale.from, model.evidence[0]),
     finding && finding.from !== null && band("harm", finding.from, finding.to ?? model.end),
-    ...model.gaps.map((gap) => band("gap", gap.since, gap.until ?? model.end, `gap: ${gap.reason}`)),
+    ...model.gaps.map((gap) => band("gap", gap.since, gap.until ?? model.end)),
     state.at !== null && placed(element("div", { class: "cursor" }), scale.x(state.at)),
   ].filter(Boolean);
 }

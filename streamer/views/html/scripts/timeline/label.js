@@ -24,6 +24,7 @@ export function drawLabel(row) {
   const faults = lane.faults.filter((each) => each.id === (state.finding ?? each.id));
   const worst = lane.finding ?? faults.find((each) => each.severity === "error") ?? faults[0];
   const kind = SHORT_KINDS.get(lane.kind) ?? lane.kind.split(".")[0];
+  const aside = lane.finding ? lane.finding.subject.split("/").at(-1) : lane.namespace;
   const label = element(
     "div",
     { class: "label", title: lane.kind ? lane.id : lane.name },
@@ -31,7 +32,7 @@ export function drawLabel(row) {
     worst && element("span", { class: `sign ${worst.severity}` }),
     kind && element("span", { class: "kind" }, highlighted(kind)),
     drawName(lane.name),
-    lane.finding && element("span", { class: "subject" }, lane.finding.subject.split("/").at(-1)),
+    aside && element("span", { class: "subject" }, highlighted(aside)),
     hidden > 0 && element("span", { class: "count" }, `+${hidden}`),
     lane.share >= 0.005 && element("span", { class: "share" }, `${Math.round(lane.share * 100)}%`),
   );

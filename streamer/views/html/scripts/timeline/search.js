@@ -17,8 +17,9 @@ export function marksShown(lane) {
   return words.length ? marks.filter((mark) => holdsAll(mark.text, words)) : marks;
 }
 
+// Until the reader zooms, that includes what the objects recall from before the timeline begins.
 export function marksInView(lane) {
-  return marksShown(lane).filter((mark) => isInView(mark.at));
+  return marksShown(lane).filter((mark) => !state.view || isInView(mark.at));
 }
 
 // A lower rank is better. A lane whose own name does not show why it matches gets a reason.

@@ -90,6 +90,7 @@ export function revealSelection() {
 }
 
 function lanesNotice() {
+  if (model.listing) return "The first lists are still coming in.";
   if (!model.lanes.size) return "The evidence has nothing to put on a timeline.";
   if (!layout.rows.length) return "No lane matches.";
   return model.omitted ? `${model.omitted.toLocaleString("en")} more objects did not fit in this page.` : "";

@@ -194,6 +194,17 @@ def test_after_a_relist_each_event_is_there_once_and_what_went_meanwhile_is_dele
     expect(row(tab, gone).locator(".bar.gone")).to_be_visible()
 
 
+def test_a_fault_heals_only_when_pods_run_and_one_whose_workload_is_deleted_is_removed(watch):
+    story = late_update(after=None).at(400).apply(thing(ACCOUNT))
+    tab = watch.open(live_page(result_of(story, 420)))
+    card = tab.locator(".card:visible", has_text="late-prerequisite")
+    expect(card.locator(".outcome")).to_have_text("may still heal")
+    expect(card).to_contain_text("back-off")
+    story.at(430).delete(OPERATOR, SET)
+    watch.advance(result_of(story, 440))
+    expect(card.locator(".outcome")).to_have_text("removed")
+
+
 def test_a_live_page_follows_a_fault_from_its_start_to_its_end(watch):
     tab = watch.open(live_page(result_of(late_update(), 55)))
     row(tab, DNS).locator(".name").click()
