@@ -5,7 +5,6 @@ import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-import msgspec
 import structlog
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -16,6 +15,7 @@ from streamer.service.address import Address
 from streamer.service.live_page import LivePage
 from streamer.service.metrics import metrics_text
 from streamer.service.staleness import staleness
+from streamer.views.formats.json import as_json
 from streamer.views.html import Alarm, Live
 
 _PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8"
@@ -35,7 +35,7 @@ def application(follower: Follower, page: LivePage) -> web.Application:
         return web.Response(body=text, headers={"Content-Type": _PROMETHEUS_TEXT})
 
     async def report(_: web.Request) -> web.Response:
-        return web.Response(body=msgspec.json.encode(follower.reports.recent()), content_type="application/json")
+        return web.Response(body=as_json(follower.reports.recent(), -1).encode(), content_type="application/json")
 
     async def home(_: web.Request) -> web.Response:
         cluster = follower.cluster
