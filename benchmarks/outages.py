@@ -59,6 +59,7 @@ def webhook_down(victims):
     for number in range(victims):
         replica_set = _replica_set(number)
         refusal = {"type": "ReplicaFailure", "status": "True", "reason": "FailedCreate", "message": _CALL}
+        refusal["lastTransitionTime"] = _stamp(number + 1)
         yield number + 1, CHANGED, replica_set | {"status": {"conditions": [refusal]}}
         yield number + 1, CREATED, _event(number + 1, number + 1, replica_set, "FailedCreate", _CALL, 1)
 
@@ -124,11 +125,15 @@ def _pod(number):
 
 def _event(first, last, about, reason, message, times):
     involved = {"apiVersion": about["apiVersion"], "kind": about["kind"], "namespace": "shop"}
-    first, last = (f"{_START + timedelta(seconds=each):%Y-%m-%dT%H:%M:%SZ}" for each in (first, last))
+    first, last = _stamp(first), _stamp(last)
     said = {"type": "Warning", "reason": reason, "message": message, "count": times}
     name = about["metadata"]["name"]
     involved["name"] = name
     return _object("Event", f"{name}.1", involvedObject=involved, firstTimestamp=first, lastTimestamp=last, **said)
+
+
+def _stamp(seconds):
+    return f"{_START + timedelta(seconds=seconds):%Y-%m-%dT%H:%M:%SZ}"
 
 
 def _object(kind, name, owner=None, **fields):

@@ -37,6 +37,7 @@ class Complaint:
     standing: int = 0  # the number of witnesses whose status still says so
     had_it: bool = False  # a pod had started with the object that is not found now
     harmful: bool = True  # otherwise the kubelet only fails to refresh a volume of a pod that keeps running
+    repeated: bool = False  # its latest change was only one more Event with the same meaning
 
 
 class _Message(NamedTuple):
@@ -122,10 +123,13 @@ class Complaints:
         for news in self._unread:
             found = [Mention(news.lacking, Problem.NOT_FOUND)] if news.lacking else []
             for mention in found or self._mentions(news.text, news.witness):
-                changed[self._merge(mention, news)] = None
+                complaint, same = self._merge(mention, news)
+                complaint.repeated = same and (complaint.repeated or complaint not in changed)
+                changed[complaint] = None
         for witness, at in self._restated.items():
             for complaint in self._standing.pop(witness, ()):
                 complaint.standing, complaint.last = complaint.standing - 1, max(complaint.last, at)
+                complaint.repeated = False
                 changed[complaint] = None
             if known := self._by.get(self._victim(witness)):
                 said = {each for text in self._statuses.get(witness, ()) for each in self._mentions(text, witness)}
@@ -166,12 +170,14 @@ class Complaints:
         unread = [e for kind in sorted(WORKLOAD_KINDS) for e in store.of_kind(kind, namespace) if not e.has_body]
         return max(unread, key=lambda entry: entry.seen).ref if unread else None
 
-    def _merge(self, mention: Mention, news: _Message) -> Complaint:
+    def _merge(self, mention: Mention, news: _Message) -> tuple[Complaint, bool]:
+        """Gives the complaint, and whether the news only repeats it."""
         victim, had_it, harmful = self._victim(news.witness), False, True
         if mention.problem is Problem.NOT_FOUND and (pod := self._store.get(news.witness, Pod)):
             had_it = had_input(self._graph, news.witness, pod, mention.about, news.first)
             harmful = not had_it or (pod.active and any(each.state.waiting for each in pod.containers))
         known = self._by.get(victim, {}).get(mention)
+        before = known and (known.first, known.had_it, known.harmful)
         if known is None or self._is_over(known, news):
             if known:
                 self._remove(known)
@@ -186,7 +192,7 @@ class Complaints:
             known.witness, known.message = news.witness, news.text
         known.last, known.count = max(known.last, news.last), known.count + news.times
         known.had_it, known.harmful = known.had_it or had_it, known.harmful or harmful
-        return known
+        return known, news.times > 0 and before == (known.first, known.had_it, known.harmful)
 
     def _is_over(self, known: Complaint, news: _Message) -> bool:
         """The same words after a long silence, or after the object came and went again, are a new complaint."""

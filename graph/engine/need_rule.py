@@ -21,21 +21,23 @@ class NeedRule(Rule[Ref]):
     kinds = WORKLOAD_KINDS | POD_NEED_KINDS | {"Pod", "*"}
 
     def prepare(self) -> None:
-        self._followed: set[Ref] = set()
+        self._followed: dict[Ref, set[Ref]] = {}  # by victim
 
     def claim(self, need: Need) -> Claim | None:
         raise NotImplementedError
 
     def follow(self, need: Need) -> None:
         """In `claim`: evaluate the victim again when it changes, or when what it needs appears."""
-        self._followed.add(need.victim)
+        self._followed.setdefault(need.victim, set()).add(need.ref)
 
     def evaluate(self, key: Ref) -> Iterator[Claim]:
-        self._followed.discard(key)
+        self._followed.pop(key, None)
         return filter(None, map(self.claim, needs_of(self.state, key)))
 
     def on_complaint(self, complaint: Complaint) -> None:
-        if complaint.problem is Problem.NOT_FOUND:
+        # A repeat adds only to a count, which is read at the next change or at the end.
+        known = complaint.repeated and complaint.about in self._followed.get(complaint.victim, ())
+        if complaint.problem is Problem.NOT_FOUND and not known:
             self.enqueue(complaint.victim)
 
     def on_change(self, change: Change) -> None:

@@ -1,6 +1,5 @@
 """Whether a Service has a backend that is ready, and what stands behind it."""
 
-from models.kinds import WORKLOAD_KINDS
 from models.objects.cluster import EndpointSlice, Service
 from models.objects.pods import Pod
 from models.objects.workloads import Workload
@@ -36,13 +35,8 @@ def backend_pods(store: ObjectStore, service: Ref) -> dict[Ref, Pod]:
 
 
 def backend_workloads(store: ObjectStore, service: Ref) -> dict[Ref, Workload]:
-    selector = _selector(store, service).items()
-    return {
-        ref: workload
-        for kind in sorted(WORKLOAD_KINDS)
-        for ref, workload in store.all(kind, Workload, service.namespace)
-        if selector and selector <= workload.spec.template.metadata.labels.items()
-    }
+    matching = store.templates.matching(service.namespace, _selector(store, service))
+    return {ref: workload for ref in matching if (workload := store.get(ref, Workload))}
 
 
 def _selector(store: ObjectStore, service: Ref) -> dict[str, str]:

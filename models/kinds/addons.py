@@ -10,7 +10,7 @@ PROFILES = (
         "cert-manager.io",
         "certificates",
         True,
-        addons.Certificate,
+        None,
         ("cert",),
         Keep.FIELDS,
         (Field("spec.secretName", "Secret", Relation.REQUESTS, True),),

@@ -3,14 +3,6 @@
 from models.objects.meta import Other, Part
 
 
-class CertificateSpec(Part, frozen=True):
-    secret_name: str = ""
-
-
-class Certificate(Other, frozen=True):
-    spec: CertificateSpec = CertificateSpec()
-
-
 class Target(Part, frozen=True):
     name: str = ""
     creation_policy: str = "Owner"

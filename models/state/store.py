@@ -19,6 +19,7 @@ from models.state.events import EventLog
 from models.state.history import History, Write, is_write, last_writer
 from models.state.ownership import Ownership
 from models.state.stubs import stub, with_condition, with_version
+from models.state.template_labels import TemplateLabels
 from models.status import NOT_READY
 
 T = TypeVar("T", bound=Object)
@@ -43,6 +44,7 @@ class ObjectStore:
         self._present: dict[str, dict[str, dict[Ref, Entry]]] = defaultdict(lambda: defaultdict(dict))
         self.not_ready: dict[Ref, Entry] = {}  # what is failed or progressing
         self._owning, self._owning_not_ready = Ownership(), Ownership()
+        self.templates = TemplateLabels()
         self._churned: deque[Entry] = deque()
 
     def get(self, ref: Ref, struct: type[T]) -> T | None:
@@ -177,6 +179,7 @@ class ObjectStore:
         entry.rolled = entry.created if entry.witnessed else None
         entry.rolled_generation = fact.object.metadata.generation
         self._owning.add(fact.ref, fact.object)
+        self.templates.add(fact.ref, fact.object)
         self.catalog.see(fact.ref)
         if isinstance(fact.object, CustomResourceDefinition):
             self.catalog.define(fact.ref, fact.object)
@@ -197,6 +200,9 @@ class ObjectStore:
             self._owning.add(fact.ref, after)
         if isinstance(after, Workload) and isinstance(before, Workload):
             _note_roll(entry, change, before, after)
+            if before.spec.template.metadata.labels != after.spec.template.metadata.labels:
+                self.templates.remove(fact.ref, before)
+                self.templates.add(fact.ref, after)
         if how is CHANGED:
             _note_write(entry, change)
         entry.object, entry.actor = after, fact.actor
@@ -213,6 +219,7 @@ class ObjectStore:
         if not siblings[entry.ref.namespace]:
             del siblings[entry.ref.namespace]
         self._owning.remove(entry.ref, entry.object)
+        self.templates.remove(entry.ref, entry.object)
         self._clear_trouble(entry.ref, entry.object)
         if entry.ref.kind in _CHURNING_KINDS:
             self._churned.append(entry)

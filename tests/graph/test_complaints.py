@@ -91,3 +91,7 @@ def test_only_a_complaint_that_is_over_is_forgotten():
         engine = story.engine(5000)
         engine.forget(moment(4000))
         assert len(engine.state.complaints.about(SECRET)) == kept
+
+
+def test_one_more_event_is_only_a_repeat():
+    assert [each.repeated for until in (30, 90) for each in complaints(said_at(0, 60), until)] == [False, True]

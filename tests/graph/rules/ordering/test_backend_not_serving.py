@@ -9,6 +9,7 @@ from tests.support.field_bodies import (
     grades,
     helm_release,
     install_plan,
+    labelled,
     service_reference,
     subscription,
     webhook,
@@ -215,3 +216,10 @@ def test_all_victims_of_one_backend_are_one_finding():
     [finding] = story.findings(until=60, rule=RULE)
     assert (finding.victims, seconds(finding.since)) == (5, 1)
     assert "app-0 has failed on it" in finding.summary
+
+
+def test_the_backend_is_the_workload_that_the_selector_matches_now():
+    story = installed_too_soon().at(-5).apply(labelled(deployment("guard/other"), app="warden"))
+    assert "Deployment/guard/other" in story.findings(until=60, rule=RULE)[0].objects
+    story.at(-3).apply(labelled(deployment("guard/other"), app="other"))
+    assert "Deployment/guard/other" not in story.findings(until=60, rule=RULE)[0].objects

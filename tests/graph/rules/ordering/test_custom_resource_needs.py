@@ -3,7 +3,7 @@
 import pytest
 
 from models.facts import Listed
-from tests.support.bodies import condition, thing
+from tests.support.bodies import condition, pod, thing
 from tests.support.field_bodies import definition, grades
 from tests.support.story import Story, assert_survives_disguise, moment, seconds
 
@@ -78,3 +78,17 @@ def test_the_reference_tells_the_namespace_that_the_message_leaves_out():
         mill().at(0).apply(custom(LOOM, {"secretRef": {"name": "login", "namespace": "vault"}}, NEEDS["secretRef"][2]))
     )
     assert [each.cause for each in story.findings(until=60, rule=LATE)] == ["Secret/vault/login"]
+
+
+def test_a_certificate_whose_issuer_is_absent_is_the_root_of_the_pods_that_lack_its_secret():
+    issuing = condition("Ready", False, "Issuing certificate as Secret does not exist", "DoesNotExist")
+    spec = {"secretName": "tls", "issuerRef": {"name": "acme", "kind": "ClusterIssuer", "group": "cert-manager.io"}}
+    story = Story(definition("ClusterIssuer", "cert-manager.io", scope="Cluster"), thing("ServiceAccount/shop/default"))
+    story.add_facts(Listed(moment(-10), "ClusterIssuer.cert-manager.io"))
+    story.at(0).apply(thing("Certificate.cert-manager.io/shop/tls", spec=spec, status={"conditions": [issuing]}))
+    story.apply(pod("shop/web", waiting=("ContainerCreating", ""), secret="tls"))
+    story.at(1).event("Pod/shop/web", "FailedMount", 'secret "tls" not found')
+    root, *symptoms = story.findings(until=400)
+    assert (root.rule, root.cause) == (LATE, "ClusterIssuer.cert-manager.io/acme")
+    assert symptoms
+    assert all(each.caused_by for each in symptoms)
