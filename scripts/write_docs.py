@@ -8,6 +8,8 @@ from typing import Any
 import msgspec
 
 from graph.rules import explanations
+from models.delivery.machines import MACHINES, RolloutState
+from models.delivery.names import TOOL_NAMES
 from models.machines import HEALTHS, NODE_STATES, PHASES, Health, NodeState, Phase
 from models.report import Report
 from streamer.views import reference
@@ -33,6 +35,8 @@ the evidence gives."""
 Elsewhere they come from its cordon, its pods, its Ready condition, its boot ID and its kubelet's version."""
     parts = [intro, "## Phase", phase, "## Health", health]
     parts += ["## A node's update", nodes, _diagram(NODE_STATES, list(NodeState))]
+    for tool, table in MACHINES.items():
+        parts += [f"## A rollout by {TOOL_NAMES[tool]}", _diagram(table, list(RolloutState))]
     return "\n\n".join(["# The state machines", _NOTE, *parts]) + "\n"
 
 

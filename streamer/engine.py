@@ -13,6 +13,7 @@ from graph.engine.rule import Rule
 from graph.engine.scheduler import RuleScheduler
 from graph.release.cvo_order import ReleaseOrder
 from graph.reporting.resources import not_ready, resources
+from graph.reporting.rollouts import with_rollouts, without_hooks
 from graph.reporting.whole_graph import whole_graph
 from graph.rollout import progress
 from graph.rollout.critical_path import critical_path
@@ -93,7 +94,9 @@ class Engine:
     def report(self) -> Report:
         state = self.state
         findings = self._findings.findings()
-        operators = with_turns(without_false_times(state.operators.summary(), state.update), state.release)
+        operators = with_turns(
+            without_false_times(without_hooks(state, state.operators.summary()), state.update), state.release
+        )
         # The logs inside a must-gather do not make it a stream.
         changes_began = None if SourceType.SNAPSHOT in self._opened else self._opened.get(SourceType.CHANGES)
         cluster = progress.cluster(state, self._opened.get(SourceType.STREAM, changes_began), operators, findings)
@@ -119,7 +122,7 @@ class Engine:
             downtime=downtime(disrupted, state.now),
         )
         remaining = time_left(report, state.update.earlier, self._baseline)
-        return replace(report, cluster=replace(cluster, remaining=remaining))
+        return with_rollouts(state, replace(report, cluster=replace(cluster, remaining=remaining)))
 
     def graph(self) -> Graph:
         return whole_graph(self.state, self._findings.findings())
@@ -230,6 +233,11 @@ class Engine:
         state.fit_release()
         state.graph.catch_up(state.now)
         self._news += state.operators.catch_up(state.now)
+        if releases := state.rollouts.catch_up(state.now):
+            self._scheduler.review_hooks()
+            for rule in self._rules:
+                for release in releases if type(rule).on_rollout is not Rule.on_rollout else ():
+                    rule.on_rollout(release)
         for complaint in state.complaints.settle():
             for hook in self._complaint_hooks:
                 hook(complaint)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from graph.cluster_state import ClusterState
 from graph.engine.claims import Claim
 from graph.rollout.delivery.hooks import still_fails, superseded_at
-from models.delivery.marks import is_hook
+from models.delivery.marks import runs_once
 from models.refs import Ref
 from models.state.changes import Entry
 
@@ -15,7 +15,7 @@ _AT_ONCE = timedelta(seconds=2)
 
 def hook_of(state: ClusterState, subject: Ref) -> Entry | None:
     entry = state.store.entries.get(subject)
-    return entry if entry and is_hook(entry.object.metadata) else None
+    return entry if entry and runs_once(subject, entry.object.metadata) else None
 
 
 def in_its_release(state: ClusterState, claim: Claim) -> Claim | None:

@@ -10,6 +10,7 @@ from graph.engine.claims import Claim
 from graph.explain import explain
 from graph.queries.writes import as_trigger, deed
 from graph.triggers.revisions import last_revision
+from models.delivery.marks import helm_record
 from models.facts import CHANGED
 from models.kinds import WORKLOAD_KINDS
 from models.refs import Ref
@@ -38,6 +39,7 @@ def trigger_of(state: ClusterState, claim: Claim, began: datetime | None) -> Tri
         (ref, write)
         for ref in near
         if ref.kind not in _DERIVED_KINDS and (entry := state.store.entries.get(ref))
+        if not helm_record(ref, entry.object.metadata)  # it only tells how the rollout goes
         for write in entry.history.writes
         if write.witnessed and not write.actor.startswith(_FOLLOWERS)
         if write.actor or ref.kind in _OPAQUE_KINDS or write.how is not CHANGED or write.fields

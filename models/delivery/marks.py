@@ -59,6 +59,11 @@ def is_hook(metadata: Metadata) -> bool:
     return bool(metadata.annotations.helm_hook or metadata.annotations.argo_hook)
 
 
+def runs_once(ref: Ref, metadata: Metadata) -> bool:
+    """A hook that runs to its end. Charts also make hooks of objects that stay in use, only to order them."""
+    return ref.kind in ("Job", "Pod") and is_hook(metadata)
+
+
 def releases_named(ref: Ref, metadata: Metadata) -> Iterator[Ref]:
     """The Helm release and the Flux objects that an object's marks name. An Application lists its own objects."""
     labels, notes = metadata.labels, metadata.annotations

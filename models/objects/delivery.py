@@ -96,6 +96,7 @@ class ArgoResource(Part, frozen=True):
 class DesiredResource(ArgoResource, frozen=True):
     """An object of the Application, whether or not it has been applied."""
 
+    status: str = ""
     sync_wave: int = 0
     hook: bool = False
     requires_pruning: bool = False
@@ -144,6 +145,7 @@ class ApplicationStatus(Status, frozen=True):
     sync: SyncStatus = SyncStatus()
     resources: tuple[DesiredResource, ...] = ()
     operation_state: Operation = Operation()
+    reconciled_at: str = ""  # a write of the status raises the generation, and this shows that it was only that
 
 
 class Application(Other, frozen=True):

@@ -27,6 +27,7 @@ class Rollout(Struct, frozen=True, kw_only=True):
     state: Literal["running", "succeeded", "failed", "rolled-back", "stuck"]
     steps: tuple[RolloutStep, ...] = ()  # in the tool's order
     objects: tuple[str, ...] = ()  # what it applied or waits for
+    workloads: tuple[str, ...] = ()  # of the release now, changed or not; only its latest rollout has them
     namespace: str = ""
     object: str = ""  # where the tool keeps its state: a release Secret, an Application, a HelmRelease, a Kustomization
     action: str = ""  # install, upgrade, rollback, sync or apply; empty where the evidence does not tell

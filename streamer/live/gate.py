@@ -6,7 +6,7 @@ from itertools import groupby
 
 from graph.cluster_state import ClusterState
 from graph.rollout.delivery.edges import takes_time
-from models.delivery.marks import is_hook
+from models.delivery.marks import runs_once
 from models.refs import Ref
 from models.report import Finding, Outcome, Report, Rollout, Severity
 from models.state.changes import Entry
@@ -14,17 +14,28 @@ from models.status import FAILED
 from streamer.live.targets import Target
 from streamer.views.rollouts import outcome, release_of
 
-START_WAIT = timedelta(seconds=30)  # for a rollout to begin, as Helm may first have to download its chart
+_START_WAIT = timedelta(seconds=30)  # for a rollout to begin, as Helm may first have to download its chart
 _JUST_BEFORE = timedelta(minutes=1)  # if none begins, one that ended this recently is the one that was meant
 _LONGEST_UNREPORTED = timedelta(minutes=1)  # a failure waits this long for its finding, as Flux may get past it
 _BAD = ("failed", "rolled-back", "stuck")
 
 
 class Gate:
-    def __init__(self, state: ClusterState, targets: Sequence[Target], began: datetime) -> None:
+    def __init__(
+        self, state: ClusterState, targets: Sequence[Target], began: datetime, duration: timedelta | None = None
+    ) -> None:
+        self._start_wait = min(_START_WAIT, duration / 2) if duration else _START_WAIT
         self._state, self._targets, self._began = state, targets, began
         self._chosen: set[tuple[str, datetime | None]] | None = None
         self.followed: list[list[Rollout]] = []  # for each release, the oldest first
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self._targets)
+
+    @property
+    def _is_late(self) -> bool:
+        return self._state.now >= self._began + self._start_wait
 
     def follow(self, report: Report) -> None:
         """Take up the rollouts that were under way when the watch began, and those that begin later."""
@@ -32,7 +43,10 @@ class Gate:
         chosen = self._chosen = self._chosen or set()
         releases = [list(each) for _, each in groupby(report.rollouts, release_of)]
         releases = [each for each in releases if not self._targets or any(t.names(each[0]) for t in self._targets)]
-        is_late = self._state.now >= self._began + START_WAIT and (bool(self._targets) or not chosen)
+        if not self._is_late:
+            # At first sight, before the rules have run, these looked as if they were under way.
+            chosen -= {_key(each) for each in report.rollouts if self._is_old(each)}
+        is_late = self._is_late and (self.is_named or not chosen)
         for rollouts in releases:
             meant = self._by_revision(rollouts)
             if meant is None:
@@ -45,12 +59,14 @@ class Gate:
 
     def failure(self, report: Report) -> str:
         """Why the release is bad, once that is known."""
+        if not self.followed:
+            return _old_failure(report) if self._is_late and not self.is_named else ""
         for rollouts in self.followed:
             if (bad := _bad(rollouts)) and rollouts[-1].state != "running":
                 told = [each for each in report.findings if _is_about(each, bad)]
                 if told or self._state.now >= (bad.until or self._began) + _LONGEST_UNREPORTED:
                     return f"{outcome(bad)}. {_root(told[0], report).summary}" if told else outcome(bad)
-        if self.awaited():
+        if self.awaited(report):
             return ""
         applied = {name for rollouts in self.followed for each in rollouts for name in each.objects}
         for entry in self.unready():
@@ -63,19 +79,22 @@ class Gate:
                 return f"{name} failed: {entry.health.words}"
         return ""
 
-    def awaited(self) -> list[str]:
+    def awaited(self, report: Report) -> list[str]:
         """The rollouts that have not ended, or not even begun."""
+        if report.rollouts and not (self.followed or self.is_named or self._is_late):
+            return ["no rollout has begun"]
         latest = [rollouts[-1] for rollouts in self.followed]
         unseen = [each for each in self._targets if not any(map(each.names, latest))]
         unsettled = [each for rollouts in self.followed if (each := rollouts[-1]).state == "running" or _bad(rollouts)]
-        return [*(f"no rollout of {each.text} has begun" for each in unseen), *map(outcome, unsettled)]
+        blind = " (Helm's Secrets cannot be read)" if "Secret" in report.coverage.unwatched else ""
+        return [*(f"no rollout of {each.text} has begun{blind}" for each in unseen), *map(outcome, unsettled)]
 
     def unready(self) -> Iterator[Entry]:
         """Helm without --wait is done before its workloads are, and no tool waits for every custom resource."""
         store, own = self._state.store, self._own_objects()
         applied = {name for rollouts in self.followed for each in rollouts for name in each.objects}
         for ref, entry in store.not_ready.items():
-            if not takes_time(ref) or ref.kind == "Pod" or is_hook(entry.object.metadata):
+            if not takes_time(ref) or ref.kind == "Pod" or runs_once(ref, entry.object.metadata):
                 continue
             is_new = entry.health_since >= self._began and not self._targets
             if str(ref) in applied or (ref.kind != "Job" and (ref in own or is_new)):
@@ -108,6 +127,10 @@ class Gate:
         is_new = rollout.since is not None and rollout.since >= self._began
         return is_new or rollout.state == "running" or (ended_since and rollout.state == "succeeded")
 
+    def _is_old(self, rollout: Rollout) -> bool:
+        end = rollout.since if rollout.state == "stuck" else rollout.until
+        return end is not None and end < self._began
+
     def _was_meant(self, rollout: Rollout) -> bool:
         """A release that is stuck refuses the upgrade, which then leaves no trace."""
         if rollout.state == "stuck":
@@ -126,7 +149,7 @@ class Gate:
         }
 
 
-def old_failure(report: Report) -> str:
+def _old_failure(report: Report) -> str:
     """Where no rollout was seen, the present state of each release counts."""
     latest = {release_of(each): each for each in report.rollouts}
     for rollout in latest.values():

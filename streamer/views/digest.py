@@ -11,6 +11,7 @@ from models.machines import Health, Phase
 from models.report import Certainty, Cluster, FieldChange, Finding, Operator, Outcome, Remaining, Report, Severity
 from models.words import counted, listing, spell_duration
 from streamer.views import trouble
+from streamer.views.rollouts import latest_outcomes
 
 _OUTCOMES = {Outcome.HEALED: "healed", Outcome.WAITING: "may still heal", Outcome.WILL_NOT_HEAL: "will not heal"}
 _BUSY = (Phase.DEPLOYING, Phase.UPDATING)
@@ -193,6 +194,8 @@ def progress(report: Report) -> list[str]:
     cluster, now, present = report.cluster, report.span.until, counting(report)
     under_way = cluster.mode in ("install", "update") and not cluster.completed
     phrases = [f"{cluster.percent}%"] if under_way and cluster.percent is not None else []
+    if latest := latest_outcomes(report):
+        phrases.append(latest)
     if cluster.started and cluster.completed and any(each.updated < each.nodes for each in report.pools):
         phrases.append(f"control plane done in {spell_duration(cluster.completed - cluster.started)}")
     elif present:

@@ -53,6 +53,11 @@ def rows_of(release: Sequence[Rollout], report: Report, now: datetime, most: int
             named = listing((name.rpartition("/")[2] for name in others), 1) if step.name != "resources" else ""
             yield _timed(f"    {step.name}{named and ': '}{named}", step, now)
             yield from _workload_rows(own, _MOST_WORKLOADS if most else len(own))
+    if rest := [
+        workloads[name] for name in release[-1].workloads if name in workloads and name not in release[-1].objects
+    ]:
+        yield Row("    not changed", "dim", None)
+        yield from _workload_rows(rest, _MOST_WORKLOADS if most else len(rest))
 
 
 def cells_of(row: Row, start: datetime, end: datetime, width: int) -> list[Cell]:

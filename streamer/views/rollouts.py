@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from models.delivery.marks import HELM
 from models.delivery.names import TOOL_NAMES, short_revision
 from models.report import Outcome, Report, Rollout, RolloutStep
+from models.words import listing
 
 STYLES = {
     "pending": "dim",
@@ -70,3 +71,12 @@ def notable(report: Report) -> list[Rollout]:
         for each in report.rollouts
         if end_of(each, now) >= start or (each.object in troubled and latest[release_of(each)] is each)
     ]
+
+
+def latest_outcomes(report: Report) -> str:
+    """How the latest notable rollout of each release stands, the unfinished ones first. Not during an update."""
+    if report.cluster.mode in ("install", "update"):
+        return ""
+    latest = {release_of(each): each for each in notable(report)}
+    ranked = sorted(latest.values(), key=lambda each: (each.state == "succeeded", each.state == "running"))
+    return listing(map(outcome, ranked), 2)

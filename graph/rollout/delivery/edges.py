@@ -61,9 +61,22 @@ def _held_back(store: ObjectStore, graph: Dependencies, revision: Revision) -> I
         for each, waiting in later.items():
             if member.turn < waiting.turn and graph.is_needed(each):
                 yield Reference(ref, each, Relation.EARLIER_STEP)
+        if _waits_for_a_pod(store, graph, ref) and (user := _first_user(ref, member, later)):
+            yield Reference(ref, user, Relation.EARLIER_STEP, True)
+            yield Reference(user, ref, Relation.REQUIRES, True)
         for need in _unmade(store, graph, ref):
             if need not in revision.members and maker_of(revision, member, need):
                 yield Reference(ref, need, Relation.EARLIER_STEP, True)
+
+
+def _waits_for_a_pod(store: ObjectStore, graph: Dependencies, claim: Ref) -> bool:
+    return "WaitForFirstConsumer" in store.events.about(claim) and not graph.after(claim, Relation.VOLUME)
+
+
+def _first_user(claim: Ref, member: Member, later: dict[Ref, Member]) -> Ref | None:
+    """A claim stays Pending until a pod uses it. We cannot read a workload that has not been applied, so we guess."""
+    workloads = (ref for ref, each in later.items() if ref.kind in WORKLOAD_KINDS and member.turn < each.turn)
+    return min(workloads, key=lambda ref: (ref.name not in claim.name, later[ref].turn, ref), default=None)
 
 
 def maker_of(revision: Revision, member: Member, need: Ref) -> Ref | None:

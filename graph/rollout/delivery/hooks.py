@@ -3,16 +3,16 @@
 from datetime import datetime
 
 from graph.rollout.delivery.tracker import Rollouts
-from models.delivery.marks import is_hook
+from models.delivery.marks import runs_once
 from models.state.changes import Entry
 
 
 def superseded_at(rollouts: Rollouts, hook: Entry) -> datetime | None:
     """When a revision succeeded that this run of a hook did not hold up. Since then, the hook blocks nothing."""
-    if not (hook.created and is_hook(hook.object.metadata)):
+    if not (hook.created and runs_once(hook.ref, hook.object.metadata)):
         return None
     for release in rollouts.releases_of(hook.ref):
-        for revision in release.revisions:
+        for revision in release.revisions if release.runs_hooks else ():
             ended = (
                 revision.until if revision.has_succeeded else revision.removed if revision is release.latest else None
             )
@@ -23,7 +23,7 @@ def superseded_at(rollouts: Rollouts, hook: Entry) -> datetime | None:
 
 def still_fails(rollouts: Rollouts, hook: Entry) -> bool:
     """Its last run failed, and nothing has succeeded since. The tool may have deleted it, or be running it again."""
-    if not is_hook(hook.object.metadata) or superseded_at(rollouts, hook):
+    if not runs_once(hook.ref, hook.object.metadata) or superseded_at(rollouts, hook):
         return False
     for release in rollouts.releases_of(hook.ref):
         runs = [each.members[hook.ref] for each in release.revisions if hook.ref in each.members]

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from graph.queries.workloads import crashes, rolled_at
 from graph.rollout.delivery.state import SLACK, Member, Release, Revision
-from models.delivery.marks import Phase, helm_hook
+from models.delivery.marks import Phase, helm_hook, runs_once
 from models.facts import CREATED, DELETED
 from models.objects.pods import Pod
 from models.objects.workloads import Workload
@@ -41,14 +41,15 @@ def follow_marked_members(store: ObjectStore, release: Release, revision: Revisi
         if (entry := store.entries.get(ref)) is None:
             continue
         member = revision.members.get(ref) or Member()
-        # A Kustomization applies a Job with such an annotation like any other.
-        if entry.object.metadata.annotations.helm_hook and not release.ref.kind.startswith("Kustomization"):
+        if entry.object.metadata.annotations.helm_hook and release.runs_hooks:
             member.hook, member.turn = helm_hook(entry.object.metadata, revision.action or "upgrade")
         note_applied(store, member, entry, since, until)
         if member.written and not any(
             ref in each.members and each.members[ref].since == member.since for each in earlier
         ):
             revision.members[ref] = member
+            if member.hook and not runs_once(ref, entry.object.metadata):  # Helm waits only for a Job or a Pod
+                member.state, member.until = "succeeded", member.since
             follow_member(member, entry, successor.since if successor else None)
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 
 from models.delivery.machines import FAILED, MACHINES, ROLLED_BACK, RUNNING, SUCCEEDED, RolloutState, Signal
 from models.delivery.marks import Turn
+from models.kinds.delivery import KUSTOMIZATION
 from models.refs import Ref
 
 Tool = Literal["helm", "argocd", "flux"]
@@ -54,6 +55,7 @@ class Revision:
     released: datetime | None = None  # when that wait ended
     failed_at: datetime | None = None  # the first failure, even if a retry followed
     abandoned: bool = False
+    degraded: bool = False  # Argo CD applied it, and then found it unhealthy
     removed: datetime | None = None  # when its record was deleted
     message: str = ""
     members: dict[Ref, Member] = field(default_factory=dict)
@@ -81,6 +83,7 @@ class Revision:
             self.until = None if self.is_running else at
         if self.state in (FAILED, ROLLED_BACK) and before is not SUCCEEDED:
             self.failed_at = self.failed_at or at
+        self.degraded |= signal is Signal.DEGRADED
         self.abandoned |= signal in (Signal.ABANDONED, Signal.SUPERSEDED) and before is RUNNING
 
 
@@ -96,6 +99,11 @@ class Release:
     @property
     def latest(self) -> Revision | None:
         return self.revisions[-1] if self.revisions else None
+
+    @property
+    def runs_hooks(self) -> bool:
+        """A Kustomization applies a Job with a hook's annotation like any other."""
+        return self.ref.kind != KUSTOMIZATION.label
 
     def begin(self, record: Ref, key: Hashable, name: str, action: str, since: datetime) -> Revision:
         self.revisions.append(revision := Revision(self.tool, record, key, name, action, since))

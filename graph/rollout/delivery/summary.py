@@ -26,7 +26,7 @@ def rollouts_summary(rollouts: Rollouts, findings: Sequence[Finding]) -> tuple[R
     reported = {each.subject for each in lasting if each.rule == "release-failed"}
     deadlocked = {name for each in lasting if each.rule == "wait-cycle" and not each.silenced for name in each.objects}
     return tuple(
-        _rollout(release, revision, revision.is_running and _stalls(revision, reported, deadlocked))
+        _rollout(rollouts, release, revision, revision.is_running and _stalls(revision, reported, deadlocked))
         for release in sorted(shown(rollouts), key=lambda each: (each.ref.namespace, each.ref.name, each.ref.kind))
         for revision in release.revisions
         if revision.state
@@ -41,9 +41,10 @@ def _stalls(revision: Revision, reported: set[str], deadlocked: set[str]) -> boo
     return str(revision.record) in reported and not revision.failed_at
 
 
-def _rollout(release: Release, revision: Revision, stalls: bool) -> Rollout:
+def _rollout(rollouts: Rollouts, release: Release, revision: Revision, stalls: bool) -> Rollout:
     assert revision.state
     state = MACHINES[revision.tool][revision.state][Signal.STALLS] if stalls else revision.state
+    is_last = all(each.is_running and is_routine(release, each) for each in release.after(revision))
     return Rollout(
         name=release.ref.name,
         tool=revision.tool,
@@ -53,6 +54,7 @@ def _rollout(release: Release, revision: Revision, stalls: bool) -> Rollout:
         state=state.value,
         steps=tuple(_step(revision, members) for members in steps_of(revision)),
         objects=tuple(map(str, revision.members)),
+        workloads=tuple(sorted(map(str, rollouts.workloads_of(release)))) if is_last else (),
         namespace=release.ref.namespace,
         object=str(revision.record),
         action=revision.action,

@@ -12,7 +12,7 @@ from graph.rollout.delivery.helm import read_helm
 from graph.rollout.delivery.index import Membership
 from graph.rollout.delivery.members import follow_marked_members, period_of, pod_status
 from graph.rollout.delivery.state import SLACK, Release, Tool
-from models.delivery.marks import HELM, RECORD_KINDS, helm_record, is_hook, releases_named
+from models.delivery.marks import HELM, RECORD_KINDS, helm_record, is_hook, releases_named, runs_once
 from models.kinds import WORKLOAD_KINDS
 from models.kinds.delivery import DELIVERY_KINDS
 from models.objects.delivery import Application, FluxObject, HelmRelease
@@ -49,9 +49,13 @@ class Rollouts:
         marked = (ref for name in names for ref in self._marks.members_of(name))
         return list(dict.fromkeys([*self._listed.keys_of(release.ref), *marked]))
 
+    def workloads_of(self, release: Release) -> list[Ref]:
+        workloads = (ref for ref in self.objects_of(release) if ref.kind in WORKLOAD_KINDS)
+        return [ref for ref in workloads if ref not in self._hooks and self._store.present(ref)]
+
     def hooks(self) -> list[Ref]:
         """Those whose release is known."""
-        return [ref for ref in self._hooks if self.releases_of(ref)]
+        return [ref for ref in self._hooks if any(each.runs_hooks for each in self.releases_of(ref))]
 
     def driver_of(self, release: Release) -> Release | None:
         """The Flux HelmRelease that runs a Helm release."""
@@ -130,11 +134,12 @@ class Rollouts:
             is_applied = ref.kind in WORKLOAD_KINDS and not metadata.owner_references
             named = tuple(each for each in named if is_applied or (each.kind != HELM and not metadata.owner_references))
         if hook and change.before is None:
-            self._hooks[ref] = self._unmarked_hooks[ref] = None
+            self._unmarked_hooks[ref] = None
+            self._hooks |= {ref: None} if runs_once(ref, metadata) else {}
         for each in (*self._marks.keys_of(ref), *named, *self._listed.members_of(ref)):
             self._outdated[each] = None
         # A hook that has been deleted still tells why its revision failed.
-        if not hook or change.before is None:
+        if change.before is None or not (hook and (ref in self._hooks or not change.deleted)):
             self._marks.set_keys(ref, () if change.deleted else named)
 
     def _place_hooks(self) -> None:

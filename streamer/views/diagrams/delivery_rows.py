@@ -2,6 +2,9 @@
 
 from datetime import datetime, timedelta
 
+from msgspec.structs import replace
+
+from models.delivery.names import TOOL_NAMES
 from models.kinds import WORKLOAD_KINDS
 from models.report import Report, Rollout, RolloutStep
 from models.words import counted, listing, spell_duration
@@ -12,11 +15,14 @@ from streamer.views.digest import percent
 from streamer.views.rollout_table import by_release
 
 _MOST_RELEASES, _MOST_REVISIONS = 6, 4
+_FEW = 3  # objects in a step, which then each get a card
 _TONES = {"failed": Tone.ERROR, "stuck": Tone.ERROR, "rolled-back": Tone.WARNING, "pending": Tone.IDLE}
 
 
-def delivery_rows(report: Report) -> list[Row]:
-    """For each release, a row of its revisions, and then the steps of the latest."""
+def delivery_rows(report: Report) -> tuple[list[Row], Report]:
+    """For each release, a row of its revisions and then the steps of the latest. Also gives the report less those."""
+    if report.cluster.mode in ("install", "update"):
+        return [], report
     rows, now = [], report.span.until
     for release in by_release(rollouts.notable(report))[:_MOST_RELEASES] if now else ():
         assert now
@@ -24,12 +30,15 @@ def delivery_rows(report: Report) -> list[Row]:
         revisions = [_revision_card(each, now, each is latest) for each in release[-_MOST_REVISIONS:]]
         steps = [_step_row(step, latest, report, now) for step in latest.steps]
         fold_cards(steps)
-        rows += [Row(rollouts.release_title(latest), [], revisions, in_order=False), *steps]
+        rows += [Row(latest.name, [TOOL_NAMES[latest.tool], latest.namespace], revisions, in_order=False), *steps]
     cards = {card.objects[0]: card for row in rows for card in row.cards if len(card.objects) == 1}
     for finding in serious(report.findings):
         if finding.subject in cards:
             mark(cards[finding.subject], finding)
-    return rows
+    if not rows:
+        return [], report
+    others = tuple(each for each in report.operators if each.object not in cards)
+    return rows, replace(report, operators=others, stages=(), critical_path=())
 
 
 def _revision_card(rollout: Rollout, now: datetime, is_latest: bool) -> Box:
@@ -45,7 +54,7 @@ def _step_row(step: RolloutStep, rollout: Rollout, report: Report, now: datetime
     cards, rest = [], []
     for name in step.objects:
         kind, short = name.partition("/")[0], name.rpartition("/")[2]
-        if kind in WORKLOAD_KINDS or "." in kind or name in involved or len(step.objects) == 1:
+        if kind in WORKLOAD_KINDS or "." in kind or name in involved or len(step.objects) <= _FEW:
             tone = Tone.MARKED if name in shares else Tone.IDLE if step.state == "pending" else Tone.PLAIN
             lines = [f"critical path {percent(shares[name])}"] if name in shares else []
             cards.append(Box(short, lines, tone, above=kind.partition(".")[0], objects=(name,)))

@@ -4,19 +4,23 @@ from collections import Counter
 
 from models.report import Finding, Graph, Report
 from models.words import counted, spell_duration
+from streamer.views.diagrams.delivery_rows import delivery_rows
 from streamer.views.diagrams.faults import fault_arrow, faulty_edge, mark, object_box, serious, worst_first
 from streamer.views.diagrams.picture import Arrow, Box, Picture
 from streamer.views.diagrams.selection import symptoms_of
 from streamer.views.diagrams.stage_rows import stage_rows
 from streamer.views.digest import is_all_clear, noun
+from streamer.views.rollouts import latest_outcomes
 
 _MOST_FAULTS = 8
 _MOST_VICTIMS = 6  # arrows from one fault; the other victims are only marked
 
 
 def overview(report: Report, graph: Graph) -> Picture:
-    picture = Picture(_title(report), rows=stage_rows(report))
-    if sum(row.in_order for row in picture.rows) > 1 and any(stage.inferred for stage in report.stages):
+    releases, rest = delivery_rows(report)
+    stages = stage_rows(rest)
+    picture = Picture(_title(report), rows=[*releases, *stages])
+    if sum(row.in_order for row in stages) > 1 and any(stage.inferred for stage in report.stages):
         assumed = any(stage.assumed for stage in report.stages)
         how = "run levels are assumed from OpenShift's usual order" if assumed else "stages are inferred from the times"
         picture.notes.append(f"The {how}, not read from a release.")
@@ -35,7 +39,11 @@ def _title(report: Report) -> str:
     updates = {"rollback": f"Rollback{source} to {target}", "multi-arch": f"Move of {target} to multi-arch"}
     update = updates.get(cluster.update_type or "", f"Update{source} to {target}")
     what = {"update": update, "install": f"Install of {target}"}.get(cluster.mode)
-    title = what or (counted(len(report.operators), noun(report.operators)) if report.operators else "No operator seen")
+    title = (
+        what
+        or latest_outcomes(report)
+        or (counted(len(report.operators), noun(report.operators)) if report.operators else "No operator seen")
+    )
     if what and cluster.state != "unknown":
         title += f": {cluster.state}"
         if cluster.started and (end := cluster.completed or report.span.until):
@@ -48,6 +56,7 @@ def _title(report: Report) -> str:
 def _add_faults(picture: Picture, report: Report, graph: Graph) -> None:
     shown = {card.objects[0]: card for row in picture.rows for card in row.cards if len(card.objects) == 1}
     cards = {each.object: shown[each.object] for each in report.operators if each.object in shown}
+    cards |= {name: shown[name] for each in report.rollouts for name in (each.object, *each.objects) if name in shown}
     homes = {name: cards[each.object] for each in report.operators if each.object in cards for name in each.workloads}
     unseen = {node.id for node in graph.nodes if not node.seen}
     boxes: dict[str, Box] = {}

@@ -7,6 +7,7 @@ from models.words import counted, listing, spell_duration
 from streamer.views import digest
 from streamer.views.result import Result
 from streamer.views.text.findings import STYLES, write_findings
+from streamer.views.text.rollouts import write_rollouts
 from streamer.views.text.sheet import Sheet
 from streamer.views.text.timeline import write_timeline
 from streamer.views.text.trouble import write_disruptions, write_not_ready
@@ -21,7 +22,7 @@ def render(result: Result) -> str:
     write_findings(sheet, report, result.unfolded)
     write_not_ready(sheet, report, result.unfolded)
     write_disruptions(sheet, report, result.unfolded)
-    write_timeline(sheet, report, result.unfolded)
+    write_timeline(sheet, write_rollouts(sheet, report, result.unfolded), result.unfolded)
     _write_coverage(sheet, report, result.unfolded)
     return str(sheet)
 

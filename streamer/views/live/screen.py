@@ -16,6 +16,7 @@ from streamer.views import digest, trouble
 from streamer.views.live import wording
 from streamer.views.live.display import Display, Status
 from streamer.views.live.operators import age, operator_table, telling_step
+from streamer.views.live.rollouts import rollout_lines
 from streamer.views.terminal import plain
 
 _SEVERITIES = {Severity.ERROR: "bold red", Severity.WARNING: "yellow", Severity.INFO: "dim"}
@@ -68,7 +69,9 @@ def _body(report: Report, changes: Sequence[News], width: int, height: int) -> l
     lines = [_header(report, width), *_waiting(report), *_pools(report), *_outlook(report)]
     lines += _findings(report, width, max(2, height // 4))
     lines += _trouble(report, height // 8)
-    operators = operator_table(report, width, height - len(lines) - min(len(changes) + 1, height // 5))
+    releases, rest = rollout_lines(report, width, (height - len(lines)) * 2 // 3)
+    lines += releases
+    operators = operator_table(rest, width, height - len(lines) - min(len(changes) + 1, height // 5))
     lines += operators
     if (room := height - len(lines) - 1) > 0:
         lines.append(_rule("Latest changes" if changes else "No changes yet", width))

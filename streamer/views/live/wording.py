@@ -6,6 +6,7 @@ from models.report import FindingStep, News, OperatorStep, Pool, Report, Severit
 from models.words import excerpt, listing
 from streamer.views import digest, trouble
 from streamer.views.digest import short_name
+from streamer.views.rollouts import latest_outcomes
 
 
 def title(report: Report) -> str:
@@ -46,6 +47,8 @@ def pool_progress(pool: Pool) -> str:
 
 def headline(report: Report) -> str:
     parts = [f"{title(report)}: {state(report)}"]
+    if latest := latest_outcomes(report):
+        parts.append(latest)
     if report.operators:
         parts.append(f"{digest.how_many_done(report)} current")
     if pools := [pool_progress(pool) for pool in report.pools if pool.nodes]:

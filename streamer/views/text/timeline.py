@@ -107,7 +107,7 @@ def _write_rows(sheet: Sheet, report: Report, rows: list[list[Operator]], start:
     if width:
         sheet.line(
             (f"{'Timeline':{names}} ", "bold"),
-            (_axis(start, end, width), "dim"),
+            (axis(start, end, width), "dim"),
             (" state", "dim"),
         )
     glyphs: set[Cell] = set()
@@ -129,7 +129,7 @@ def _write_rows(sheet: Sheet, report: Report, rows: list[list[Operator]], start:
         sheet.line(("The timeline is inferred from creation times, conditions and Events.", "dim"))
 
 
-def _axis(start: datetime, end: datetime, width: int) -> str:
+def axis(start: datetime, end: datetime, width: int) -> str:
     length = end - start
     style = "%b %d" if length > timedelta(days=2) else "%H:%M" if length > timedelta(minutes=10) else "%H:%M:%S"
     left, right = (f"{at.astimezone(UTC):{style}}" for at in (start, end))

@@ -1,144 +1,133 @@
-"""A Flux release was applied while one that it depends on was still being updated."""
+"""A wave, a hook or a dependent release went ahead while what must come first was still being updated."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
 from graph.engine.claims import Claim, evidence, race
 from graph.engine.rule import Rule
+from graph.rollout.delivery.edges import takes_time
+from graph.rollout.delivery.flux import is_routine
+from graph.rollout.delivery.state import Release, Revision
+from graph.rollout.delivery.summary import step_name
 from graph.rules.ordering.order_violation import ABOUT, LEAD
 from models.kinds import WORKLOAD_KINDS
-from models.objects.delivery import FluxObject, HelmRelease
-from models.objects.meta import Metadata
+from models.kinds.delivery import DELIVERY_KINDS
 from models.refs import Ref
 from models.relations import Relation
 from models.report import Severity
-from models.state.changes import Change
 
-_FLUX_KINDS = ("HelmRelease.helm.toolkit.fluxcd.io", "Kustomization.kustomize.toolkit.fluxcd.io")
-
-
-@dataclass(slots=True)
-class _Update:
-    since: datetime
-    until: datetime | None = None
+_RECENT = 2  # revisions; what older ones overtook has been reported
 
 
 class _Overtaking(NamedTuple):
+    first: Ref
+    changed: datetime  # when the update of `first` began
+    ready: datetime | None
+    then: Ref
+    applied: Ref  # `then` itself, or a workload of that release
     at: datetime
-    applied: Ref  # the workload that rolled, or the release itself where only its revision tells
-    overtaken: _Update
+    deed: str  # what `then` did
+    tie: str  # why `first` comes first
+    remedy: str
 
 
-class DependencyViolation(Rule[tuple[Ref, Ref]]):
+class DependencyViolation(Rule[Ref]):
     about = ABOUT
-    variant = """By a declared dependency: a Flux HelmRelease or Kustomization was applied while one in its `dependsOn`
-    was still being updated, as when it takes the Ready condition of the previous revision for leave to start."""
-    needs = (_FLUX_KINDS,)
-    kinds = WORKLOAD_KINDS | set(_FLUX_KINDS)
+    variant = """By a declared order: a later sync wave or hook, or a Flux object with `dependsOn`, was applied while
+    what comes first was still being updated. Usually the tool saw Ready, but that Ready was from the previous
+    generation. Argo CD also does not wait for a kind that has no health check."""
+    needs = (("Secret", *sorted(DELIVERY_KINDS)),)
+    kinds = WORKLOAD_KINDS | DELIVERY_KINDS
     thresholds = (LEAD,)
 
-    def prepare(self) -> None:
-        self._updates: dict[Ref, _Update] = {}  # those under way
-        self._overtakings: dict[tuple[Ref, Ref], _Overtaking] = {}
+    def on_rollout(self, release: Release) -> None:
+        for ref in (release.ref, *self.graph.after(release.ref, Relation.DEPENDS_ON)):
+            self.enqueue(ref)
 
-    def on_change(self, change: Change) -> None:
-        body, before = change.object, change.before
-        if isinstance(body, FluxObject):
-            revised = (
-                isinstance(before, FluxObject)
-                and before.status.last_applied_revision != body.status.last_applied_revision
-            )
-            if revised and change.witnessed:
-                self._note_applied(change.ref, change)
-            self._follow(change, body)
-        elif self._updates and not change.deleted and self.store.entries[change.ref].rolled == change.at:
-            for owner in _releases(change.ref, body.metadata):
-                # If its release is idle, or is waiting as it should, someone else rolled the workload.
-                release = self.store.get(owner, FluxObject)
-                if release and not _settled(release) and not _waiting(release):
-                    self._note_applied(owner, change)
+    def evaluate(self, key: Ref) -> Iterator[Claim]:
+        release = self.state.rollouts.releases.get(key)
+        if release is None or self.state.rollouts.driver_of(release):
+            return
+        for revision in release.revisions[-_RECENT:]:
+            for found in (*self._of_dependencies(release, revision), *self._of_steps(release, revision)):
+                seen = found.at > release.first_seen and self.store.coverage.unbroken(self.kinds, found.at, found.at)
+                if seen and self.lasted(found.at, LEAD, found.ready):
+                    yield self._claim(found)
 
-    def _follow(self, change: Change, body: FluxObject) -> None:
-        if change.deleted or _settled(body):
-            if update := self._updates.pop(change.ref, None):
-                update.until = change.at
-                for dependent in self.graph.out_of(change.ref):
-                    self.enqueue((dependent.then, change.ref))
-        elif _has_news(body):
-            self._updates.setdefault(change.ref, _Update(change.at))
-
-    def _note_applied(self, release: Ref, change: Change) -> None:
-        own = self._updates.get(release)
-        for edge in self.graph.into(release):
-            update, key = self._updates.get(edge.first), (release, edge.first)
-            if update is None or edge.until or edge.relation is not Relation.DEPENDS_ON:
-                continue
+    def _of_dependencies(self, release: Release, revision: Revision) -> Iterator[_Overtaking]:
+        needs = self.graph.before(release.ref, Relation.DEPENDS_ON)
+        rolled = [
+            (each.since, ref) for ref, each in revision.members.items() if each.since and ref.kind in WORKLOAD_KINDS
+        ]
+        done = [(revision.until, release.ref)] if revision.has_succeeded and revision.until else []
+        if not (needs and (rolled or done)):
+            return
+        at, applied = min(rolled or done)
+        for dependency in filter(None, map(self.state.rollouts.releases.get, needs)):
             # If it was well under way before its dependency had anything new, it had nothing to wait for.
-            in_time = own is None or update.since <= own.since + self.limit(LEAD)
-            known = self._overtakings.get(key)
-            if in_time and (known is None or known.overtaken is not update):
-                self._overtakings[key] = _Overtaking(change.at, change.ref, update)
-                self.enqueue(key)
+            in_time = min(revision.released or revision.since, at) + self.limit(LEAD)
+            updates = [
+                each for each in dependency.revisions if each.since <= in_time and not is_routine(dependency, each)
+            ]
+            if updates and dependency.latest:
+                ready = dependency.succeeded_at(updates[-1]) or dependency.latest.removed
+                deed = "applied its new revision" if applied == release.ref else f"rolled {applied}"
+                remedy = f"Next time, change it only once {dependency.ref} is Ready."
+                tie = "which it depends on"
+                yield _Overtaking(dependency.ref, updates[-1].since, ready, release.ref, applied, at, deed, tie, remedy)
 
-    def evaluate(self, key: tuple[Ref, Ref]) -> Iterator[Claim]:
-        release, dependency = key
-        if (found := self._overtakings.get(key)) is None:
-            return
-        until = found.overtaken.until
-        if until:
-            del self._overtakings[key]
-        if not (self.lasted(found.at, LEAD, until) and self.store.coverage.unbroken(self.kinds, found.at, found.at)):
-            return
-        applied = "applied its new revision" if found.applied == release else f"rolled {found.applied}"
-        yield Claim(
-            subject=release,
-            cause=dependency,
+    def _of_steps(self, release: Release, revision: Revision) -> Iterator[_Overtaking]:
+        """The tools read the health of built-in kinds correctly, so only a custom resource can be overtaken."""
+        written = [(each.since, ref, each) for ref, each in revision.members.items() if each.since and each.written]
+        started = sorted((each for each in written if takes_time(each[1])), key=lambda each: each[:2])
+        for changed, first, member in (each for each in started if "." in each[1].kind and not each[2].hook):
+            at, then, later = next((each for each in started if each[2].turn > member.turn), (None, None, None))
+            entry = self.store.entries.get(first)
+            if not (at and then and later and entry) or at < changed:
+                continue
+            is_stale = (
+                entry.created is not None and entry.created < changed and (member.answered or self.state.now) > at
+            )
+            # Without --wait, Helm promises no order. And we may misread a kind that has never been seen ready.
+            if not (is_stale or (revision.tool == "argocd" and member.until)):
+                continue
+            ready = member.until or next((each.since for each in release.after(revision)), None)
+            tie = f"of {step_name(revision, member)}" if revision.tool == "argocd" else "of the same revision"
+            deed = f"({step_name(revision, later)}) was applied"
+            remedy = _wait_for(first, revision)
+            if is_stale:
+                remedy = f"At that time, the status of {first} was still that of its previous generation. {remedy}"
+            yield _Overtaking(first, changed, ready, then, then, at, deed, tie, remedy)
+
+    def _claim(self, found: _Overtaking) -> Claim:
+        first, then = found.first, found.then
+        return Claim(
+            subject=then,
+            cause=first,
             rollout=found.at,
             since=found.at,
-            until=until,
+            until=found.ready,
             severity=Severity.WARNING,
-            summary=lambda duration: (
-                f"{release} {applied} {duration.lasted} before {dependency}, which it depends on, was ready."
-            ),
+            summary=lambda duration: f"{then} {found.deed} {duration.lasted} before {first}, {found.tie}, was ready.",
             evidence=[
-                evidence(found.overtaken.since, dependency, "began an update"),
-                evidence(found.at, release, applied),
-                evidence(until, dependency, "became Ready" if until else "is not Ready yet"),
+                evidence(found.changed, first, "began an update"),
+                evidence(found.at, then, found.deed),
+                evidence(found.ready, first, "became Ready" if found.ready else "is not Ready yet"),
             ],
             also=[found.applied],
-            check=[self.state.commands.get(each, "-o", "yaml") for each in (release, dependency)],
-            remedy=f"Check what it ran against in the meantime. Next time, change it only once {dependency} is Ready.",
-            race=race(dependency, release, until, found.at),
+            check=[self.state.commands.get(first, "-o", "jsonpath={.metadata.generation} {.status}")],
+            remedy=f"{found.remedy} Check what {then} ran against in the meantime.",
+            race=race(first, then, found.ready, found.at),
             harms=[found.applied],
         )
 
 
-def _releases(workload: Ref, metadata: Metadata) -> Iterator[Ref]:
-    """What applied a workload, by Flux's labels or, from before it set those, by Helm's or the chart's own mark."""
-    labels = metadata.labels
-    chart = metadata.annotations.helm_release or labels.get("app.kubernetes.io/instance") or labels.get("release")
-    for kind in _FLUX_KINDS:
-        group = kind.partition(".")[2]
-        if name := labels.get(f"{group}/name"):
-            yield Ref(kind, labels.get(f"{group}/namespace", workload.namespace), name)
-        elif kind == _FLUX_KINDS[0] and chart:
-            yield Ref(kind, workload.namespace, chart)
-
-
-def _settled(release: FluxObject) -> bool:
-    seen = release.status.observed_generation >= release.metadata.generation or not release.status.observed_generation
-    return release.spec.suspend or (seen and release.condition("Ready", "True") is not None)
-
-
-def _waiting(release: FluxObject) -> bool:
-    ready = release.condition("Ready", "False")
-    return ready is not None and ready.reason == "DependencyNotReady"
-
-
-def _has_news(release: FluxObject) -> bool:
-    """A Kustomization is not Ready for a moment at every interval, with nothing new to apply."""
-    status = release.status
-    unapplied = status.last_attempted_revision != status.last_applied_revision
-    return isinstance(release, HelmRelease) or unapplied or status.observed_generation < release.metadata.generation
+def _wait_for(first: Ref, revision: Revision) -> str:
+    if revision.tool != "argocd":
+        return "Make the hook wait until status.observedGeneration equals metadata.generation and it is Ready."
+    kind, _, group = first.kind.partition(".")
+    return (
+        f"Give Argo CD a health check (resource.customizations.health.{group}_{kind} in argocd-cm) that says "
+        "Progressing until status.observedGeneration equals metadata.generation and it is Ready."
+    )

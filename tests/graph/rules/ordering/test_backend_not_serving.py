@@ -50,7 +50,8 @@ def with_stuck_namespace(story):
 
 
 def test_a_release_that_fails_on_a_webhook_without_a_backend_names_all_three():
-    [finding] = installed_too_soon().findings(until=60)
+    finding, symptom = installed_too_soon().findings(until=60)
+    assert (symptom.rule, symptom.caused_by) == ("release-failed", (finding.id,))
     assert grades(finding) == (RULE, "warning", "waiting", "observed")
     assert {"Service/guard/warden", "ValidatingWebhookConfiguration/gate", RELEASE} <= set(finding.objects)
     assert seconds(finding.since) == 10
@@ -58,7 +59,7 @@ def test_a_release_that_fails_on_a_webhook_without_a_backend_names_all_three():
 
 def test_it_lasts_until_the_release_is_retried():
     story = installed_too_soon(ready_at=30, retried_at=90)
-    [waiting], [healed] = story.findings(until=80), story.findings(until=200)
+    [waiting], [healed] = story.findings(80, RULE), story.findings(200, RULE)
     assert waiting.outcome == "waiting"
     assert "retry" in waiting.remedy
     assert (healed.outcome, seconds(healed.until)) == ("healed", 30)
@@ -66,7 +67,7 @@ def test_it_lasts_until_the_release_is_retried():
 
 def test_a_refused_connection_counts_only_while_no_endpoint_is_ready():
     story = installed_too_soon("dial tcp 10.0.0.9:443: connect: connection refused")
-    assert [each.rule for each in story.findings(until=60)] == [RULE]
+    assert [each.rule for each in story.findings(until=60)] == [RULE, "release-failed"]
     assert story.without("EndpointSlice", "Pod").findings(until=60, rule=RULE) == []
 
 
@@ -147,15 +148,15 @@ def test_a_restart_of_one_of_openshifts_own_backends_is_ordinary():
     story.at(0).apply(endpoints("guard/warden", False))
     story.at(5).apply(helm_release("shop/rules", CALL + NO_ENDPOINTS))
     story.at(40).apply(endpoints("guard/warden", True), helm_release("shop/rules"))
-    assert story.findings(until=100)
-    assert story.renamed({"guard": "openshift-guard"}).findings(until=100) == []
+    assert story.findings(until=100, rule=RULE)
+    assert story.renamed({"guard": "openshift-guard"}).findings(until=100, rule=RULE) == []
 
 
 def test_two_outages_an_hour_apart_are_two_findings():
     story = installed_too_soon(ready_at=30, retried_at=40)
     story.at(3600).apply(endpoints("guard/warden", False))
     story.at(3610).apply(helm_release("shop/rules", CALL + NO_ENDPOINTS))
-    assert [seconds(each.since) for each in story.findings(until=3650)] == [3610, 10]
+    assert [seconds(each.since) for each in story.findings(until=3650, rule=RULE)] == [3610, 10]
 
 
 def test_it_survives_disguise():

@@ -17,7 +17,7 @@ def chart_first(after):
 
 
 def test_a_definition_that_comes_after_its_resource():
-    [finding] = chart_first(40).findings(until=100)
+    [finding] = chart_first(40).findings(until=100, rule=RULE)
     assert grades(finding) == (RULE, "warning", "healed", "observed")
     assert "CustomResourceDefinition/looms.mill.example.com" in finding.objects
     assert (seconds(finding.since), seconds(finding.until)) == (0, 40)
@@ -41,7 +41,7 @@ def test_argo_cd_says_it_in_its_own_words():
     failed = thing(
         "Application.argoproj.io/argocd/mill", status={"operationState": {"phase": "Failed", "message": message}}
     )
-    [finding] = Story().at(0).apply(failed).findings(until=60)
+    [finding] = Story().at(0).apply(failed).findings(until=60, rule=RULE)
     assert "Loom.mill.example.com" in finding.summary
 
 

@@ -1,19 +1,10 @@
 import pytest
 
-from tests.support.bodies import condition, deployment, thing
+from tests.support.bodies import deployment
+from tests.support.delivery import HELM_RELEASE as HELM
+from tests.support.delivery import KUSTOMIZATION as KUSTOMIZE
+from tests.support.delivery import application, custom, flux, helm_hook, of_helm, revision
 from tests.support.story import Story, assert_survives_disguise, merged, seconds
-
-HELM, KUSTOMIZE = "HelmRelease.helm.toolkit.fluxcd.io", "Kustomization.kustomize.toolkit.fluxcd.io"
-
-
-def flux(name, ready=True, needs=(), reason="", kind=HELM, applied="1", attempted="1"):
-    status = {
-        "observedGeneration": "current",
-        "conditions": [condition("Ready", ready, reason=reason)],
-        "lastAppliedRevision": applied,
-        "lastAttemptedRevision": attempted,
-    }
-    return thing(f"{kind}/shop/{name}", spec={"dependsOn": [{"name": each} for each in needs]}, status=status)
 
 
 def web(image, kind=HELM):
@@ -74,3 +65,44 @@ def test_it_is_quiet_unless_the_release_went_ahead(case):
 
 def test_it_survives_disguise():
     assert_survives_disguise(bumped(), 200, {"schema": "zq", "store": "aa"})
+
+
+DATABASE, WEB = "Database.db.example/shop/orders", "Deployment/shop/web"
+
+
+def next_wave(at=2, observed=1, waves=(1, 2)):
+    """The database's controller takes 8 s to notice its new spec."""
+    sync = {"started": 0, "waves": dict(zip((DATABASE, WEB), waves, strict=True))}
+    story = Story(application(), custom("orders", observed=observed), web("web:1"))
+    story.at(0).apply(application("Running", **sync), custom("orders", version="2", observed=observed))
+    story.at(8).apply(custom("orders", False, "2", observed and 2)).at(90).apply(
+        custom("orders", True, "2", observed and 2)
+    )
+    story.at(at).apply(web("web:2"))
+    return story.at(at + 1).apply(application(finished=at, applied={DATABASE: "Succeeded", WEB: "Running"}, **sync))
+
+
+@pytest.mark.parametrize("observed", [1, None])
+def test_a_wave_that_starts_on_the_ready_of_the_previous_generation(observed):
+    [found] = next_wave(observed=observed).findings(200)
+    assert (found.objects, seconds(found.since), seconds(found.until)) == ((WEB, DATABASE), 2, 90)
+    assert "previous generation" in found.remedy
+    assert "resource.customizations.health.db.example_Database" in found.remedy
+
+
+@pytest.mark.parametrize("story", [next_wave(at=92), next_wave(waves=(1, 1)), next_wave(at=85)])
+def test_a_wave_that_waited_or_had_no_order_is_no_fault(story):
+    assert story.findings(200) == []
+
+
+def test_a_helm_hook_that_starts_on_an_old_ready():
+    story = Story(revision(1, "deployed"), of_helm(custom("orders")))
+    story.at(0).apply(revision(2, "pending-upgrade"), of_helm(custom("orders", version="2", observed=1)))
+    story.at(1).apply(helm_hook("seed", event="post-upgrade")).at(8).apply(of_helm(custom("orders", False, "2")))
+    story.at(9).apply(helm_hook("seed", "Complete", "post-upgrade"), revision(2, "deployed"))
+    [found] = story.at(60).apply(of_helm(custom("orders", version="2"))).findings(100)
+    assert found.objects == ("Job/shop/seed", DATABASE)
+
+
+def test_an_overtaken_wave_survives_disguise():
+    assert_survives_disguise(next_wave(), 200, {"orders": "zq", "Database": "Ledger"})
