@@ -8,7 +8,9 @@ import networkx as nx
 from graph.dependencies import Edge
 from graph.engine.claims import Claim, evidence, race, seen_if
 from graph.engine.rule import Rule
+from graph.rollout.delivery.state import Release
 from graph.rules.ordering.wait_cycle import ABOUT, HELD
+from graph.rules.ordering.wait_cycle.in_rollout import in_rollout
 from models.refs import Ref
 from models.relations import Relation
 from models.report import Evidence, Outcome, Severity
@@ -42,6 +44,12 @@ class DeclaredCycle(Rule[None]):
             if self._starts:
                 self.enqueue(None)
 
+    def on_rollout(self, release: Release) -> None:
+        """A tool's waits become edges after the change that shows them."""
+        if release.latest and release.latest.unfinished:
+            self._starts.update(release.latest.unfinished)
+            self.enqueue(None)
+
     def evaluate(self, key: None) -> Iterator[Claim]:
         rings = list(self._rings(self._starts))
         self._starts = {edge.then for ring in rings for edge in ring}
@@ -49,7 +57,7 @@ class DeclaredCycle(Rule[None]):
             waiting = (self.store.not_ready.get(edge.then) for edge in ring)
             times = [*(entry.health_since for entry in waiting if entry), *(edge.since for edge in ring if edge.since)]
             if self.lasted(max(times), HELD):
-                yield self._claim(ring, max(times))
+                yield in_rollout(self.state, ring, self._claim(ring, max(times)))
 
     def _rings(self, starts: set[Ref]) -> Iterator[Ring]:
         waits = self._waits(starts)
