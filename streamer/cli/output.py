@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
@@ -16,7 +16,7 @@ from streamer.cli.options import Format, Level
 from streamer.views.terminal import plain
 
 if TYPE_CHECKING:
-    from models.report import Report
+    from models.report import Finding, Report
     from streamer.views.result import Result
 
 _BY_SUFFIX = {".json": Format.JSON, ".html": Format.HTML, ".md": Format.MARKDOWN, ".xml": Format.JUNIT}
@@ -67,8 +67,17 @@ def name_skipped(report: "Report") -> None:
         complain(f"skipped {len(skipped) - _MOST_SKIPS_NAMED} more; -o json lists them in coverage.skipped")
 
 
-def exit_on(report: "Report", level: Level | None) -> None:
-    """Exit with 1 if a finding reaches the level."""
+def exit_on(report: "Report", level: Level | None, counted: "Sequence[Finding] | None" = None) -> None:
+    """Exit with 1 if a finding reaches the level. `counted` narrows that to the findings of one rollout."""
+    from streamer.views.unready import unready_resources
+
     failing = list(Level)[list(Level).index(level) :] if level else []
-    if any(Level(finding.severity) in failing and not finding.silenced for finding in report.findings):
+    reaching = [each for each in report.findings if Level(each.severity) in failing and not each.silenced]
+    if any(counted is None or each in counted for each in reaching):
         raise typer.Exit(1)
+    if reaching:
+        complain(f"--fail-on leaves out {len(reaching)} of the findings, as older than this rollout or not part of it")
+    for each in unready_resources(report) if counted is None else ():
+        if (Level.ERROR if each.status == "failed" else Level.WARNING) in failing:
+            complain(f"{each.object} is {each.status}")
+            raise typer.Exit(1)

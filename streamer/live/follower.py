@@ -13,6 +13,7 @@ from models.report import FindingStep
 from models.state.reorder import HOLD_BACK
 from streamer.live.completion import Completion
 from streamer.live.connection_state import ConnectionState
+from streamer.live.gate import Gate
 from streamer.live.intake import Intake
 from streamer.live.plan import Plan
 from streamer.live.repeats import Repeats
@@ -39,7 +40,10 @@ class Follower:
         self._displays: Sequence[Display] = ()
         source = [f"recording to {recorder.path.name}"] if recorder else []
         self._connection = ConnectionState(" · ".join([*source, cluster.server]))
-        self._completion = Completion(intake.engine.store)
+        started = cluster.now() - timedelta(seconds=time.monotonic() - plan.started)
+        self.completion = Completion(
+            self._engine.store, Gate(self._engine.state, plan.wait_for, started, plan.duration)
+        )
         self._now = self._began = cluster.now()
         self._listed_at: datetime | None = None
         self._stop_at: datetime | None = None
@@ -128,7 +132,7 @@ class Follower:
             for display in self._displays:
                 display.show(report, self._status())
             self._drawn = time.monotonic()
-            if self._plan.until_complete and self.synced and self._completion.reached(report):
+            if self._plan.until_complete and self.synced and not self.completed and self.completion.reached(report):
                 self.completed = True
                 self.stop()
 

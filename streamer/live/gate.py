@@ -65,7 +65,7 @@ class Gate:
             if (bad := _bad(rollouts)) and rollouts[-1].state != "running":
                 told = [each for each in report.findings if _is_about(each, bad)]
                 if told or self._state.now >= (bad.until or self._began) + _LONGEST_UNREPORTED:
-                    return f"{outcome(bad)}. {_root(told[0], report).summary}" if told else outcome(bad)
+                    return _explained(bad, told[0], report) if told else outcome(bad)
         if self.awaited(report):
             return ""
         applied = {name for rollouts in self.followed for each in rollouts for name in each.objects}
@@ -155,7 +155,7 @@ def _old_failure(report: Report) -> str:
     for rollout in latest.values():
         told = (each for each in report.findings if _is_about(each, rollout) and each.outcome is not Outcome.HEALED)
         if rollout.state in _BAD and (finding := next((each for each in told if not each.silenced), None)):
-            return f"no rollout began, and {outcome(rollout)}. {_root(finding, report).summary}"
+            return f"No rollout began. {_explained(rollout, finding, report)}"
     return ""
 
 
@@ -180,6 +180,11 @@ def _condemns(finding: Finding, entry: Entry) -> bool:
     is_final = finding.outcome is Outcome.WILL_NOT_HEAL or entry.health.status is FAILED
     is_grave = finding.severity is Severity.ERROR or (finding.severity is Severity.WARNING and is_final)
     return is_grave and finding.outcome is not Outcome.HEALED
+
+
+def _explained(rollout: Rollout, finding: Finding, report: Report) -> str:
+    root = _root(finding, report)
+    return root.summary if root.subject == rollout.object else f"{outcome(rollout)}. {root.summary}"
 
 
 def _root(finding: Finding, report: Report) -> Finding:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from models.errors import InputError
 from streamer.engine import Engine
+from streamer.live.completion import Completion
 from streamer.live.follower import Follower
 from streamer.live.intake import Intake
 from streamer.live.plan import Plan
@@ -24,6 +25,7 @@ class Ending:
     began: bool = False  # it got as far as watching, so there is a report
     interrupted: bool = False
     completed: bool = False
+    completion: Completion | None = None  # what --until-complete waited for, and how that went
     error: InputError | None = None  # what cut it short
 
 
@@ -72,6 +74,7 @@ async def _watch(
         follower.finish()
         ending.error = ending.error or cluster.namespace_error()
         ending.began, ending.completed = True, follower.completed
+        ending.completion = follower.completion if plan.until_complete else None
 
 
 def _on_signal(ending: Ending, action: Callable[[], object]) -> None:

@@ -65,7 +65,7 @@ class Rollouts:
 
     def note(self, change: Change) -> None:
         ref, metadata = change.ref, change.object.metadata
-        if ref.kind == "Pod" and self.releases:
+        if ref.kind == "Pod" and (self.releases or not change.witnessed):  # pods may be listed before Secrets
             health = self._store.entries[ref].health
             if health.status is FAILED or health.reason == "Unschedulable":
                 self._failing_pods[ref] = None

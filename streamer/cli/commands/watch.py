@@ -1,5 +1,6 @@
 import os
 import sys
+import time
 from datetime import timedelta
 from enum import StrEnum
 from pathlib import Path
@@ -31,7 +32,17 @@ UntilComplete = Annotated[
     bool,
     Option(
         "--until-complete",
-        help="Stop once the update is complete, node pools too. Exit with 1 if --duration ends first.",
+        help="Stop once the Helm, Argo CD or Flux rollout or the cluster's update is over. Exit with 1 if the "
+        "rollout fails, or if --duration ends first.",
+    ),
+]
+WaitFor = Annotated[
+    list[str] | None,
+    Option(
+        "--wait-for",
+        metavar="NAME[@REVISION]",
+        help="As --until-complete, but only for this Helm release, Application, HelmRelease or Kustomization. "
+        "Repeatable.",
     ),
 ]
 Kinds = Annotated[
@@ -56,6 +67,7 @@ def command(
     record: Record = None,
     duration: Duration = None,
     until_complete: UntilComplete = False,
+    wait_for: WaitFor = None,
     output: Output = None,
     out: options.Out = None,
     unfolded: options.Everything = False,
@@ -81,9 +93,13 @@ def command(
 
     Example: rolltrace watch --record upgrade.rolltrace
     """
+    started = time.monotonic()
+    until_complete = until_complete or bool(wait_for)
+
     from streamer.cli.streams import queued_streams
     from streamer.live.plan import Plan
     from streamer.live.session import watch
+    from streamer.live.targets import parse_target
     from streamer.logs import configure_logs
     from streamer.recording import read_recording
     from streamer.replay import new_engine
@@ -107,6 +123,8 @@ def command(
         record=record,
         duration=None if duration is None else parse_duration(duration),
         until_complete=until_complete,
+        wait_for=tuple(map(parse_target, wait_for or ())),
+        started=started,
         retain=None if retain is None else _retention(retain),
         listen=None if listen is None else parse_address(listen),
     )
@@ -133,10 +151,14 @@ def command(
             emit(result, options.Format(output) if output else None, out)
     if ending.error:
         raise ending.error
-    if until_complete and not (ending.completed or ending.interrupted):
-        complain(f"not complete after {duration}: the cluster is {report.cluster.state}")
+    completion = ending.completion
+    if completion and (completion.failure or not (ending.completed or ending.interrupted)):
+        complain(completion.failure or f"not complete after {duration}: {completion.awaited}")
         raise Exit(1)
-    exit_on(report, fail_on)
+    counted = completion.counted(report) if completion else None
+    for success in completion.successes() if completion and ending.completed else ():
+        complain(success)
+    exit_on(report, fail_on, counted)
 
 
 def _retention(text: str) -> timedelta:

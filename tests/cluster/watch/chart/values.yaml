@@ -1,0 +1,2 @@
+tag: "1.0"
+migration: "1.0"
