@@ -4,7 +4,7 @@ from tests.support.bodies import condition, deployment, node, pod, replica_set, 
 from tests.support.story import Story, merged, stamp
 
 POD = "Pod/shop/api-5d7f-0"
-OTHER_NAMES = {"shop": "depot", "api-": "web-", '"api"': '"web"', "node-": "host-"}
+OTHER_NAMES = {"shop": "depot", "api-": "web-", '"api"': '"web"', "/api": "/web", "node-a": "host-a"}
 
 
 def worker(name, labels=None, taints=(), cpu="4", **state):

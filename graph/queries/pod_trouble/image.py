@@ -45,7 +45,8 @@ def registry_of(image: str) -> str:
 
 def _by_error(store: ObjectStore, ref: Ref, pod: Pod, image: str, error: str, repeated: bool) -> Cause:
     registry, failed = registry_of(image), f"the image {image} cannot be pulled"
-    text = error.replace(image, "") if len(image) > 3 else error  # its name could hold any of the words
+    repository = re.split("[:@]", image.removeprefix(f"{registry}/"))[0]
+    text = error.replace(f"/{repository}", "")  # its name could hold any of the words below
     if _NO_HOST.search(text):
         certain = "no such host" in text or repeated
         words = f"{failed}, as DNS does not resolve its registry {registry}"

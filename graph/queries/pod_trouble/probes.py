@@ -18,6 +18,7 @@ from models.words import counted, gist, listing
 _KILLED = re.compile(r"ontainer (\S+) failed (liveness|startup) probe")
 _SIGNALLED = (137, 143)
 _NOT_LISTENING = re.compile(r"connection refused|failed to connect|dial tcp")
+_TIMED_OUT = re.compile(r"(?i)timeout|timed out|deadline exceeded")
 _OTHER_PROTOCOL = {
     "malformed HTTP": "does not speak HTTP/1",
     "HTTP response to HTTPS client": "speaks plain HTTP",
@@ -57,9 +58,10 @@ def kill_cause(store: ObjectStore, ref: Ref, pod: Pod, status: ContainerStatus) 
         wrong = _misconfigured(pod, failure)
         suspected = run.exit_code in _SIGNALLED and (failure.event or (wrong and at_first_chance))
         if told[2] == name if told else suspected:
-            cause = wrong if wrong and at_first_chance else _kill(pod, failure, at_first_chance)
+            cause = wrong if wrong and at_first_chance else _kill(failure, at_first_chance)
             kills = max(status.restart_count, killing.count if killing and told else 0)
-            certain = cause.wait is Wait.PROVEN or (kills >= 2 and at_first_chance)
+            fails_again = failure.event and run.finished_at and failure.event.last > run.finished_at
+            certain = cause.wait is Wait.PROVEN or (at_first_chance and (kills >= 2 or (wrong and fails_again)))
             return replace(
                 cause,
                 words=f"the kubelet kills container {container.name}, as {cause.words}",
@@ -123,9 +125,10 @@ def _misconfigured(pod: Pod, failure: _Failure) -> Cause | None:
     return None
 
 
-def _kill(pod: Pod, failure: _Failure, at_first_chance: bool) -> Cause:
+def _kill(failure: _Failure, at_first_chance: bool) -> Cause:
     probe, error = failure.probe, failure.error
-    if at_first_chance and _NOT_LISTENING.search(error):
+    if at_first_chance and (not error or _NOT_LISTENING.search(error) or _TIMED_OUT.search(error)):
+        longer = "raise failureThreshold" if failure.name == "startup" else "give it a startupProbe"
         allowed = max(1, round(_first_kill(probe).total_seconds()))
         timing = (
             f"initialDelaySeconds {probe.initial_delay_seconds}, then {counted(probe.failure_threshold, 'failure')} "
@@ -133,9 +136,8 @@ def _kill(pod: Pod, failure: _Failure, at_first_chance: bool) -> Cause:
         )
         return Cause(
             "probe timing",
-            f"its {_spell(failure)} gives up after about {allowed} s, before the container listens ({timing})",
-            "If the container only needs longer to start, give it a startupProbe that allows for that. Otherwise "
-            "its log says what it waits for.",
+            f"its {_spell(failure)} gives up after about {allowed} s, before the container answers ({timing})",
+            f"If the container only needs longer to start, {longer}. Otherwise its log says what it waits for.",
         )
     words = f"its {_spell(failure)} fails" + (f": {gist(error, 160)}" if error else "")
     return Cause("probe", words, "Check the probe's path and timeout, and the container's log.")

@@ -22,8 +22,13 @@ from models.words import counted, gist, listing
 _NODE_COUNT = re.compile(r"0/(\d{1,9}) nodes")
 _NAMED_TAINT = re.compile(r"taint \{([^:}]{1,317}): ([^}]{0,63})\}")
 # Controllers set these while a node is unwell, joins or leaves, and remove them again.
-_PASSING_TAINTS = ("node.kubernetes.io/", "node.cloudprovider.kubernetes.io/")
-_STARTUP = timedelta(minutes=5)  # a node's agents remove their own taints once they run
+_PASSING_TAINT = re.compile(
+    r"node\.kubernetes\.io/(?:not-ready|unreachable|unschedulable|network-unavailable|out-of-service|\w+-pressure)"
+    r"|node\.cloudprovider\.kubernetes\.io/"
+)
+# A new node's agents, such as its network and storage drivers, remove their own taints once they run.
+_STARTUP_TAINT = re.compile(r"(?i)not-?ready|unready|start|initiali[sz]|unregistered")
+_STARTUP = timedelta(minutes=5)
 _MOST_LOOKED_AT = 5  # of one group's nodes
 
 
@@ -53,8 +58,8 @@ def _by_nodes(state: ClusterState, ref: Ref, pod: Pod, message: str) -> Cause:
     free, away, tainted = Groups(), Groups(), Groups()
     for traits, nodes in groups.items():
         taints = _untolerated(traits, pod)
-        lasting = any(not each.key.startswith(_PASSING_TAINTS) for each in taints)
-        if lasting and not (_is_new(state, nodes) or (traits.in_transit and not traits.control_plane)):
+        lasting = any(not _PASSING_TAINT.match(each.key) for each in taints)
+        if lasting and not (_is_starting(state, traits, nodes) or (traits.in_transit and not traits.control_plane)):
             tainted[traits] = nodes
         else:
             (away if taints else free)[traits] = nodes
@@ -85,7 +90,7 @@ def _by_message(state: ClusterState, ref: Ref, pod: Pod, message: str) -> Cause:
     taints = [(key, value) for key, value in _NAMED_TAINT.findall(message) if not key.startswith("node-role.")]
     if "unschedulable" in message:
         return replace(_vague(message), wait=Wait.MAINTENANCE)
-    if any(key.startswith(_PASSING_TAINTS) for key, _ in taints) or re.search(r"taint(?:s|\(s\))", message):
+    if any(_PASSING_TAINT.match(key) for key, _ in taints) or re.search(r"taint(?:s|\(s\))", message):
         return replace(_vague(message), topic="unknown taint")
     if cause := contention_cause(pod, message, {}):
         return cause
@@ -121,7 +126,7 @@ def _taint_cause(pod: Pod, tainted: Groups, scope: str) -> Cause:
     counts: Counter[str] = Counter()
     for traits, nodes in groups.items():
         for taint in _untolerated(traits, pod):
-            if not taint.key.startswith(_PASSING_TAINTS):
+            if not _PASSING_TAINT.match(taint.key):
                 counts[f"{'='.join(filter(None, (taint.key, taint.value)))}:{taint.effect}"] += len(nodes)
     names = sorted(counts, key=lambda each: (-counts[each], each))
     taints = listing(f"{each} on {counted(counts[each], 'node')}" for each in names)
@@ -164,18 +169,15 @@ def _some(groups: Groups) -> tuple[Ref, ...]:
     return tuple(sorted(ref for nodes in groups.values() for ref in islice(nodes, _MOST_LOOKED_AT))[:20])
 
 
-def _is_new(state: ClusterState, nodes: dict[Ref, Node]) -> bool:
+def _is_starting(state: ClusterState, traits: Traits, nodes: dict[Ref, Node]) -> bool:
     born = next(reversed(nodes.values())).metadata.creation_timestamp
-    return (
-        born is not None
-        and state.now < born + _STARTUP
-        and not state.store.entries[next(reversed(nodes))].history.writes[1:]
-    )
+    new = born is not None and state.now < born + _STARTUP
+    return new and any(_STARTUP_TAINT.search(each.key) for each in traits.taints)
 
 
 def _in_maintenance(state: ClusterState, pod: Ref, away: Groups) -> bool:
     """The nodes that are away will come back by themselves. A cordon alone does not say so."""
-    if any(traits.in_transit or _is_new(state, nodes) for traits, nodes in away.items()):
+    if any(traits.in_transit or _is_starting(state, traits, nodes) for traits, nodes in away.items()):
         return True
     cordoned = {traits: nodes for traits, nodes in away.items() if CORDON in traits.taints}
     if not cordoned:

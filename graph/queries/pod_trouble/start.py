@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from datetime import datetime, timedelta
+from decimal import Decimal
 
 from graph.cluster_state import ClusterState
 from graph.engine.claims import evidence
@@ -29,6 +30,8 @@ _EXIT_CODES = {
     139: "a segmentation fault",
     143: "it was told to stop",
 }
+_LEAST_MEMORY = 12 * 1024**2  # the runtime itself needs about this much to start a container
+_STARTING = timedelta(minutes=1)
 _FIRST_BACK_OFF, _LONGEST_BACK_OFF = timedelta(seconds=10), timedelta(minutes=5)
 
 
@@ -46,10 +49,13 @@ def creation_cause(store: ObjectStore, ref: Ref, pod: Pod, container: str, waiti
     error = waiting.message or (event.message if event else "")
     if not error:
         return None
-    if _NO_MEMORY.search(error):
-        # The sandbox runs within the sum of the containers' limits.
-        limited = [each for each in pod.spec.containers if "memory" in (each.resources.limits or {})]
-        smallest = min(limited, key=lambda each: amount((each.resources.limits or {})["memory"]), default=None)
+    # The sandbox runs within the sum of the containers' limits.
+    limited = [each for each in pod.spec.containers if _memory_limit(each)]
+    too_small = (
+        creating and len(limited) == len(pod.spec.containers) and sum(map(_memory_limit, limited)) < _LEAST_MEMORY
+    )
+    if _NO_MEMORY.search(error) or (limited and too_small):
+        smallest = min(limited, key=_memory_limit, default=None) if creating else None
         cause = _out_of_memory(smallest or pod.spec.container(container), "before it can even start")
     elif creating:
         words = f"the pod's sandbox cannot be made on Node/{pod.spec.node_name}: {gist(error, 200)}"
@@ -63,11 +69,14 @@ def creation_cause(store: ObjectStore, ref: Ref, pod: Pod, container: str, waiti
 def crash_cause(state: ClusterState, ref: Ref, pod: Pod, status: ContainerStatus) -> Cause:
     """The kernel's or the kubelet's kill comes first, as the log of a container that is killed can end in anything."""
     store, run, waiting = state.store, last_run(status) or Run(), status.state.waiting
-    if run.reason == "OOMKilled" or _NO_MEMORY.search(run.message):
-        cause = _out_of_memory(pod.spec.container(status.name), "")
-        # One kill may have been a spike, and a container that runs again may get past it.
-        repeated = status.restart_count >= 2 or (waiting is not None and status.restart_count >= 1)
-        cause = cause if repeated and length_of(run) < BACK_OFF_RESET else replace(cause, wait=Wait.UNPROVEN)
+    container = pod.spec.container(status.name)
+    starved = run.exit_code in (128, 137) and 0 < _memory_limit(container) < _LEAST_MEMORY
+    if run.reason == "OOMKilled" or _NO_MEMORY.search(run.message) or starved:
+        cause = _out_of_memory(container, "")
+        # One kill after a while may have been a spike, and the next run may get past it.
+        repeated = status.restart_count + (status.state.running is None) >= 2 and length_of(run) < BACK_OFF_RESET
+        at_once = not pod.ready and length_of(run) < _STARTING
+        cause = cause if repeated or at_once else replace(cause, wait=Wait.UNPROVEN)
     elif run.reason in ("StartError", "ContainerCannotRun") or (waiting and waiting.reason == "RunContainerError"):
         error = run.message or (waiting.message if waiting else "")
         cause = _not_created(ref, status.name, run.reason or "RunContainerError", error)
@@ -109,6 +118,10 @@ def exit_cause(state: ClusterState, ref: Ref, status: ContainerStatus) -> Cause:
         "" if any(each.tail or each.path == f"pods/{ref.name}/log" for each in logs) else "; --logs would tell more"
     )
     return Cause("exit", words, "Read the log of the container's last run.", evidence=tuple(facts))
+
+
+def _memory_limit(container: Container) -> Decimal:
+    return amount((container.resources.limits or {}).get("memory", 0))
 
 
 def _out_of_memory(container: Container, when: str) -> Cause:

@@ -75,7 +75,7 @@ def pod_claim(state: ClusterState, key: Ref, alike: Alike) -> Claim:
         fields = {"outcome": Outcome.WILL_NOT_HEAL, "remedy": remedy, "shared_cause": None}
     elif key == stall.pod and cause.shared is None and (pod := state.store.get(key, Pod)):
         # The pods of a controller that we do not know are one fault too.
-        fields = {"shared_cause": next(((owner, stall.state) for owner in owners(key, pod)), None)}
+        fields = {"shared_cause": next(((owner, trouble.container, stall.state) for owner in owners(key, pod)), None)}
     return claim_of(
         key,
         cause,

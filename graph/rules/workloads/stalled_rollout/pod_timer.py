@@ -46,18 +46,18 @@ class PodTimer:
         self._leaving = {namespace: pods for namespace, pods in self._leaving.items() if pods}
         self._left = {namespace: at for namespace, at in self._left.items() if at >= before}
 
-    def examine(self, workload: Ref, pods: FailingPods, failing: FailingPod, pod: Pod, trouble: Trouble) -> Wait | None:
-        """Note whether it has stalled, and when to look again. Gives the wait that applies, if it was diagnosed."""
+    def examine(self, workload: Ref, pods: FailingPods, failing: FailingPod, pod: Pod, trouble: Trouble) -> None:
+        """Note whether it has stalled, and when to look again."""
         state = self._state
         if trouble.recovers_at:
             pods.look_again(failing, trouble.recovers_at)
         if workload.kind in _JOBS and trouble.kind is Kind.UNREADY:
-            return None  # it serves nothing, and its containers finish one by one
+            return  # it serves nothing, and its containers finish one by one
         # Most pods are ready before any cause could count, and are never diagnosed.
         earliest = failing.since + min(time_allowed(state.settings, each) for each in Wait if each is not Wait.NONE)
         if trouble.kind < Kind.CRASHING and state.now < earliest:
             pods.look_again(failing, earliest)
-            return None
+            return
         cause = cause_of(state, failing.ref, pod, trouble)
         # A pod of its own is unready for many harmless reasons: a guard pod, for one, mirrors another.
         if (
@@ -66,20 +66,22 @@ class PodTimer:
             and not cause.needs_action
             and cause.topic != "scheduler"
         ):
-            return None
+            return
         since = failing.since if failing.witnessed else min(failing.since, cause.since or failing.since)
         wait, start = self._wait(workload, pods, pod, trouble, cause, since)
         due, stall = start + time_allowed(state.settings, wait), failing.stall
         if trouble.recovers_at and (pod.ready and wait is Wait.UNPROVEN):
-            return wait  # it may well have recovered
-        if due <= state.now or (stall and wait is not Wait.MAINTENANCE):
+            return  # it may well have recovered
+        # An autoscaler can take a while to say that it brings a node.
+        young = state.now < since + time_allowed(state.settings, Wait.UNPROVEN)
+        excused = wait is Wait.MAINTENANCE and trouble.kind is Kind.UNSCHEDULED and young
+        if due <= state.now or (stall and not excused):
             # Between two tries, a pod's status can say less than it did.
             if stall is None or cause.topic or not stall.cause.topic:
                 pods.set_stall(failing, Stall(failing.ref, trouble, cause, since))
         else:
             pods.set_stall(failing, None)
             pods.look_again(failing, min(due, state.now + _LOOK_AGAIN))
-        return wait
 
     def _wait(
         self, workload: Ref, pods: FailingPods, pod: Pod, trouble: Trouble, cause: Cause, since: datetime
@@ -102,7 +104,7 @@ class PodTimer:
         node = state.store.get(Ref("Node", "", pod.spec.node_name), Node)
         if node and is_in_transit(node) and not cause.needs_action:
             return Wait.MAINTENANCE, since
-        if trouble.kind is Kind.CRASHING and self._is_looping(pod, trouble):
+        if trouble.kind is Kind.CRASHING and self._is_looping(pod, trouble, since):
             return Wait.NONE, since
         if wait is not Wait.UNPROVEN:
             return wait, since
@@ -115,22 +117,22 @@ class PodTimer:
         body = self._state.store.get(workload, Deployment)
         return body is not None and body.status.replicas > body.updated and len(pods.pods) > pods.unscheduled
 
-    def _is_looping(self, pod: Pod, trouble: Trouble) -> bool:
+    def _is_looping(self, pod: Pod, trouble: Trouble, since: datetime) -> bool:
         """Its back-off has reached the threshold, as the kubelet says or as its restarts imply."""
-        limit = self._state.settings.limit(ABOUT.name, BACK_OFF)
-        if trouble.back_off:
-            return trouble.back_off >= limit
+        now, limit = self._state.now, self._state.settings.limit(ABOUT.name, BACK_OFF)
+        if trouble.back_off >= limit:
+            return True
         status = next(each for each in pod.containers if each.name == trouble.container)
-        run = last_run(status)
+        run, running = last_run(status), status.state.running
         if run is None or length_of(run) >= BACK_OFF_RESET or (run.exit_code == 0 and not status.state.waiting):
             return False
+        if running and pod.ready and (not running.started_at or now > running.started_at + length_of(run)):
+            return False  # it has outlived its last run
         unready = unready_since(pod)
-        never_ready = not pod.ready and unready and run.started_at and unready <= run.started_at
-        if trouble.recovers_at and pod.ready:
-            # Only while it has not outlived its last run.
-            started = status.state.running and status.state.running.started_at
-            if not started or self._state.now > started + length_of(run):
-                return False
-        in_a_row = status.restart_count - (0 if trouble.recovers_at is None else 1)
-        implied: timedelta = _FIRST_BACK_OFF * 2 ** min(in_a_row - 1, 5)
-        return bool(never_ready or length_of(run) < _SHORT_RUN) and in_a_row > 0 and implied >= limit
+        never_ready = bool(not pod.ready and unready and run.started_at and unready <= run.started_at)
+        # A container that takes long to crash takes long to grow its back-off.
+        if never_ready and status.restart_count >= 2 and length_of(run) > _FIRST_BACK_OFF and now >= since + 3 * limit:
+            return True
+        pauses = status.restart_count - (running is not None)
+        implied: timedelta = _FIRST_BACK_OFF * 2 ** min(pauses - 1, 5)
+        return not trouble.back_off and (never_ready or length_of(run) < _SHORT_RUN) and pauses > 0 and implied >= limit

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from graph.engine.claims import Claim
 from graph.engine.rule import Rule
 from graph.queries.pod_trouble import Kind, Trouble, trouble_of, unready_since
-from graph.queries.pod_trouble.cause import Cause, Wait
+from graph.queries.pod_trouble.cause import Cause
 from graph.queries.workloads import workload_of
 from graph.rules.workloads.stalled_rollout import ABOUT
 from graph.rules.workloads.stalled_rollout.claims import pod_claim
@@ -162,8 +162,8 @@ class StalledWorkload(Rule[Ref]):
                 continue
             failing = self._at_its_stage(pods, failing, trouble)
             was_stalled = failing.stall is not None
-            wait = self._timer.examine(key, pods, failing, pod, trouble)
-            excused |= was_stalled and wait is Wait.MAINTENANCE
+            self._timer.examine(key, pods, failing, pod, trouble)
+            excused |= was_stalled and failing.stall is None
         if due := pods.next_due:
             self.lasted(due, timedelta())
         return excused, recovered

@@ -135,7 +135,8 @@ def _by_events(store: ObjectStore, controllers: list[Ref]) -> Refusal | None:
 
 def _missing(store: ObjectStore, witness: Ref, message: str) -> list[Ref]:
     named = list(mentions(message, witness, store))
-    if any(each.problem is Problem.CALL_FAILED for each in named):
+    # A webhook's or a policy's own error can name anything.
+    if " denied " in message or any(each.problem is Problem.CALL_FAILED for each in named):
         return []
     return [each.about for each in named if each.problem is Problem.NOT_FOUND]
 
