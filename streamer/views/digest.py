@@ -147,8 +147,10 @@ def _in_trouble(report: Report) -> str:
         return ""
     if len(worst) > 1:
         return f"{len(worst):,} objects are {'failed or failing' if failed else 'overdue'}"
-    state = "is overdue" if not failed else "has failed" if worst[0].object.startswith("Job/") else "is failing"
-    return f"{worst[0].object} {state}"
+    name = worst[0].object
+    health = next((each.health for each in report.operators if each.object == name and each.health in _UNHEALTHY), None)
+    state = "is overdue" if not failed else "has failed" if name.startswith("Job/") else f"is {health or 'failing'}"
+    return f"{name} {state}"
 
 
 def is_all_clear(report: Report) -> bool:
@@ -205,6 +207,8 @@ def progress(report: Report) -> list[str]:
         phrases.append(", ".join(f"{number:,} {state}" for state, number in sorted(unhealthy.items())))
     if cluster.started and now and (under_way or (cluster.mode == "update" and cluster.waiting_on)):
         phrases.append(f"running for {spell_duration(now - cluster.started)}")
+    elif cluster.state == "complete" and cluster.completed and now and now - cluster.completed > timedelta(hours=1):
+        phrases.append(f"no update in the {spell_duration(now - cluster.completed)} since")
     if cluster.waiting_on:
         phrases.append(f"waiting on {listing(map(short_name, cluster.waiting_on))}")
     if cluster.failing:
@@ -242,7 +246,8 @@ def trigger(finding: Finding) -> str:
     change = finding.trigger
     if change is None:
         return ""
-    return change.summary if change.object in change.summary else f"{change.summary} ({change.object})"
+    is_clear = change.object == finding.subject or change.object in change.summary
+    return change.summary if is_clear else f"in {change.object}, {change.summary}"
 
 
 def field_change(change: FieldChange) -> str:
