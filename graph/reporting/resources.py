@@ -8,6 +8,7 @@ from graph.cluster_state import ClusterState
 from graph.queries.platform import belongs_to_platform, is_operator_configuration
 from graph.queries.workloads import workload_of
 from graph.rollout.delivery.hooks import superseded_at
+from models.machines import NodeState
 from models.objects.pods import Pod
 from models.refs import CLUSTER_VERSION, Ref
 from models.report import Finding, Resource, Severity
@@ -61,6 +62,8 @@ def _counts(state: ClusterState, entry: Entry) -> bool:
         return body.active and bool(body.status.phase)
     if ref.kind == "ReplicaSet":
         return health.status is FAILED
+    if ref.kind == "Node" and state.node_updates.state(ref) is NodeState.REBOOTING:
+        return False
     if ref.kind in _OF_THE_UPDATE or belongs_to_platform(state.store, entry):
         return health.status is FAILED and ref != CLUSTER_VERSION and not is_operator_configuration(ref)
     if ref.kind == "Job" and health.status is FAILED:

@@ -34,9 +34,9 @@ def state(report: Report) -> str:
 
 
 def outlook(report: Report) -> str:
-    """Such as "78%, 20 to 35 min left"."""
+    """Such as "78% complete, 20 to 35 min left"."""
     cluster = report.cluster
-    percent = "" if cluster.percent is None or cluster.completed else f"{cluster.percent}%"
+    percent = "" if cluster.percent is None or cluster.completed else f"{cluster.percent}% complete"
     left = f"{digest.time_range(cluster.remaining)} left" if cluster.remaining else ""
     return ", ".join(filter(None, (percent, left)))
 

@@ -28,7 +28,8 @@ def write_timeline(sheet: Sheet, report: Report, unfolded: bool) -> None:
     shown = list(report.operators) if unfolded else _notable(report, start)
     rows = [[each] for each in shown] if unfolded else _folded(shown, report)
     sheet.line()
-    if rows:
+    # One row of guessed times would only repeat that all are current.
+    if len(rows) > 1 or (rows and (len(rows[0]) == 1 or not _all_inferred(rows))):
         _write_rows(sheet, report, rows, start, end)
     names = {each.object for each in shown}
     if rest := [each for each in report.operators if each.object not in names]:
@@ -62,17 +63,18 @@ def _tally(operators: list[Operator]) -> str:
 
 
 def _folded(operators: list[Operator], report: Report) -> list[list[Operator]]:
-    """The healthy ones that are current share a row, and so do those that wait."""
-    kept = {leg.object for leg in report.critical_path if leg.share >= _LARGE_SHARE} | set(report.cluster.waiting_on)
+    """The healthy ones that are current share a row, and so do those that have not begun."""
+    kept = {leg.object for leg in report.critical_path if leg.share >= _LARGE_SHARE}
+    kept |= set(report.cluster.waiting_on) if report.cluster.mode != "install" else set()  # an install waits on all
     kept |= {each.subject for each in report.findings if each.severity is not Severity.INFO}
-    alike: dict[Phase, list[Operator]] = {Phase.CURRENT: [], Phase.WAITING: []}
+    alike: dict[Phase, list[Operator]] = {Phase.CURRENT: [], Phase.DECLARED: [], Phase.WAITING: []}
     for each in operators:
         if each.phase in alike and each.kind == "ClusterOperator" and each.health not in _UNWELL:
             alike[each.phase] += [] if each.object in kept else [each]
     groups = {phase: group for phase, group in alike.items() if len(group) >= _FEWEST_FOLDED}
     folded = {each.object for group in groups.values() for each in group}
     rows = [groups.get(Phase.CURRENT), *([each] for each in operators if each.object not in folded)]
-    return [row for row in (*rows, groups.get(Phase.WAITING)) if row]
+    return [row for row in (*rows, groups.get(Phase.DECLARED), groups.get(Phase.WAITING)) if row]
 
 
 def _window(report: Report, until: datetime) -> tuple[datetime, datetime]:
@@ -80,7 +82,7 @@ def _window(report: Report, until: datetime) -> tuple[datetime, datetime]:
     cluster, since = report.cluster, report.span.since or until
     if cluster.started is None:
         return since, until
-    if cluster.completed and cluster.completed < since:
+    if cluster.completed and cluster.completed < since and cluster.state == "complete":
         return cluster.started, cluster.completed
     return cluster.started, until
 
@@ -96,14 +98,16 @@ def _notable(report: Report, start: datetime) -> list[Operator]:
     return [each for each in report.operators if each.kind == "ClusterOperator" or each in others]
 
 
+def _all_inferred(rows: list[list[Operator]]) -> bool:
+    return {step.inferred for row in rows for each in row for step in each.transitions} == {True}
+
+
 def _write_rows(sheet: Sheet, report: Report, rows: list[list[Operator]], start: datetime, end: datetime) -> None:
     states = [_state(row[0], report) if len(row) == 1 else [(str(row[0].phase), "dim")] for row in rows]
     titles = [row[0].name if len(row) == 1 else counted(len(row), "operator") for row in rows]
     longest_state = max(sum(len(text) for text, _ in state) for state in states)
     names = min(max(len("Timeline"), *map(len, titles)), sheet.width // 3)
     width = max(sheet.width - names - longest_state - 3, 10) if end - start >= _SHORTEST else 0
-    steps = [step for row in rows for each in row for step in each.transitions]
-    inferred = bool(steps) and all(step.inferred for step in steps)
     if width:
         sheet.line(
             (f"{'Timeline':{names}} ", "bold"),
@@ -125,7 +129,7 @@ def _write_rows(sheet: Sheet, report: Report, rows: list[list[Operator]], start:
     ]
     if legend:
         sheet.line(*legend)
-    if inferred:
+    if _all_inferred(rows):
         sheet.line(("The timeline is inferred from creation times, conditions and Events.", "dim"))
 
 
