@@ -26,6 +26,8 @@ _MOST_HARMED = 3
 # Their writes follow from someone else's, or from the fault itself.
 _FOLLOWERS = ("kube-controller-manager", "kube-scheduler", "kubelet", "system:node:", "system:serviceaccount:kube-")
 _OPAQUE_KINDS = frozenset({"Secret", "ConfigMap", *WORKLOAD_KINDS})  # a write can matter though we see no change
+# To list what these select would cost a look at every node or workload, for each finding.
+_WIDE_KINDS = frozenset({"MachineConfigPool", "PodDisruptionBudget"})
 _DERIVED_KINDS = frozenset({"ReplicaSet", "Node", "ClusterOperator", "ClusterVersion"})
 
 
@@ -34,7 +36,8 @@ def trigger_of(state: ClusterState, claim: Claim, began: datetime | None) -> Tri
     if began is None:
         return None
     starts = dict.fromkeys(filter(None, (claim.subject, claim.cause, *islice(claim.harms, _MOST_HARMED))), False)
-    near = [path.objects[-1] for path in explain(state, starts, began, longest=2)]
+    walked = {ref: False for ref in starts if ref.kind not in _WIDE_KINDS}
+    near = dict.fromkeys([*starts, *(path.objects[-1] for path in explain(state, walked, began, longest=2))])
     writes = [
         (ref, write)
         for ref in near

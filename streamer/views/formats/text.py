@@ -4,9 +4,10 @@ from msgspec.structs import replace
 
 from models.report import Outcome, Report
 from models.words import counted, listing, spell_duration
-from streamer.views import digest
+from streamer.views import digest, nodes
 from streamer.views.result import Result
 from streamer.views.text.findings import STYLES, write_findings
+from streamer.views.text.nodes import write_nodes
 from streamer.views.text.rollouts import write_rollouts
 from streamer.views.text.sheet import Sheet
 from streamer.views.text.timeline import write_timeline
@@ -20,6 +21,7 @@ def render(result: Result) -> str:
     sheet = Sheet(result.on_terminal, report.span.until)
     _write_verdict(sheet, report)
     write_findings(sheet, report, result.unfolded)
+    write_nodes(sheet, report, result.unfolded)
     write_not_ready(sheet, report, result.unfolded)
     write_disruptions(sheet, report, result.unfolded)
     write_timeline(sheet, write_rollouts(sheet, report, result.unfolded), result.unfolded)
@@ -37,6 +39,8 @@ def _write_verdict(sheet: Sheet, report: Report) -> None:
         sheet.paragraph("", " · ".join(phrases))
     if left := digest.time_left(report):
         sheet.paragraph("", f"{left}.")
+    if paused := nodes.paused(report):
+        sheet.paragraph("", f"{paused}.", "yellow")
 
 
 def _write_coverage(sheet: Sheet, report: Report, unfolded: bool) -> None:

@@ -15,6 +15,7 @@ from models.words import counted, gist
 from streamer.views import digest, trouble
 from streamer.views.live import wording
 from streamer.views.live.display import Display, Status
+from streamer.views.live.nodes import node_rows
 from streamer.views.live.operators import age, operator_table, telling_step
 from streamer.views.live.rollouts import rollout_lines
 from streamer.views.terminal import plain
@@ -66,7 +67,13 @@ def frame(report: Report, changes: Sequence[News], status: Status, width: int, h
 
 def _body(report: Report, changes: Sequence[News], width: int, height: int) -> list[Text]:
     """The answer comes first: where the update stands and what is wrong. Operators and changes share the rest."""
-    lines = [_header(report, width), *_waiting(report), *_pools(report), *_outlook(report)]
+    lines = [
+        _header(report, width),
+        *_waiting(report),
+        *_pools(report),
+        *node_rows(report, max(1, height // 5)),
+        *_outlook(report),
+    ]
     lines += _findings(report, width, max(2, height // 4))
     lines += _trouble(report, height // 8)
     releases, rest = rollout_lines(report, width, (height - len(lines)) * 2 // 3)
