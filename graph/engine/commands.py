@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from models.kinds import KINDS
+from models.kinds.profile import Keep
 from models.refs import Ref
 
 _SHARED_NAMES = ("operators.coreos.com",)
@@ -46,6 +47,8 @@ class Commands(NamedTuple):
     def get(self, ref: Ref, *flags: str) -> str:
         if ref.kind in _SAFE_FLAGS and _can_show_values(flags):
             flags = _SAFE_FLAGS[ref.kind]
+        elif _spec_can_be_secret(ref):
+            flags = tuple("wide" if flag in ("yaml", "json") else flag for flag in flags)
         return self.run("get", _spelled(ref), *flags, namespace=ref.namespace)
 
     def fields(self, ref: Ref, *paths: str) -> str:
@@ -55,6 +58,8 @@ class Commands(NamedTuple):
     def describe(self, ref: Ref) -> str:
         if ref.kind in _SAFE_FLAGS:
             return self.get(ref, "-o", "yaml")
+        if "." in ref.kind and _spec_can_be_secret(ref):
+            return self.fields(ref, "metadata.finalizers", "status")
         return self.run("describe", _spelled(ref), namespace=ref.namespace)
 
     def events(self, namespace: str, reason: str) -> str:
@@ -64,6 +69,12 @@ class Commands(NamedTuple):
 def loss_on_deletion(ref: Ref) -> str:
     """The sentence that must follow any advice to delete this object, with a space before it. Most kinds need none."""
     return f" Deleting a {ref.kind} {_LOST_WITH[ref.kind]}." if ref.kind in _LOST_WITH else ""
+
+
+def _spec_can_be_secret(ref: Ref) -> bool:
+    """Such as a HelmRelease's values, a Route's key or an OAuthClient's secret. A recording leaves those out too."""
+    known = KINDS.get(ref.kind)
+    return not (known and known.keep is Keep.WHOLE) and not ref.kind.startswith("SecurityContextConstraints.")
 
 
 def _can_show_values(flags: tuple[str, ...]) -> bool:

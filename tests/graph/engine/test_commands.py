@@ -37,6 +37,14 @@ def test_its_harmless_fields_can_be_shown(template):
     assert shlex.split(KUBECTL.get(SECRET, "-o", f"jsonpath={template}"))[-1] == f"jsonpath={template}"
 
 
+@pytest.mark.parametrize("kind", ["HelmRelease.helm.toolkit.fluxcd.io", "OAuthClient.oauth.openshift.io"])
+def test_the_spec_of_a_custom_kind_is_not_dumped(kind):
+    ref = Ref(kind, "", "a")
+    assert KUBECTL.get(ref, "-o", "yaml").endswith("-o wide")
+    assert KUBECTL.describe(ref).endswith("'jsonpath={.metadata.finalizers} {.status}'")
+    assert KUBECTL.get(Ref("Role", "a", "b"), "-o", "yaml").endswith("-o yaml")
+
+
 def test_a_kind_that_other_groups_use_too_is_written_in_full():
     assert KUBECTL.get(Ref("Subscription", "a", "b")) == "kubectl -n a get subscription.operators.coreos.com/b"
     assert KUBECTL.get(Ref("Network.config.openshift.io", "", "b")) == "kubectl get network.config.openshift.io/b"
