@@ -35,6 +35,7 @@ class Cause:
     shared: Hashable = None  # workloads that agree here have one fault
     object: Ref | None = None  # the quota, claim or other object that is to blame
     upstream: tuple[Ref, ...] = ()  # a fault of these would explain it
+    prevents: Ref | None = None  # an object that the pod needs, and that this cause keeps from being made
     evidence: tuple[Evidence, ...] = ()
     since: datetime | None = None  # if it began before the object's status says
     quotes_container: bool = False  # it has the container's own last words, which a sibling's may lack

@@ -61,7 +61,7 @@ def claim_quota_cause(store: ObjectStore, claim: Ref) -> Cause | None:
             if resource in needs and amount(used) + needs[resource] > amount(hard):
                 words = f"{claim} does not exist, and {ref} leaves no room for it: {used} of {hard} {resource} is used"
                 remedy = f"Raise {resource} in {ref}, then create {claim}."
-                return Cause("quota", words, remedy, Wait.PROVEN, needs_action=True, shared=ref, object=ref)
+                return Cause("quota", words, remedy, Wait.PROVEN, True, shared=ref, object=ref, prevents=claim)
     return None
 
 

@@ -32,7 +32,6 @@ def sentence(start: str, cause: Cause) -> str:
 
 def claim_of(subject: Ref, cause: Cause, since: datetime | None, /, **fields: object) -> Claim:
     """What follows from the cause alone. `fields` are the others, and replace any of these."""
-    blamed = [cause.object] if cause.object else []
     common = {
         "subject": subject,
         "cause": cause.object,
@@ -40,7 +39,7 @@ def claim_of(subject: Ref, cause: Cause, since: datetime | None, /, **fields: ob
         "since": since,
         "outcome": Outcome.WILL_NOT_HEAL if cause.needs_action else Outcome.WAITING,
         "remedy": cause.remedy,
-        "harms": [each for each in blamed if each.kind == "PersistentVolumeClaim"],
+        "harms": [each for each in (cause.object, cause.prevents) if each and each.kind == "PersistentVolumeClaim"],
     }
     return Claim(**common | fields)  # type: ignore[arg-type]
 
@@ -85,7 +84,7 @@ def pod_claim(state: ClusterState, key: Ref, alike: Alike) -> Claim:
         evidence=facts,
         also=[stall.pod],
         check=check,
-        upstream=[key, stall.pod, *cause.upstream],
+        upstream=[] if cause.prevents else [key, stall.pod, *cause.upstream],
         **fields,
     )
 
