@@ -54,7 +54,7 @@ def kill_cause(store: ObjectStore, ref: Ref, pod: Pod, status: ContainerStatus) 
         if not (probe and run) or (run.started_at and length_of(run) + timedelta(seconds=2) < _first_kill(probe)):
             continue
         failure = _Failure(name, probe, container, _event(store, ref, name))
-        at_first_chance = length_of(run) <= _first_kill(probe) + timedelta(seconds=probe.period_seconds) + _SHUTDOWN
+        at_first_chance = (length_of(run) - _first_kill(probe) - _SHUTDOWN).total_seconds() <= probe.period_seconds
         wrong = _misconfigured(pod, failure)
         suspected = run.exit_code in _SIGNALLED and (failure.event or (wrong and at_first_chance))
         if told[2] == name if told else suspected:

@@ -156,7 +156,7 @@ def _crashing_since(store: ObjectStore, ref: Ref, pod: Pod, status: ContainerSta
     run, born = last_run(status), pod.metadata.creation_timestamp
     if not (run and run.finished_at and born):
         return None
-    restarts = min(status.restart_count, 10**6)
+    restarts = min(max(status.restart_count, 0), 10**6)
     pauses = sum((_FIRST_BACK_OFF * 2**turn for turn in range(min(restarts - 1, 5))), timedelta())
     looping = pauses + _LONGEST_BACK_OFF * max(restarts - 6, 0) + min(length_of(run), BACK_OFF_RESET) * (restarts + 1)
     if run.finished_at - born <= 2 * looping:  # its restarts account for most of its life

@@ -75,7 +75,7 @@ def last_run(container: ContainerStatus) -> Run | None:
 
 def length_of(run: Run) -> timedelta:
     """Zero for one that never started."""
-    return run.finished_at - run.started_at if run.started_at and run.finished_at else timedelta()
+    return max(run.finished_at - run.started_at, timedelta()) if run.started_at and run.finished_at else timedelta()
 
 
 def _has_died(container: ContainerStatus) -> bool:

@@ -97,7 +97,7 @@ def _is_trapped(state: ClusterState, workload: StatefulSet, stall: Stall) -> boo
         return False
     if spec.pod_management_policy == "Parallel" or spec.update_strategy.type == "OnDelete":
         return False
-    held_back = ordinal.isdecimal() and int(ordinal) < spec.update_strategy.rolling_update.partition
+    held_back = ordinal.isdecimal() and int(ordinal[:10]) < spec.update_strategy.rolling_update.partition
     # A pod of the revision that has worked may only wait for its node or its volume.
     its_own_fault = (
         revision != status.current_revision or stall.cause.needs_action or stall.trouble.kind is Kind.CRASHING

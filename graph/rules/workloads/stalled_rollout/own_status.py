@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from graph.cluster_state import ClusterState
 from graph.engine.claims import Claim, evidence, seen_if
+from graph.queries.pod_trouble.admission import admission_cause
 from graph.queries.pod_trouble.cause import Wait
 from graph.rollout.operators.cluster_operators import said
 from models.objects.workloads import Job, Workload
@@ -36,6 +37,10 @@ def stuck_by_status(state: ClusterState, ref: Ref, workload: Workload) -> Stuck 
     pods = f"{workload.ready} of its {workload.wanted} pods are ready"
     if (down := workload.condition("Available", "False")) and down.last_transition_time:
         return Stuck(down.last_transition_time, Wait.UNPROVEN, pods, said(down))
+    # The Events of a refusal run out, but a quota or a LimitRange that leaves no room is still there.
+    if workload.status.replicas + workload.status.current_number_scheduled < workload.wanted:
+        cause = admission_cause(state.store, ref, workload.spec.template.spec, "")
+        pods += f", and {cause.words}" if cause.object else ""
     if workload.ready:
         return None
     if entry.witnessed or len(entry.history.periods) > 1:

@@ -100,3 +100,8 @@ def test_a_policy(reason, said):
 def test_a_missing_object_is_another_rules_to_report():
     story = refused('error looking up service account shop/default: serviceaccount "default" not found', story=Story())
     assert [each.rule for each in story.findings(until=900)] == ["late-prerequisite"]
+
+
+def test_without_events_the_objects_show_the_quota():
+    story = refused(EXCEEDED, quota()).without("Event")
+    assert f"0 of its 1 pods are ready, and {QUOTA} is exceeded" in only_finding(story, 310).summary

@@ -186,3 +186,10 @@ def test_a_crash_loop_stays_reported_when_its_node_is_cordoned():
         rolled_out_with(backing_off(4, (0, 1), "1m20s"), worker("node-a")).at(60).apply(worker("node-a", cordoned=True))
     )
     assert only_finding(story.at(90).apply(backing_off(5, (85, 90), "2m40s")), 100).outcome == "waiting"
+
+
+@pytest.mark.parametrize("number", [-(2**62), 2**62])
+def test_absurd_numbers_are_no_error(number):
+    probe = http(number, periodSeconds=number, failureThreshold=number, initialDelaySeconds=number)
+    body = backing_off(number, (10**9, -(10**9)), "5m0s", probed(liveness=probe), code=137)
+    assert "crashing" in only_finding(rolled_out_with(body)).summary
