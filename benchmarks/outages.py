@@ -14,6 +14,7 @@ from streamer.sources.decode import fact_of
 from streamer.sources.observation import Observation
 
 _START = datetime(2026, 3, 2, 9, tzinfo=UTC)
+_AFTERMATH = timedelta(minutes=10)  # so that at each size every victim passes the same thresholds
 _MOUNT = 'MountVolume.SetUp failed for volume "tls" : secret "tls" not found'
 _CALL = (
     'Error creating: Internal error occurred: failed calling webhook "gate.example.com": failed to call webhook: '
@@ -81,7 +82,7 @@ def _cpu_seconds(shape, victims):
         began, engine = time.process_time(), Engine()
         for fact in facts:
             engine.feed(fact)
-        engine.finish(facts[-1].at + timedelta(minutes=1))
+        engine.finish(facts[-1].at + _AFTERMATH)
         roots = [each.victims for each in engine.report().findings if not each.caused_by]
         costs.append(time.process_time() - began)
         if roots != [victims]:
