@@ -59,6 +59,7 @@ class Engine:
         self._complaint_hooks = [
             each.on_complaint for each in self._rules if type(each).on_complaint is not Rule.on_complaint
         ]
+        self._rollout_rules = [each for each in self._rules if type(each).on_rollout is not Rule.on_rollout]
         self._began: datetime | None = None
         self._opened: dict[SourceType, datetime] = {}
         self._unsettled_since = self._settle_at = self._wake_at = _NEVER
@@ -233,11 +234,10 @@ class Engine:
         state.fit_release()
         state.graph.catch_up(state.now)
         self._news += state.operators.catch_up(state.now)
-        if releases := state.rollouts.catch_up(state.now):
-            self._scheduler.review_hooks()
-            for rule in self._rules:
-                for release in releases if type(rule).on_rollout is not Rule.on_rollout else ():
-                    rule.on_rollout(release)
+        for release in state.rollouts.catch_up(state.now):
+            self._scheduler.review_hooks(release)
+            for rule in self._rollout_rules:
+                rule.on_rollout(release)
         for complaint in state.complaints.settle():
             for hook in self._complaint_hooks:
                 hook(complaint)

@@ -11,6 +11,8 @@ from graph.engine.episodes import Episode
 from graph.engine.findings import FindingStore
 from graph.engine.hook_findings import ended_at, hook_of, in_its_release, outlasts_its_claim
 from graph.engine.rule import Key, Rule
+from graph.rollout.delivery.state import Release
+from models.refs import Ref
 from models.report import FindingStep
 
 WorkItem = tuple[Rule[Any], Hashable]
@@ -25,7 +27,7 @@ class RuleScheduler:
         self._deadlines: list[tuple[datetime, int, WorkItem]] = []
         self._sequence = count()
         self._held_by_gap: dict[WorkItem, datetime] = {}
-        self._about_hooks: dict[WorkItem, None] = {}
+        self._about_hooks: dict[Ref, dict[WorkItem, None]] = {}
         self._evaluating: WorkItem
         self._withdrawing = False
 
@@ -49,9 +51,11 @@ class RuleScheduler:
         self.queued = self._held_by_gap | self.queued
         self._held_by_gap = {}
 
-    def review_hooks(self) -> None:
-        """A release has changed, which may end a finding about one of its hooks."""
-        self.queued = dict.fromkeys(self._about_hooks, self._state.now) | self.queued
+    def review_hooks(self, release: Release) -> None:
+        """The release has changed, which may end a finding about one of its hooks."""
+        for ref in self._state.rollouts.objects_of(release) if self._about_hooks else ():
+            for case in self._about_hooks.pop(ref, ()):
+                self.queued.setdefault(case, self._state.now)
 
     def evaluate_queued(self) -> list[FindingStep]:
         queued, self.queued = self.queued, {}
@@ -103,10 +107,9 @@ class RuleScheduler:
         changed.update(dict.fromkeys(claimed))
         if lasting := [episode for episode in claimed if episode.until is None]:
             self._open[case] = lasting
-        self._about_hooks.pop(case, None)
         for episode in lasting:
             if hook_of(self._state, episode.claim.subject):
-                self._about_hooks[case] = None
+                self._about_hooks.setdefault(episode.claim.subject, {})[case] = None
             if (excused := episode.excused_until(self._state)) and excused > self._state.now:
                 self.review(excused)
         return steps

@@ -21,21 +21,25 @@ _REACTION, _FALSE_START = timedelta(minutes=2), timedelta(seconds=5)
 _TOOLS = ("helm", "argocd", "kustomize")
 
 
-def period_of(release: Release, revision: Revision) -> tuple[datetime, datetime | None]:
-    """When the tool may have written objects for this revision."""
-    unknown = timedelta() if revision.end_is_known else _LONGEST_UNTIMED
-    # A Helm revision's start is always known, and a Flux revision's end.
-    since = (revision.released or revision.since) - SLACK - (unknown if revision.tool == "flux" else timedelta())
-    until = revision.until and revision.until + SLACK + (unknown if revision.tool == "helm" else timedelta())
-    retried = revision.tool == "flux" and revision.failed_at and revision.until == revision.failed_at
-    ends = [None if retried else until, *(each.since for each in release.after(revision)[:1])]
-    return since, min(filter(None, ends), default=None)
+def applied_until(revision: Revision) -> datetime | None:
+    """Until when the tool may have written objects for this revision. Flux keeps retrying one that has failed."""
+    if revision.until is None or (revision.tool == "flux" and revision.until == revision.failed_at):
+        return None
+    is_untimed = revision.tool == "helm" and not revision.end_is_known
+    return revision.until + (_LONGEST_UNTIMED if is_untimed else SLACK)
+
+
+def _applied_since(revision: Revision) -> datetime:
+    """Of a Flux revision that ended before we looked, only the end is known."""
+    is_untimed = revision.tool == "flux" and not revision.end_is_known
+    return (revision.released or revision.since) - (_LONGEST_UNTIMED if is_untimed else SLACK)
 
 
 def follow_marked_members(store: ObjectStore, release: Release, revision: Revision, marked: Iterable[Ref]) -> None:
     """For Helm and Flux, which keep no list that we may read. An object that did not change is no member."""
-    since, until = period_of(release, revision)
     successor = next(iter(release.after(revision)), None)
+    since = _applied_since(revision)
+    until = min(filter(None, (applied_until(revision), successor.since if successor else None)), default=None)
     earlier = release.revisions[: release.revisions.index(revision)][-1:]
     for ref in () if revision.held else dict.fromkeys([*revision.members, *marked]):
         if (entry := store.entries.get(ref)) is None:

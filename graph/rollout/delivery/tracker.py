@@ -10,7 +10,7 @@ from graph.rollout.delivery.edges import waits
 from graph.rollout.delivery.flux import read_flux
 from graph.rollout.delivery.helm import read_helm
 from graph.rollout.delivery.index import Membership
-from graph.rollout.delivery.members import follow_marked_members, period_of, pod_status
+from graph.rollout.delivery.members import applied_until, follow_marked_members, pod_status
 from graph.rollout.delivery.state import SLACK, Release, Tool
 from models.delivery.marks import HELM, RECORD_KINDS, helm_record, is_hook, releases_named, runs_once
 from models.kinds import WORKLOAD_KINDS
@@ -189,5 +189,8 @@ class Rollouts:
 
 
 def _ran_at(release: Release, at: datetime) -> bool:
-    periods = (period_of(release, each) for each in release.revisions)
-    return any(since <= at and (until is None or at < until) for since, until in periods)
+    for revision in reversed(release.revisions):
+        if revision.since <= at + SLACK:
+            until = applied_until(revision)
+            return until is None or at < until
+    return False
