@@ -16,6 +16,7 @@ _AMOUNT = r"(\d{1,9}(?:\.\d+)?)\s*(min|ms|[dhms])\s*"
 _BOILERPLATE = re.compile(
     r"^(?:\w*(?:Degraded|Available|Progressing|Upgradeable): )+|rpc error: code = \w+ desc = "
     r'| \(pod: "[^"]*", container: [^)]*\)|Internal error occurred: |(?<=: )Error: |^Error: |, retrying'
+    r"| preemption: \d+/\d+ nodes are available.*"
     r'|, <nil>: Invalid value: "?null"?: some validation rules were not checked[^\]]*'
 )
 # A clause that only says what was being tried. Go wraps each error in these, so the cause comes last.

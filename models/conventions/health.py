@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from models.conventions.fields import MEMBER_COUNTS, MESSAGE_FIELD, STATE_FIELD, Json
-from models.conventions.vocabulary import is_negated, meaning
+from models.conventions.vocabulary import is_negated, is_negative, meaning
 from models.objects.meta import Condition, Object, Other
 from models.status import (
     FAILED,
@@ -70,9 +70,10 @@ def _opening(message: str) -> str:
 
 
 def _by_polarity(conditions: Sequence[Condition]) -> ObjectHealth | None:
-    """A type that we do not know is most often good when it is true. One that is false counts if it gives a reason."""
+    """A type that we do not know is most often good when it is true. One that is false counts if its words are bad."""
     unknown = [each for each in conditions if meaning(each.type) is None and not is_negated(each.type)]
-    if lacking := next((each for each in unknown if each.status == "False" and each.message), None):
+    false = (each for each in unknown if each.status == "False")
+    if lacking := next((each for each in false if is_negative(f"{each.reason} {_opening(each.message)}")), None):
         return by_condition(PROGRESSING, lacking)
     return next((by_condition(READY, each) for each in unknown if each.status == "True"), None)
 
@@ -133,7 +134,9 @@ def _of_detail(condition: Condition) -> HealthStatus | None:
         if is_negated(condition.type):
             return PROGRESSING if said is PROGRESSING else FAILED
         # As on a Deployment, Progressing can stay true after the work is done.
-        if kind is PROGRESSING and said is READY:
+        # A word in a long type can mislead, as in UnsupportedOverridesUpgradeable=True (NoUnsupportedOverrides).
+        denied = kind is FAILED and condition.reason.startswith(("No", "AsExpected")) and not condition.message
+        if (kind is PROGRESSING and said is READY) or (denied and not condition.type.endswith(_DECISIVE)):
             return None
         return PROGRESSING if kind is READY and meaning(condition.message.partition(" ")[0]) is PROGRESSING else kind
     if kind in (FAILED, PAUSED) or is_negated(condition.type):

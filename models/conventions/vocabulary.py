@@ -16,7 +16,7 @@ _FAILURE = re.compile(
 )
 _PAUSE = re.compile(r"paused?|suspend(?:ed)?|hibernat(?:ed|ion)|stopped|halted|disabled|sleeping")
 _WORK = re.compile(
-    r"pending|progress(?:ing)?|wait(?:ing)?|awaiting|queued|scheduled|submitted|requested|new|being|init|started|yellow"
+    r"pending|progress(?:ing)?|wait(?:ing)?|awaiting|queued|submitted|requested|new|being|init|started|yellow"
     r"|(?:creat|updat|upgrad|install|initiali[sz]|provision|deploy|reconcil|start|restart|stopp|scal|sync|delet|terminat"
     r"|prepar|process|build|issu|apply|migrat|restor|recover|resiz|roll|bootstrapp|configur|connect|import|clon|sett"
     r"|drain|finaliz|validat|verify|promot|resum|download|pull|retry|rebalanc|transition|join|allocat|launch)ing"
@@ -44,6 +44,12 @@ def meaning(text: str) -> HealthStatus | None:
         if any(map(pattern.fullmatch, words)):
             return status
     return None
+
+
+def is_negative(text: str) -> bool:
+    """Such as "could not find it", but not "no errors"."""
+    said = meaning(text)
+    return said is FAILED or (said is None and any(each.lower() in _NEGATIONS for each in _PARTS.findall(text)))
 
 
 @lru_cache(maxsize=4096)

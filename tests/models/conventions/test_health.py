@@ -21,6 +21,7 @@ CASES = {
         custom(OVEN, condition("StepRunning", "False"), condition("StepCompleted", "True")),
         custom(OVEN, condition("Degraded", "False"), condition("Warm", "True")),
         custom(OVEN, phase="Running"),
+        custom(OVEN, condition("BadFuelUpgradeable", "True", "NoBadFuel"), condition("DoorAvailable", "True")),
         custom(OVEN, spec={"replicas": 2}, readyReplicas=2),
         custom(OVEN, phase="Ready", trays={"left": {"errorMessage": "was cold once"}}),
         custom(OVEN, phase="Ready", parts=[{"kind": "Tray", "conditions": [condition("Ready", "False", "Failed")]}]),
@@ -44,7 +45,11 @@ CASES = {
         custom(OVEN, parents=[{"conditions": [condition("Accepted", "False", "NotAllowed")]}]),
     ],
     "paused": [custom(OVEN, condition("Ready", "False"), spec={"suspend": True}), custom(OVEN, phase="Hibernated")],
-    "unknown": [custom(OVEN), custom(OVEN, phase="Purple")],
+    "unknown": [
+        custom(OVEN),
+        custom(OVEN, condition("Dangling", "False", "Found", "its level is there")),
+        custom(OVEN, phase="Purple"),
+    ],
 }
 
 
