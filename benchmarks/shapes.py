@@ -7,6 +7,14 @@ WORDS = (
     "metrics", "orders", "proxy", "queue", "search", "session", "storage", "sync", "token", "trust",
 )  # fmt: skip
 _LONG_AGO = "2026-03-01T09:00:00Z"
+_TOKEN = {
+    "defaultMode": 420,
+    "sources": [
+        {"serviceAccountToken": {"expirationSeconds": 3607, "path": "token"}},
+        {"configMap": {"name": "kube-root-ca.crt", "items": [{"key": "ca.crt", "path": "ca.crt"}]}},
+        {"downwardAPI": {"items": [{"path": "namespace", "fieldRef": {"fieldPath": "metadata.namespace"}}]}},
+    ],
+}
 
 
 def digest(random, length):
@@ -53,6 +61,14 @@ def pod_spec(random, name):
     }
 
 
+def admitted(random, spec):
+    """As the API server stores a pod's spec: with a token volume of a random name, mounted in each container."""
+    name = f"kube-api-access-{digest(random, 6)[:5]}"
+    mount = {"name": name, "readOnly": True, "mountPath": "/var/run/secrets/kubernetes.io/serviceaccount"}
+    containers = [each | {"volumeMounts": [*each["volumeMounts"], mount]} for each in spec["containers"]]
+    return spec | {"containers": containers, "volumes": [*spec["volumes"], {"name": name, "projected": _TOKEN}]}
+
+
 def _container(random, name):
     port = random.randrange(8000, 9999)
     probe = {"httpGet": {"path": "/healthz", "port": port, "scheme": "HTTPS"}, "periodSeconds": 10, "timeoutSeconds": 1}
@@ -85,7 +101,7 @@ def managed_fields(document, at):
         for manager, owned in managers.items()
         if owned
     ]
-    return msgspec.Raw(msgspec.json.encode(entries))
+    return msgspec.json.encode(entries)
 
 
 def _fields(value):

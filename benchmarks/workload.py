@@ -16,7 +16,8 @@ VERSION = "4.21.2"
 _OPERATORS = 33
 _REPLICAS = 3
 _APPS_IN_A_NAMESPACE = 4
-_ROLLING_AT_ONCE = 4
+_STAMP = "2000-01-01T00:00:00Z"  # stands for each object's own time, in what objects of one shape share
+_POD_CONDITIONS = ("PodReadyToStartContainers", "Initialized", "Ready", "ContainersReady", "PodScheduled")
 _EVENT_LIFE = timedelta(hours=1)
 
 
@@ -32,10 +33,18 @@ class _App:
     pods: deque = field(default_factory=deque)
 
 
-class Cluster:
-    """A change is a type and an object. `rate` is in changes a second of the cluster's own time."""
+def _labels(app):
+    return {"app": app.name, "app.kubernetes.io/name": app.name, "app.kubernetes.io/part-of": app.namespace}
 
-    def __init__(self, nodes=30, pods=900, rate=15, seed=1, start=datetime(2026, 3, 2, 9, tzinfo=UTC)):
+
+class Cluster:
+    """A change is a type and an object. `rate` is in changes a second of the cluster's own time.
+
+    `rolling` is how many Deployments roll at once.
+    """
+
+    def __init__(self, nodes=30, pods=900, rate=15, seed=1, start=datetime(2026, 3, 2, 9, tzinfo=UTC), rolling=4):
+        self._rolling = rolling
         self._random = Random(seed)
         self._step = timedelta(seconds=1 / rate)
         self._revisions = count(1000)
@@ -43,12 +52,13 @@ class Cluster:
         self._events = deque()
         self._set_time(start - timedelta(days=30))
         self._nodes = [self._node(number) for number in range(nodes)]
-        self._apps = [self._app(number) for number in range(max(pods // _REPLICAS, 2 * _ROLLING_AT_ONCE))]
+        self._apps = [self._app(number) for number in range(max(pods // _REPLICAS, 2 * rolling))]
         namespaces = list(dict.fromkeys(app.namespace for app in self._apps))
         self._operators = [self.operator(name) for name in namespaces[:_OPERATORS]]
         self.objects = [
             self._cluster_version(),
             *(self._new("Namespace", name, status={"phase": "Active"}) for name in namespaces),
+            *(self._root_certificate(name) for name in namespaces),
             *self._nodes,
             *self._operators,
             *chain.from_iterable(map(self._install, self._apps)),
@@ -59,7 +69,7 @@ class Cluster:
         idle = self._apps[:]
         rolling = []
         while True:
-            while len(rolling) < _ROLLING_AT_ONCE:
+            while len(rolling) < self._rolling:
                 app = idle.pop(self._random.randrange(len(idle)))
                 rolling.append((app, self._roll(app)))
             if self._events and self._events[0][0] < self.now:
@@ -100,15 +110,21 @@ class Cluster:
         metadata["resourceVersion"] = str(next(self._revisions))
         document = {"kind": kind, "apiVersion": f"{group}/v1" if group else "v1", "metadata": metadata, **parts}
         if app:
-            metadata |= {"namespace": app.namespace, "labels": {"app": app.name}}
+            metadata |= {"namespace": app.namespace, "labels": _labels(app)}
         if owner:
             named = {key: owner["metadata"][key] for key in ("name", "uid")}
             metadata["ownerReferences"] = [{"apiVersion": "apps/v1", "kind": owner["kind"], "controller": True} | named]
-        shape = kind, app and app.name
+        # The managed fields of a spec are long, and differ by its number of containers.
+        shape = kind, app and len(app.spec["containers"])
         if shape not in self._managed:
-            self._managed[shape] = shapes.managed_fields(document, self._stamp)
-        metadata["managedFields"] = self._managed[shape]
+            self._managed[shape] = shapes.managed_fields(document, _STAMP)
+        metadata["managedFields"] = msgspec.Raw(self._managed[shape].replace(_STAMP.encode(), self._stamp.encode()))
         return document
+
+    def _root_certificate(self, namespace):
+        made = self._new("ConfigMap", "kube-root-ca.crt", data={"ca.crt": digest(self._random, 1100)})
+        made["metadata"]["namespace"] = namespace
+        return made
 
     def _cluster_version(self):
         history = [
@@ -137,20 +153,24 @@ class Cluster:
         app.deployment = self._new("Deployment", app.name, app, spec=self._workload_spec(app), status={})
         app.deployment["metadata"]["generation"] = 1
         app.replica_set = self._replica_set(app)
-        app.pods.extend(self._start(self._pod(app, app.replica_set)) for _ in range(_REPLICAS))
+        for _ in range(_REPLICAS):
+            self._set_time(self.now + timedelta(seconds=1))  # so that pods do not share their times
+            app.pods.append(self._start(self._pod(app, app.replica_set)))
         for workload in (app.deployment, app.replica_set):
             self._count(workload, _REPLICAS, _REPLICAS)
         account = self._new("ServiceAccount", app.name, app)
         return [account, app.config, app.secret, app.deployment, app.replica_set, *app.pods]
 
     def _workload_spec(self, app):
-        labels = {"app": app.name}
-        template = {"metadata": {"labels": labels}, "spec": app.spec}
-        return {"replicas": _REPLICAS, "selector": {"matchLabels": labels}, "template": template}
+        template = {"metadata": {"labels": _labels(app)}, "spec": app.spec}
+        return {"replicas": _REPLICAS, "selector": {"matchLabels": {"app": app.name}}, "template": template}
 
     def _replica_set(self, app):
-        name = f"{app.name}-{digest(self._random, 10)}"
+        template_hash = digest(self._random, 10)
+        name = f"{app.name}-{template_hash}"
         made = self._new("ReplicaSet", name, app, app.deployment, spec=self._workload_spec(app), status={})
+        for each in (made, made["spec"]["template"]):
+            each["metadata"]["labels"]["pod-template-hash"] = template_hash
         made["metadata"]["annotations"] = app.deployment["metadata"]["annotations"] = {
             "deployment.kubernetes.io/revision": str(app.deployment["metadata"]["generation"])
         }
@@ -167,10 +187,13 @@ class Cluster:
         return workload
 
     def _pod(self, app, replica_set):
-        spec = app.spec | {"nodeName": self._random.choice(self._nodes)["metadata"]["name"]}
+        node = self._random.choice(self._nodes)["metadata"]["name"]
+        spec = shapes.admitted(self._random, app.spec) | {"nodeName": node}
         status = {"phase": "Pending", "conditions": [condition("PodScheduled", "True", self._stamp)]}
         name = f"{replica_set['metadata']['name']}-{digest(self._random, 6)}"
-        return self._new("Pod", name, app, replica_set, spec=spec, status=status)
+        pod = self._new("Pod", name, app, replica_set, spec=spec, status=status)
+        pod["metadata"]["labels"] = replica_set["metadata"]["labels"]
+        return pod
 
     def _start(self, pod):
         running = {"ready": True, "started": True, "restartCount": 0, "state": {"running": {"startedAt": self._stamp}}}
@@ -179,7 +202,7 @@ class Cluster:
             | {"containerID": f"cri-o://{digest(self._random, 64)}"}
             for each in pod["spec"]["containers"]
         ]
-        conditions = [condition(each, "True", self._stamp) for each in ("PodScheduled", "ContainersReady", "Ready")]
+        conditions = [condition(each, "True", self._stamp, "") for each in _POD_CONDITIONS]
         address = f"10.128.{self._random.randrange(256)}.{self._random.randrange(256)}"
         pod["status"] = {
             "phase": "Running",
