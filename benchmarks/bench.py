@@ -38,6 +38,7 @@ def main():
     parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=BENCHMARKS)
     parser.add_argument("--size", type=factor, default=1, help="scales each generated workload; 0.1 is a quick run")
+    parser.add_argument("--minutes", type=factor, default=5, help="of changes in `large`, by the cluster's clock")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--stream", type=existing, help="a watch stream of your own, plain or gzipped")
     parser.add_argument("--must-gather", type=existing, help="an unpacked must-gather of your own")

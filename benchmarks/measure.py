@@ -59,6 +59,12 @@ def replay(source, feed=()):
     return cost, json.loads(cost.output)["coverage"]
 
 
+def used_so_far():
+    """For a `feed` to call: the CPU seconds and the resident bytes of the program that it feeds."""
+    programs = psutil.Process().children(recursive=True)
+    return sum(sum(each.cpu_times()[:2]) for each in programs), sum(each.memory_info().rss for each in programs)
+
+
 def fastest(rounds, *contenders):
     """Each one's least time. They take turns, so that a busy spell slows all."""
     return map(min, zip(*([each().seconds for each in contenders] for _ in range(rounds)), strict=True))

@@ -4,11 +4,12 @@ import gzip
 import shutil
 import sys
 from collections import defaultdict
+from itertools import islice
 
 import msgspec
 import yaml
 
-from benchmarks.measure import ROLLTRACE, Row, fastest, replay, run
+from benchmarks.measure import ROLLTRACE, Row, fastest, replay, run, used_so_far
 from benchmarks.recordings import record
 from benchmarks.workload import Cluster
 from models.kinds import KINDS
@@ -60,11 +61,26 @@ def growth(options):
 
 
 def large_cluster(options):
-    nodes, pods, changes = (max(1, round(each * options.size)) for each in (500, 15_000, 1_000_000))
-    cost = _replay_all(Cluster(nodes, pods, changes / (3 * 3600), options.seed), changes)
-    work = f"{nodes:,} nodes, {pods:,} pods, {changes:,} changes"
-    peak = cost.peak_bytes / MIB
-    yield Row(work, f"{cost.cpu_seconds:.0f} s of CPU", f"{peak:.0f} MiB", "under 1,024 MiB", peak < 1024)
+    """The largest cluster that Kubernetes supports: its lists, then minutes in which hundreds of Deployments roll."""
+    nodes, pods, rate, rolling = (max(1, round(each * options.size)) for each in (5_000, 150_000, 2_000, 500))
+    cluster, changes = Cluster(nodes, pods, rate, options.seed, rolling=rolling), round(rate * 60 * options.minutes)
+    # The lists are through the pipe and the engine once the first seconds of changes are.
+    warm_up, marks = min(10 * rate, changes // 2), []
+
+    def lines():
+        every = cluster.lines(changes)
+        for part in (islice(every, len(cluster.objects) + warm_up), every):
+            yield from part
+            marks.append(used_so_far())
+
+    cost = _replay_all(cluster, changes, lines())
+    (listing, listed_bytes), (ending, _) = marks
+    work = f"{nodes:,} nodes, {pods:,} pods, {len(cluster.objects):,} objects"
+    peak, speed = cost.peak_bytes / MIB, (changes - warm_up) / (ending - listing)
+    figures = f"{listed_bytes / MIB:,.0f} MiB once listed; then {options.minutes:g} min at {rate:,} changes a second"
+    yield Row(f"{work}: memory", figures, f"{peak:,.0f} MiB", "under 2,048 MiB", peak < 2048)
+    figures = f"lists {listing:.0f} s; {changes - warm_up:,} changes {ending - listing:.0f} s"
+    yield Row(f"{work}: CPU", figures, f"{speed:,.0f} changes a second", "2,000", speed >= 2000)
 
 
 def start_up(options):
@@ -73,8 +89,8 @@ def start_up(options):
     yield Row("rolltrace --help", figures, f"{theirs / ours:.2f}× as fast", "over 1×", ours < theirs)
 
 
-def _replay_all(cluster, changes):
-    cost, coverage = replay("-", cluster.lines(changes))
+def _replay_all(cluster, changes, lines=None):
+    cost, coverage = replay("-", lines or cluster.lines(changes))
     if coverage["observations"] != len(cluster.objects) + changes:
         raise SystemExit(f"only {coverage['observations']:,} records were read")
     return cost
