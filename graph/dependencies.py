@@ -1,8 +1,9 @@
 """The dependency graph: an edge says that one object must come before another, why, and during which period."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime
+
+from msgspec import Struct
 
 from models.objects.meta import Other
 from models.references import Reference, references, same_references
@@ -14,8 +15,7 @@ from models.state.store import ObjectStore
 _MOST_PERIODS = 4  # of one edge that ends and begins again
 
 
-@dataclass(slots=True, eq=False)
-class Edge:
+class Edge(Struct, eq=False, gc=False):
     """`first` must come before `then`. Two objects can share several edges."""
 
     first: Ref
@@ -116,7 +116,9 @@ class Dependencies:
         edge = Edge(*stated, since)
         edges = self._into.setdefault(edge.then, [])
         edges.append(edge)
-        self._out_of.setdefault(edge.first, {})[edge] = None
+        if others := self._out_of.setdefault(edge.first, {}):
+            edge.first = next(reversed(others)).first  # one Ref for all that need the object
+        others[edge] = None
         if edges[0].since != since or edges[0].until:
             self._remove([each for each in edges if each.until and each.reference == stated][: 1 - _MOST_PERIODS])
         return edge

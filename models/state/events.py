@@ -20,10 +20,11 @@ class EventLog:
     def __init__(self) -> None:
         self._folded: dict[Ref, dict[str, EventSummary]] = {}
         self._topics: dict[Ref, dict[str, EventSummary]] = {}
-        self._counts: dict[Ref, tuple[int, datetime]] = {}  # how often each Event had happened, and when last
+        # How often each Event had happened, and when last. The key is its Ref's 64-bit hash, as Events are many.
+        self._counts: dict[int, tuple[int, datetime]] = {}
 
     def __contains__(self, event: Ref) -> bool:
-        return event in self._counts
+        return hash(event) in self._counts
 
     def about(self, ref: Ref) -> dict[str, EventSummary]:
         """By reason."""
@@ -36,14 +37,14 @@ class EventLog:
     def note(self, seen: Seen, event: Event) -> EventSummary | None:
         """Fold an Event in. Gives that Event alone, with what it adds to the count, unless it says nothing new."""
         if seen.how is DELETED:
-            self._counts.pop(seen.ref, None)
+            self._counts.pop(hash(seen.ref), None)
             return None
         first, last = event.first or seen.at, event.last or seen.at
-        known_count, known_last = self._counts.get(seen.ref, (0, last))
+        known_count, known_last = self._counts.get(hash(seen.ref), (0, last))
         added = (times := event.times) - known_count
         if added <= 0 and last <= known_last:
             return None
-        self._counts[seen.ref] = (times, last)
+        self._counts[hash(seen.ref)] = (times, last)
         # An Event's own times are whole seconds; when it has just arrived, ours is the better one.
         if seen.how is not LISTED and abs(seen.at - last) <= _CLOCK_RESOLUTION:
             first, last = seen.at if first == last else first, seen.at
@@ -63,7 +64,7 @@ class EventLog:
         self._topics.pop(ref, None)
 
     def forget(self, before: datetime) -> None:
-        self._counts = {ref: known for ref, known in self._counts.items() if known[1] >= before}
+        self._counts = {key: known for key, known in self._counts.items() if known[1] >= before}
         self._folded = {
             ref: reasons for ref, reasons in self._folded.items() if any(e.last >= before for e in reasons.values())
         }

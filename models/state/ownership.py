@@ -23,6 +23,10 @@ class Ownership:
     def owned_by(self, owner: Ref) -> Iterable[Ref]:
         return self._owned.get(owner, ())
 
+    def newest_of(self, owner: Ref) -> Iterable[Ref]:
+        """What it owns, the last to be added first."""
+        return reversed(self._owned.get(owner, {}))
+
     def sets_named_after(self, deployment: Ref) -> Iterable[Ref]:
         return self._sets.get(deployment, ())
 

@@ -28,7 +28,8 @@ class Reorder:
         """Take a fact, and give those that nothing can overtake any more."""
         held, settled = self._held, []
         horizon = fact.at - HOLD_BACK
-        while held and held[0][1].at <= horizon:
+        # The first lists come all at once. No fact moves further than _FURTHEST_MOVE, so no more need be held.
+        while held and (held[0][1].at <= horizon or len(held) > _FURTHEST_MOVE):
             settled.append(held.popleft()[1])
         if type(fact) is not Seen or fact.how is LISTED or fact.ref.kind not in _ONE_COUNTER:
             held.append((0, fact))

@@ -9,17 +9,18 @@ from itertools import chain, repeat
 from types import SimpleNamespace
 from typing import Any
 
-from msgspec import Struct, msgpack
+from msgspec import Struct, json
 from msgspec.structs import fields, force_setattr
 
-from models.objects.meta import Object
+from models.objects.meta import Object, Other
 from models.objects.pods import Pod
 from models.objects.workloads import ReplicaSet, Workload
 
 MOST_CACHED = 50_000
 _NOT_WORTH_SHARING = frozenset({int, bool})
-_ALWAYS_DIFFERENT = frozenset({"resource_version"})
-_encode = msgpack.Encoder().encode
+_LEFT_ALONE = frozenset({"resource_version", "kept"})  # one never repeats, and the other can hold any value
+_NOTHING_KEPT: dict[str, Any] = {}
+_encode = json.Encoder().encode
 
 
 class SharedParts:
@@ -37,6 +38,8 @@ class SharedParts:
     def share(self, body: Object, related: Object | None) -> None:
         """`related` is its previous version, an object with the same owner, its owner, or one that it owns."""
         self._share_fields(body, _in_shape_of(body, related))
+        if isinstance(body, Other) and not body.kept:
+            force_setattr(body, "kept", _NOTHING_KEPT)
         if len(self._cache) > MOST_CACHED:
             self._cache.clear()
 
@@ -83,4 +86,4 @@ def _in_shape_of(body: Object, related: Object | None) -> object:
 def _shareable_fields(struct: type[Struct]) -> tuple[tuple[str, object], ...]:
     """Each one's name and default."""
     wanted = (each for each in fields(struct) if each.type not in _NOT_WORTH_SHARING)
-    return tuple((each.name, each.default) for each in wanted if each.name not in _ALWAYS_DIFFERENT)
+    return tuple((each.name, each.default) for each in wanted if each.name not in _LEFT_ALONE)

@@ -1,10 +1,13 @@
 """The cluster as the facts so far leave it."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
+from itertools import chain
 from math import inf
 from typing import TypeVar
+
+from msgspec.structs import replace
 
 from models.facts import CHANGED, CREATED, DELETED, LISTED, ConditionChanged, Listed, Seen, VersionReported, Written
 from models.health import health
@@ -15,18 +18,19 @@ from models.objects.workloads import Workload
 from models.refs import Ref
 from models.state.changes import Change, Entry
 from models.state.coverage import Coverage
+from models.state.deletions import Deletions
 from models.state.events import EventLog
 from models.state.history import History, Write, is_write, last_writer
-from models.state.ownership import Ownership
+from models.state.ownership import Ownership, owners
+from models.state.sharing import SharedParts
 from models.state.stubs import stub, with_condition, with_version
 from models.state.template_labels import TemplateLabels
 from models.status import NOT_READY
 
 T = TypeVar("T", bound=Object)
 
-# Long enough for the Events and findings that name a deleted object to have come.
-_KEEP_DELETED = timedelta(minutes=20)
-_CHURNING_KINDS = frozenset({"Pod", "ReplicaSet", "EndpointSlice"})
+# Sharing costs CPU for each change. With fewer objects than this, it saves too little memory to be worth that.
+SHARE_FROM = 20_000
 
 
 def revision(of: Object) -> int:
@@ -45,7 +49,8 @@ class ObjectStore:
         self.not_ready: dict[Ref, Entry] = {}  # what is failed or progressing
         self._owning, self._owning_not_ready = Ownership(), Ownership()
         self.templates = TemplateLabels()
-        self._churned: deque[Entry] = deque()
+        self._deletions = Deletions(self.events)
+        self._shared = SharedParts()
 
     def get(self, ref: Ref, struct: type[T]) -> T | None:
         """The object, if it exists and we have its body."""
@@ -87,6 +92,8 @@ class ObjectStore:
     def see(self, fact: Seen) -> Sequence[Change]:
         """Apply an object's state. Gives no change for old news, and two for a replacement that nobody saw."""
         entry = self.entries.get(fact.ref)
+        if len(self.entries) >= SHARE_FROM and fact.how is not DELETED:
+            fact = self._with_shared_parts(fact, entry)
         if entry is None or not entry.has_body:
             self.coverage.count_object(fact.ref.kind)
         if entry is None or entry.deleted:
@@ -146,20 +153,29 @@ class ObjectStore:
 
     def expire(self, now: datetime) -> list[Ref]:
         """Drop the pods and the like that were deleted a while ago."""
-        dropped = []
-        while self._churned and (self._churned[0].deleted or now) + _KEEP_DELETED < now:
-            entry = self._churned.popleft()
-            if self.entries.get(entry.ref) is entry:
-                dropped.append(self._drop(entry.ref))
-        return dropped
+        return [self._drop(each.ref) for each in self._deletions.expired(now) if self.entries.get(each.ref) is each]
 
     def forget(self, before: datetime) -> list[Ref]:
         self.coverage.forget(before)
         self.events.forget(before)
         for entry in self.entries.values():
             entry.history.forget(before)
-        self._churned = deque(entry for entry in self._churned if (entry.deleted or before) >= before)
+        self._deletions.forget(before)
         return [self._drop(ref) for ref, entry in list(self.entries.items()) if (entry.deleted or before) < before]
+
+    def _with_shared_parts(self, fact: Seen, entry: Entry | None) -> Seen:
+        related = entry or self._relative(fact.ref, fact.object)
+        self._shared.share(fact.object, related.object if related else None)
+        metadata = fact.object.metadata
+        ref = entry.ref if entry else Ref(fact.ref.kind, metadata.namespace, metadata.name)
+        return replace(fact, ref=ref) if ref == fact.ref else fact
+
+    def _relative(self, ref: Ref, body: Object) -> Entry | None:
+        """The known object that is likely to have most in common with a new one."""
+        parents = owners(ref, body)[:1]
+        siblings = (each for owner in parents for each in self._owning.newest_of(owner))
+        known = map(self.entries.get, chain(siblings, parents, self._owning.newest_of(ref)))
+        return next(filter(None, known), None)
 
     def _enter(self, ref: Ref, body: Object, at: datetime) -> Entry:
         earlier = self.entries.get(ref)
@@ -221,8 +237,7 @@ class ObjectStore:
         self._owning.remove(entry.ref, entry.object)
         self.templates.remove(entry.ref, entry.object)
         self._clear_trouble(entry.ref, entry.object)
-        if entry.ref.kind in _CHURNING_KINDS:
-            self._churned.append(entry)
+        self._deletions.add(entry, fact.at)
         change = Change(fact.at, entry.ref, DELETED, entry.object, entry.object, fact.precision, fact.actor, True)
         entry.history.enter(fact.at, None)
         if is_write(entry.ref.kind, None, entry.object):

@@ -42,3 +42,10 @@ def test_a_listed_object_is_not_moved():
 def test_no_write_moves_across_a_gap_in_its_own_watch():
     facts = write(0, "Pod", 12), GapOpened(moment(0.5), "Secret", moment(0.5), "cut"), write(1, "Secret", 11)
     assert reordered(*facts) == [("Pod", 0), ("Secret", 1)]
+
+
+def test_a_long_list_is_not_held_whole_and_keeps_its_order():
+    reorder, listed = Reorder(), [write(0, "Pod", number, ChangeType.LISTED) for number in range(10_000)]
+    settled = [each for fact in listed for each in reorder.push(fact)]
+    assert len(settled) > 7_000
+    assert settled + reorder.drain() == listed
