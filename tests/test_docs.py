@@ -1,11 +1,13 @@
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 
 from scripts.write_docs import DOCS, pages
 from streamer.cli.commands.demo import RECORDING
+from tests import surface
+
+PAGES = [DOCS.parent / "README.md", *sorted(DOCS.rglob("*.md"))]
 
 
 @pytest.mark.parametrize("path", pages(), ids=lambda path: path.name)
@@ -24,7 +26,20 @@ def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
     }
 
 
-@pytest.mark.parametrize("page", [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda path: path.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [each for each in targets if not Path(page.parent, each).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not anchor or anchor in anchors_of(target)
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+    return [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
+def test_every_flag_is_in_the_manual():
+    manual = " ".join(page.read_text(encoding="utf-8") for page in PAGES)
+    flags = set(re.findall(r"--[a-z-]+", " ".join(surface.command_line())))
+    assert flags - set(re.findall(r"--[a-z-]+", manual)) == {"--discover"}  # the default; --no-discover is there
