@@ -23,17 +23,14 @@ from models.words import counted
 ABOUT = Explanation(
     name="node-not-ready",
     title="A node is down, or under pressure",
-    mechanism="""A node's Ready condition is not True, because its kubelet, its container runtime or its network is
-    down. Or it is Ready, but reports DiskPressure, MemoryPressure, PIDPressure or NetworkUnavailable. The workloads
-    and operators that suffer are shown under the node. Nodes that fail together are one finding.""",
-    evidence="""The Node's conditions, its pods and their Events. Without Nodes, the control plane's operators name a
-    node that is not ready in their Degraded message, and the finding is inferred from that. A kubelet that has gone
-    silent looks the same as a machine that is off or cut off.""",
+    mechanism="""A node's kubelet, container runtime or network is down, or it is short of disk, memory or PIDs. What
+    suffers is shown under the node. Nodes that fail together are one finding.""",
+    evidence="""The Node's conditions and pods. Without Nodes, it is inferred from operators' messages. A silent kubelet
+    looks the same as a machine that is off.""",
     remedy="""Look at the machine, and at its kubelet's journal. Replace it if it does not come back; the data on its
     local disks is then lost.""",
-    false_alarms="""Every node reboots in an update, and bare metal takes long. So a node that is cordoned, being
-    updated, just joining, or being removed by an autoscaler has a longer threshold; raise it if your hardware needs
-    more. A node that is rebooted without a cordon is reported.""",
+    false_alarms="""A node that is cordoned, updating, joining or being removed has a longer threshold. Raise it if your
+    hardware boots slowly. A reboot without a cordon is reported.""",
 )
 WARN = Threshold("warn_after", timedelta(minutes=5), "this long not ready is a fault")
 PROVEN = Threshold(

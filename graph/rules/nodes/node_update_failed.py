@@ -20,9 +20,8 @@ from models.state.changes import Change
 ABOUT = Explanation(
     name="node-update-failed",
     title="A node's update failed for a reason other than its drain",
-    mechanism="""The machine-config daemon cannot bring a node to its pool's configuration, and marks the node Degraded
-    or Unreconcilable. Or the pool cannot make that configuration. A failed node counts against its pool's
-    maxUnavailable, so the pool stops, and the machine-config operator degrades. They are shown under the node.""",
+    mechanism="""The machine-config daemon marks a node Degraded or Unreconcilable, or a pool cannot render its
+    configuration. A failed node counts against maxUnavailable, so its pool stops.""",
     evidence="""The Node's machine-config annotations, its MachineConfigNode, or the pool's Degraded conditions.""",
     remedy="""Repair what the message names. The daemon then tries again by itself.""",
     false_alarms="""The daemon can be Degraded for a moment when it cannot reach the API server or a registry.""",

@@ -21,19 +21,17 @@ from models.words import gist, listing
 ABOUT = Explanation(
     name="stuck-subscription",
     title="An OLM install or upgrade failed, or does not move",
-    mechanism="""OLM resolves a Subscription, unpacks the bundle, runs an InstallPlan and waits for the new
-    ClusterServiceVersion (CSV) to succeed. The finding names the step that stopped. OLM never retries a failed
-    InstallPlan or unpack Job, and one Subscription that cannot be resolved stops all in its namespace.""",
-    evidence="""The status of the Subscription, its InstallPlan and its CSVs. A CSV's `requirementStatus` names the
-    CRD, API or ServiceAccount that it lacks. A new CSV stays Pending while the one that it replaces is not healthy,
-    so the cause is then read from the old one. The copies of a CSV in other namespaces are not counted.""",
+    mechanism="""OLM resolves a Subscription, unpacks the bundle, runs an InstallPlan and waits for the
+    ClusterServiceVersion (CSV). The finding names the step that stopped. OLM never retries a failed InstallPlan or
+    unpack Job. One unresolved Subscription stops all in its namespace.""",
+    evidence="""The status of those objects. A CSV's `requirementStatus` names what it lacks. A new CSV stays Pending
+    while the old one is unhealthy.""",
     remedy="""Remove the cause that the message gives. After a failed InstallPlan, delete the Subscription and the new
     CSV, and subscribe again. Deleting a CSV stops the operator's pods, and leaves its CRDs and their objects. If a
     CRD's stored version is in the way, rewrite every object in the new version before you take the old one out of
     `status.storedVersions`: an object that is still stored in the old version can be lost.""",
-    false_alarms="""`RequirementsNotMet` and an unreachable catalog come and go in healthy upgrades, so only a lasting
-    one counts. An InstallPlan that waits for manual approval is `info`. An operator that breaks after its CSV has
-    succeeded is reported here only if it has lost a requirement.""",
+    false_alarms="""`RequirementsNotMet` and an unreachable catalog count only if they last. A wait for manual approval
+    is `info`. An installed operator is reported only if it has lost a requirement.""",
 )
 WARN = Threshold("warn_after", timedelta(minutes=5), "a step that takes this long is a warning")
 ERROR = Threshold("error_after", timedelta(minutes=20), "and this long, an error")

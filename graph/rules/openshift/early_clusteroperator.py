@@ -18,15 +18,12 @@ from models.words import spell_duration
 ABOUT = Explanation(
     name="early-clusteroperator",
     title="In an update, a ClusterOperator stood without conditions long before its operator ran",
-    mechanism="""The cluster-version operator creates the ClusterOperator of a new component ahead of the component
-    itself. Ten minutes without conditions fire the ClusterOperatorDown and ClusterOperatorDegraded alerts, although
-    nothing is broken: the operator's turn has not come.""",
-    evidence="""The ClusterOperator's creation, its first conditions, and the creation of the Deployment that runs its
-    operator. Afterwards, a snapshot still shows the gap between the two creation times.""",
-    remedy="""Let the update go on, and disregard those two alerts for this operator. A cluster-version operator with
-    the fix for Red Hat bug 1959238 creates the ClusterOperator only seconds ahead.""",
-    false_alarms="""In an install every ClusterOperator stands like this, so the rule is silent there. If the
-    Deployment is there and its pod cannot start, the alerts are true, and the finding is shown under that fault.""",
+    mechanism="""The cluster-version operator creates a new component's ClusterOperator before the component. After ten
+    minutes without conditions, ClusterOperatorDown and ClusterOperatorDegraded fire, although nothing is broken.""",
+    evidence="""The creation times of the ClusterOperator and its Deployment, and its first conditions.""",
+    remedy="""Let the update go on, and ignore those two alerts. Red Hat bug 1959238 has the fix.""",
+    false_alarms="""This is normal in an install, so the rule is silent there. If the operator's pod cannot start, the
+    alerts are true, and this finding is shown under that fault.""",
 )
 WARN = Threshold("warn_after", timedelta(minutes=2), "this long without conditions is a warning")
 ERROR = Threshold("error_after", timedelta(minutes=10), "this long is an error, as the alerts fire then")

@@ -21,15 +21,12 @@ from models.words import gist, spell_duration
 ABOUT = Explanation(
     name="operator-unhealthy",
     title="An operator stays degraded or unavailable",
-    mechanism="""A ClusterOperator reports Degraded=True or Available=False for five minutes, or ClusterVersion is
-    failing on it as the evidence ends. This is often a symptom, and is then shown under its cause. It is an error
-    once ClusterVersion fails on it, and at the times at which `oc adm upgrade status` calls it one. An operator
-    that holds an update, and fails briefly for the same reason three times over 40 minutes or more, is an
-    error too.""",
+    mechanism="""A ClusterOperator stays Degraded or unavailable. This is often a symptom, and is then shown under its
+    cause. It is an error at once if ClusterVersion fails on it. So are three short failures for one reason, over 40
+    minutes or more, of an operator that holds an update.""",
     evidence="""The conditions of the ClusterOperator and of ClusterVersion, from objects or from CI intervals.""",
     remedy="""Fix the cause, if one is named. Otherwise read the condition's message, and the operator's log.""",
-    false_alarms="""Operators blip in a healthy update, which the threshold is there for. On a single node, the API
-    servers and what depends on them can be down for longer than it while the node reboots.""",
+    false_alarms="""On a single node, the API servers can be down for longer than the threshold while it reboots.""",
 )
 WARN = Threshold("warn_after", timedelta(minutes=5), "this long degraded or unavailable is a warning")
 UNAVAILABLE = Threshold("unavailable_error_after", timedelta(minutes=20), "this long unavailable is an error")

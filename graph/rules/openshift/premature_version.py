@@ -19,17 +19,14 @@ from models.words import listing
 ABOUT = Explanation(
     name="premature-version",
     title="An operator reported the new version before its workloads had it",
-    mechanism="""The cluster-version operator takes a ClusterOperator's version to mean that everything it manages has
-    been updated, and goes on to the next run level. An operator that reports the version as soon as it starts lets
-    later components, and the node reboots, run against its old pods.""",
-    evidence="""In an update, the ClusterOperator's version reaches the target while one of its workloads still has pods
-    of an old template, or before that workload is given the new release. A snapshot shows it only for a workload that
-    is marked with the release and is still behind ten minutes after the operator stopped Progressing.""",
+    mechanism="""The cluster-version operator goes on as soon as an operator reports the new version. If it reports too
+    early, later components and node reboots run against its old pods.""",
+    evidence="""The ClusterOperator has the target version while one of its workloads does not. A snapshot shows this
+    only if the workload is marked with the release, and is ten minutes behind.""",
     remedy="""Let the workloads catch up, and check the components that were updated meanwhile. The operator should
     set `status.versions` only once every workload has rolled out.""",
-    false_alarms="""A workload that has taken the new images and rolls again, for a change of configuration, does not
-    count; nor do pods that are updated but not ready. Which workloads are an operator's is inferred from its
-    `relatedObjects`.""",
+    false_alarms="""A second roll for a change of configuration does not count, nor do updated pods that are unready. An
+    operator's workloads are inferred from its `relatedObjects`.""",
 )
 WARN = Threshold("warn_after", timedelta(minutes=1), "workloads that trail the version for this long are a warning")
 

@@ -23,16 +23,14 @@ from models.words import counted, gist
 ABOUT = Explanation(
     name="unattributed-failure",
     title="ClusterVersion is Failing, and no ClusterOperator accounts for it",
-    mechanism="""The cluster-version operator (CVO) cannot apply one of its own manifests. Every ClusterOperator may be
-    healthy, so alerts on those stay silent. The finding names the resource from the CVO's message. Failing comes
-    minutes late, and can clear on a retry with nothing mended, so the periods for one resource are one finding.""",
-    evidence="""ClusterVersion's Failing condition. An audit log or the CVO's log shows the refusals themselves, and so
-    dates the fault earlier; either is enough alone.""",
+    mechanism="""The cluster-version operator (CVO) cannot apply a manifest. Every ClusterOperator may be healthy, so
+    their alerts stay silent. Failing can clear and come back; all periods for one resource are one finding.""",
+    evidence="""ClusterVersion's Failing condition, an audit log or the CVO's log. The logs date the fault earlier.""",
     remedy="""Find the API server's answer in the CVO's log. If the release changes an immutable field, delete the
     object, and the CVO creates it again. Check first what is lost with it: a CRD's objects, a PersistentVolumeClaim's
     data, or all of a workload's pods.""",
-    false_alarms="""Failing flickers in healthy updates, as when the CVO's own pod is replaced. Under a minute in all
-    for one resource is only `info`, if the update then gets further.""",
+    false_alarms="""Failing flickers in healthy updates. Under a minute in all is `info`, if the update gets
+    further.""",
 )
 BLIP = Threshold("error_after", timedelta(minutes=1), "Failing for this long in all, for one resource, is an error")
 

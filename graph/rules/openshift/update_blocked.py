@@ -17,16 +17,14 @@ from models.words import counted, gist, listing
 ABOUT = Explanation(
     name="update-blocked",
     title="A requested update does not start, or a paused pool keeps it from finishing",
-    mechanism="""Before it starts an update, the cluster-version operator fetches and verifies the release, and checks
-    its preconditions. A minor update needs no overrides, and no operator with `Upgradeable=False`; before OpenShift
-    4.22, overrides stop a patch update too. From 4.14 it refuses most rollbacks, and from 4.19 a jump of more than one
-    minor version. If a precondition fails, the cluster stays as it is, and looks healthy.""",
-    evidence="""ClusterVersion's `spec.desiredUpdate` against its status, and its `ReleaseAccepted` or `Invalid`
-    condition; before OpenShift 4.10, the reason of `Failing`. The ClusterOperators say which of them objects.""",
+    mechanism="""The cluster-version operator verifies a release and checks preconditions. If one fails, the cluster
+    stays as it is and looks healthy. `Upgradeable=False` and overrides stop a minor update; before 4.22, overrides stop
+    a patch too. From 4.14 it refuses most rollbacks, and from 4.19 a skipped minor version.""",
+    evidence="""ClusterVersion's `spec.desiredUpdate` and conditions, and the ClusterOperators that object.""",
     remedy="""Do what the objecting operator asks, or remove the overrides; the update then starts by itself. To give
     up, clear the request with `oc adm upgrade --clear`. Unpause a pool when its nodes may reboot.""",
-    false_alarms="""`Upgradeable=False` without a request, or during an update, gives no finding. A pool that is paused
-    on purpose, for a canary or a control-plane-only update, is still reported: silence it in the configuration.""",
+    false_alarms="""`Upgradeable=False` without a request gives no finding. A pool that is paused on purpose is still
+    reported: silence it.""",
 )
 WARN = Threshold("warn_after", timedelta(minutes=5), "a release may take this long to be fetched and accepted")
 
@@ -121,8 +119,7 @@ class UpdateNotStarted(Rule[Ref]):
 
 class PausedPool(Rule[Ref]):
     about = ABOUT
-    variant = """At the other end, a paused MachineConfigPool keeps its nodes on the old release. That is reported once
-    nothing else is left to update."""
+    variant = """A paused MachineConfigPool is reported once nothing else is left to update."""
     needs = (("ClusterVersion",), ("MachineConfigPool",))
     kinds = frozenset({"ClusterVersion", "ClusterOperator", "MachineConfigPool"})
 

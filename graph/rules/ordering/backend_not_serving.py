@@ -25,17 +25,15 @@ from models.words import listing
 ABOUT = Explanation(
     name="backend-not-serving",
     title="A webhook or APIService is registered, has no ready backend, and requests fail on it",
-    mechanism="""The API server calls a Service for an admission webhook, a CRD's conversion webhook or an aggregated
-    API. If that is registered before its pods are ready, or outlives them, every request that needs it fails: pods
-    are refused, Helm releases and InstallPlans fail, and namespaces cannot finish deleting.""",
-    evidence="""A failure that names the webhook or the API, in a status, an Event or an audit entry, and a sign that
-    the Service had no backend then: the error's own words, its EndpointSlices, or the APIService's condition. No
-    failure is needed if an APIService stays without a backend, or if a conversion webhook, or a webhook that fails
-    closed, names a Service that does not exist or that no workload stands behind.""",
-    remedy="""Bring the backend up, or delete the registration if its component is gone. Then retry what failed. To
-    stop it from happening again, wait for the backend's Deployment before applying what the webhook checks.""",
-    false_alarms="""A call that fails while the Service has ready endpoints is a matter of networks or certificates,
-    and gives no finding. OpenShift's own backends restart in every update, so a short outage of one is `info`.""",
+    mechanism="""The API server calls a Service for a webhook or an aggregated API. While that Service has no ready pod,
+    every request that needs it fails: pods are refused, releases fail, and namespaces cannot be deleted.""",
+    evidence="""A failure that names the webhook or API, while its Service had no backend. No failure is needed if an
+    APIService stays without a backend. Nor is one needed if a conversion webhook, or one that fails closed, has no
+    Service or no workload.""",
+    remedy="""Bring the backend up, or delete the registration if its component is gone. Then retry what failed. Next
+    time, wait for the backend before you apply what it checks.""",
+    false_alarms="""A failure with ready endpoints is a network or certificate problem, and gives no finding. A short
+    outage of OpenShift's own backends is `info`.""",
 )
 ERROR = Threshold("error_after", timedelta(minutes=5), "requests failing for this long are an error")
 GONE = Threshold("gone_after", timedelta(seconds=20), "a webhook whose Service was deleted this long ago is a warning")

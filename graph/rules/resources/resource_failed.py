@@ -17,10 +17,9 @@ from models.words import gist, listing
 ABOUT = Explanation(
     name="resource-failed",
     title="A resource's controller says that it has failed",
-    mechanism="""A custom resource of any kind stays failed, going by its conditions, phase or state. The finding quotes
-    its controller. It also reports a new generation that the controller leaves unanswered, and a deletion that
-    finalizers hold. It stays silent where another rule already reports the same object, and on OpenShift's own
-    resources, for which their ClusterOperator speaks.""",
+    mechanism="""A custom resource stays failed, its controller ignores a new generation, or finalizers hold its
+    deletion. The rule is silent where another rule reports the same object. It is also silent for OpenShift's own
+    resources, because their ClusterOperator reports for them.""",
     evidence="""The resource's own status, read by Kubernetes' API conventions. No CRD is needed.""",
     remedy="""Fix what the controller's message names. If the controller does not answer, check that it runs.""",
     false_alarms="""Some controllers write Ready=False while they only wait, so that has a longer threshold unless its

@@ -8,18 +8,16 @@ from models.settings import Threshold
 ABOUT = Explanation(
     name="release-failed",
     title="A Helm, Argo CD or Flux rollout failed, was rolled back, or is stuck",
-    mechanism="""The tool gave up on a revision, or waits for something that will not come. Helm leaves a release in
-    `pending-upgrade` when it is killed, and then refuses every later upgrade. Argo CD waits without end for a hook
-    that was deleted before it saw the result, as by `ttlSecondsAfterFinished: 0`. Helm will not adopt an object that
-    is marked as another release's. The finding lasts until a later revision succeeds, and is caused by the finding
-    about the hook or workload that the tool waited for, if there is one.""",
-    evidence="""For Helm, the labels of its release Secrets; their data is never read, so Helm's own error is not
-    known. For Argo CD and Flux, the status of the Application, HelmRelease or Kustomization.""",
+    mechanism="""The tool gave up on a revision, or waits for something that will not come. A killed Helm leaves
+    `pending-upgrade`, and refuses later upgrades. Helm also refuses an object of another release. Argo CD waits forever
+    for a hook that was deleted too early. The finding ends when a later revision or a Helm rollback succeeds. Flux's
+    own rollback does not end it, because Git still asks for the bad revision.""",
+    evidence="""The labels of Helm's release Secrets, or the status of the Application, HelmRelease or
+    Kustomization.""",
     remedy="""Fix the cause, and roll out again. Roll back a Helm release that was left pending. Terminate a sync that
     waits for a hook that is gone.""",
-    false_alarms="""A Helm that was killed looks like one that still waits, so that finding is inferred, and is
-    withdrawn if Helm finishes. A hook that is still running is never stuck. Only the last of several failures in a
-    row is reported, and none that was put right before the evidence begins.""",
+    false_alarms="""A killed Helm looks like one that still waits, so that finding is inferred, and withdrawn if Helm
+    finishes. Of several failures in a row, only the last is reported.""",
 )
 PENDING = Threshold(
     "pending_after", timedelta(minutes=5), "a Helm revision that is pending this long after its last object is stuck"

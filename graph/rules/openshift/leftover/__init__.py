@@ -5,14 +5,12 @@ from graph.engine.rule import Explanation
 ABOUT = Explanation(
     name="leftover",
     title="A label or object from an earlier release outlived its manifest, and does harm",
-    mechanism="""The cluster-version operator never removes a label or an object that a manifest drops. A namespace
-    that keeps `openshift.io/run-level` skips the admission step that gives pods a UID. Once a later release adds
-    `runAsNonRoot` to a pod there, the kubelet refuses to start it, and the update hangs.""",
-    evidence="""The pod's error, and the Namespace's label or the workload's template. Only the target release's
-    manifest shows that either is a leftover, so without `--release` a label is only inferred to be one. `preflight`
-    finds the label beforehand, and lists other dropped labels and objects as `info`.""",
+    mechanism="""The cluster-version operator never removes a label or object that a release drops. In a namespace that
+    keeps `openshift.io/run-level`, pods get no UID. When a later release adds `runAsNonRoot`, they cannot start.""",
+    evidence="""The pod's error, and the label or the template. Without `--release`, a leftover label is inferred.
+    `preflight` finds it beforehand.""",
     remedy="""Set the label to the empty string, and delete the pod so that it is admitted again. Remove a leftover
     volume or variable from the workload.""",
-    false_alarms="""Some namespaces need the label, and many carry it without harm; the label alone gives no finding.
-    If the release does set it, the fault is the pod's spec, and only the stalled rollout is reported.""",
+    false_alarms="""The label alone gives no finding, because some namespaces need it. If the release sets it, only
+    `stalled-rollout` is reported.""",
 )

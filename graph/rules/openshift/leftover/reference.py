@@ -33,9 +33,8 @@ def leftover_manifest(state: ClusterState, need: Need) -> Manifest | None:
 
 class LeftoverReference(NeedRule):
     about = ABOUT
-    variant = """A volume that a manifest dropped can stay in the live workload too. That does no harm until a later
-    release deletes its ConfigMap or Secret. It takes `--release` to tell this from a deletion that was itself the
-    mistake; without it, the finding is `removed-prerequisite`."""
+    variant = """A dropped volume can stay in a workload too, until a release deletes its ConfigMap or Secret. Without
+    `--release`, that is reported as `removed-prerequisite`."""
     needs = (tuple(sorted(WORKLOAD_KINDS)),)
     kinds = WORKLOAD_KINDS | _SOURCES
 

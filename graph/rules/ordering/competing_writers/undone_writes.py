@@ -33,10 +33,8 @@ _SHARED_KINDS = frozenset({"Node", "ReplicaSet"})
 
 class UndoneWrites(Rule[Ref]):
     about = ABOUT
-    variant = """Or two field managers keep undoing each other. In a quick fight, an object goes back and forth three
-    times or more, and one side always answers within seconds. In a slow one, two programs each put their own value
-    back at a resync or a restart, twice or more. Only a watch stream or a recording shows this. If both write under
-    one manager's name, as two copies of an operator do, the finding is inferred."""
+    variant = """Or two field managers keep undoing each other: three times within seconds, or twice at a resync or
+    restart. If both use one manager name, the finding is inferred."""
     needs = ()
     kinds = frozenset({"*"})
     thresholds = (CALM, SLOW_CALM)

@@ -35,11 +35,9 @@ class Unbound:
 
 class LateBinding(Rule[Ref]):
     about = ABOUT
-    variant = """A missing RoleBinding shows only in the pod's log, so it is inferred: the pods crash while no binding
-    names their ServiceAccount, and recover once one appears. Many accounts need none, so while the pods still crash it
-    takes more: a log in a must-gather that shows the denial, or a new operator of an OpenShift release, which cannot
-    write its ClusterOperator without one, or a binding to a role that does not exist. A role that is bound and
-    lacks a verb is a wrong role, not a late one."""
+    variant = """A late RoleBinding is inferred: pods crash while their ServiceAccount has no binding, and recover once
+    it has one. While they still crash, it takes more proof: a denial in their log, a binding to a missing role, or a
+    new OpenShift operator."""
     needs = (("Pod",), tuple(sorted(BINDING_KINDS)))
     kinds = RBAC_KINDS | {"Pod"}
     thresholds = (ERROR,)

@@ -32,10 +32,9 @@ class Instances:
 
 class EarlyController(Rule[str]):
     about = ABOUT
-    variant = """Many controllers look for their CRDs only when they start. If a CRD comes later, its resources get no
-    status until the controller restarts, and nothing reports an error. This is inferred where the kind has a status
-    subresource, none of its resources has a status, and every pod of its controller is older than the CRD. The finding
-    is withdrawn if a status comes without a restart, or if a restart does not help."""
+    variant = """Many controllers look for CRDs only at start. That is inferred if every pod of the controller is older
+    than its CRD, and no resource has a status. It is withdrawn if a status comes without a restart, or a restart does
+    not help."""
     needs = (("CustomResourceDefinition",), ("Deployment", "StatefulSet", "DaemonSet"))
     kinds = frozenset({"*"})
     thresholds = (IGNORED,)

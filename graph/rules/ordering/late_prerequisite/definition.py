@@ -23,8 +23,7 @@ _APPLYING = ("ClusterVersion", "ClusterOperator", "InstallPlan", *(each for each
 
 class LateDefinition(Rule[Complaint]):
     about = ABOUT
-    variant = """A custom resource needs its CustomResourceDefinition in the same way. The cluster-version operator,
-    OLM, Flux and Argo CD each say in their status that the server does not know the kind."""
+    variant = """A custom resource can also be applied before its CRD."""
     needs = ((*_APPLYING, _DEFINITION, "Event"),)
     reads_writes = True
     kinds = frozenset({_DEFINITION})

@@ -34,9 +34,8 @@ class _Overtaking(NamedTuple):
 
 class DependencyViolation(Rule[Ref]):
     about = ABOUT
-    variant = """By a declared order: a later sync wave or hook, or a Flux object with `dependsOn`, was applied while
-    what comes first was still being updated. Usually the tool saw Ready, but that Ready was from the previous
-    generation. Argo CD also does not wait for a kind that has no health check."""
+    variant = """A later wave, hook or `dependsOn` went ahead while what comes first was still updating. Usually the
+    tool saw a Ready from the previous generation, or has no health check for that kind."""
     needs = (("Secret", *sorted(DELIVERY_KINDS)),)
     kinds = WORKLOAD_KINDS | DELIVERY_KINDS
     thresholds = (LEAD,)

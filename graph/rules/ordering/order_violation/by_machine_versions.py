@@ -31,9 +31,8 @@ class MachineSkew(Rule[Ref]):
     """A key is a group of workers: a MachineDeployment, a MachinePool, or a MachineSet or Machine that has no owner."""
 
     about = ABOUT
-    variant = """In Cluster API, with any provider's control plane: a MachineDeployment, MachinePool, MachineSet or
-    Machine is given a newer minor version than its control plane runs, or is left too far behind. It is `info` while
-    the control plane is on its way to that version and no Machine has been made with it."""
+    variant = """Cluster API workers got a newer minor version than their control plane, or fell too far behind. It is
+    `info` while the control plane is catching up and no Machine has that version."""
     needs = (_WORKERS,)
     kinds = frozenset({"*"})
     thresholds = (LEAD,)

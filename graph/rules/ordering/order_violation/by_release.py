@@ -26,8 +26,7 @@ class _Move(NamedTuple):
 
 class ReleaseViolation(Rule[None]):
     about = ABOUT
-    variant = """By the release: a workload or a ClusterOperator took the new version before a ClusterOperator that
-    the release puts ahead of it had reported that version."""
+    variant = """Part of an OpenShift release was updated before a ClusterOperator that comes first."""
     needs = (("ClusterOperator",),)
     kinds = frozenset({"ClusterOperator", "ClusterVersion", "Deployment", "DaemonSet"})
     thresholds = (LEAD,)

@@ -39,8 +39,8 @@ class _Skew(NamedTuple):
 
 class SkewViolation(Rule[None]):
     about = ABOUT
-    variant = """By Kubernetes' version skew policy: a kubelet, kube-proxy, controller manager or scheduler is newer
-    than an API server, or the API server moved on while one of them was as far behind as it may be."""
+    variant = """A kubelet, kube-proxy, controller manager or scheduler is newer than an API server, or older than the
+    version skew policy allows."""
     needs = (("Node",), ("Pod", "ClusterOperator"))
     kinds = frozenset({"Node", "Pod", "ClusterOperator"})
     thresholds = (LEAD,)

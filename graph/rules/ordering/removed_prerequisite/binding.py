@@ -21,8 +21,8 @@ _SOON = timedelta(minutes=10)  # client-go renews a watch within this time, and 
 
 class RemovedRights(Rule[Ref]):
     about = ABOUT
-    variant = """A deleted role or binding shows only in the pod's log, so it is inferred: it was the last that gave a
-    ServiceAccount any rights, and a pod of that account, which had not crashed, does so within ten minutes."""
+    variant = """A lost role or binding is inferred: it was a ServiceAccount's last, and its pod starts to crash within
+    ten minutes."""
     needs = (("Pod",), tuple(sorted(RBAC_KINDS)))
     kinds = RBAC_KINDS | WORKLOAD_KINDS | {"Pod"}
     thresholds = (HARM,)

@@ -27,10 +27,8 @@ _REVISION = re.compile(r"[-.](?:[a-z]{0,3}\d[\d.]*|[0-9a-z]*\d[0-9a-z]{4,})$")
 
 class CollectedDependent(Rule[Ref]):
     about = ABOUT
-    variant = """Garbage collection deletes an object along with its last owner. If the owner was only replaced, as
-    when an old revision is pruned or a resource is deleted and applied again, a workload, Service, claim or CRD that
-    the successor had not taken over is lost. It does not count if the successor has one of that kind of its own. A
-    part that the new version drops on purpose looks the same, so the finding is inferred."""
+    variant = """Garbage collection can take a workload, Service, claim or CRD whose owner was only replaced. This is
+    inferred, because a part that is dropped on purpose looks the same."""
     needs = (_MISSED,)
     kinds = frozenset({"*"})
     thresholds = (HARM,)

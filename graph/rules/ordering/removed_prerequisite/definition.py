@@ -26,10 +26,8 @@ _SWEEP = timedelta(minutes=1)  # its objects go just before it does
 
 class RemovedDefinition(Rule[Ref]):
     about = ABOUT
-    variant = """Deleting a CustomResourceDefinition deletes every object of its kind, as when a chart stops shipping
-    its CRDs and the upgrade prunes them. It counts if its controller stays: a CSV that requires it, a workload that may
-    write the kind's status or, where objects were seen to go with it, a workload of the same Helm release, or one
-    that is named after its API group."""
+    variant = """Deleting a CRD deletes all its objects, as when a chart stops shipping it. That counts if its
+    controller stays."""
     needs = ((_DEFINITION,), (*_CONTROLLER_KINDS, "ClusterServiceVersion"))
     reads_writes = True
     kinds = frozenset({_DEFINITION, *needs[1], "Role", "ClusterRole"})

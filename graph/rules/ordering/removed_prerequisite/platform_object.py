@@ -21,8 +21,8 @@ _ROUNDING = timedelta(seconds=1)
 
 class RemovedFromPlatform(Rule[Ref]):
     about = ABOUT
-    variant = """Some operators read an object that none of theirs names, such as `openshift-config/pull-secret`. Those
-    come from a table. Without the right to list Secrets, the deletion is inferred from the operators' messages."""
+    variant = """Some operators read an object without naming it, such as `openshift-config/pull-secret`. rolltrace has
+    a table of those."""
     needs = (("ClusterOperator",),)
     reads_writes = True
     kinds = frozenset({"ClusterOperator", "ClusterVersion", *(ref.kind for ref in PLATFORM_OBJECTS)})

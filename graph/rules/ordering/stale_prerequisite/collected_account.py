@@ -19,8 +19,8 @@ _SAME_UPGRADE = timedelta(minutes=2)
 
 class CollectedAccount(Rule[Ref]):
     about = ABOUT
-    variant = """An audit log has no owner references. There, the same is inferred when the garbage collector deletes
-    a ServiceAccount just after a Deployment in its namespace has rolled, and it is then created again."""
+    variant = """In an audit log, this is inferred when the garbage collector deletes a ServiceAccount just after a
+    rollout."""
     needs = (("ServiceAccount",), ("ReplicaSet",))
     reads_writes = True
     kinds = frozenset({"ServiceAccount", "ReplicaSet", "Pod"})

@@ -28,9 +28,8 @@ class Shortcut:
 
 class StaleDefinition(Rule[Shortcut]):
     about = ABOUT
-    variant = """The previous version's CustomResourceDefinition also satisfies a new CSV, which then succeeds while the
-    InstallPlan has yet to apply the new one. Until it does, the API server drops the fields that only the new version
-    knows."""
+    variant = """A new CSV can also succeed on the old CRD. Until the new CRD is applied, the API server drops the new
+    fields."""
     needs = (("ClusterServiceVersion",), ("InstallPlan",), (_DEFINITION,))
     kinds = frozenset({"ClusterServiceVersion", "InstallPlan", _DEFINITION})
 

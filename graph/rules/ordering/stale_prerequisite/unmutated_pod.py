@@ -42,9 +42,8 @@ def _fails_open_on_pods(webhook: Webhook) -> bool:
 
 class UnmutatedPod(Rule[Ref]):
     about = ABOUT
-    variant = """A mutating webhook with `failurePolicy: Ignore` lets a pod through unchanged while it cannot answer.
-    That is inferred where a pod lacks a container or an image that an older pod of the same template was given, and
-    either a newer one has it too, or a pod of the webhook started or stopped at that moment."""
+    variant = """A webhook with `failurePolicy: Ignore` skips pods while it is down. That is inferred when a pod lacks a
+    container or image that others of its template have."""
     needs = (("Pod",), (_CONFIGURATION,))
     kinds = frozenset({"Pod", _CONFIGURATION})
 

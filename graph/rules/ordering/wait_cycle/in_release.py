@@ -38,9 +38,8 @@ class _Wait(NamedTuple):
 
 class ReleaseCycle(Rule[Pair]):
     about = ABOUT
-    variant = """In a release: a workload needs an object, or crashes without a role binding, that comes only after
-    the cluster-version operator's wait for that workload or for its ClusterOperator. Or a manifest is refused, as its
-    Namespace or its CustomResourceDefinition comes after it."""
+    variant = """An OpenShift release can wait for a workload before it creates what that needs. Or a manifest comes
+    before its Namespace or CRD."""
     needs = ((*sorted(WORKLOAD_KINDS), "ClusterVersion", "Event", REQUESTS),)
     reads_writes = True
     kinds = WORKLOAD_KINDS | _NEEDED_KINDS | {"Pod", "ClusterVersion", "ClusterOperator"}

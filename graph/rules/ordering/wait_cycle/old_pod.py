@@ -38,8 +38,8 @@ class _Hold(NamedTuple):
 
 class OldPodCycle(Rule[Ref]):
     about = ABOUT
-    variant = """A Deployment may not remove an old pod until a new one is ready, and the new one needs what the old
-    one holds: its place on a node (anti-affinity, a host port), a volume, or a leader's lock."""
+    variant = """A Deployment keeps an old pod until the new one is ready, but the new one needs its node, port, volume
+    or lock."""
     needs = (("Deployment",), ("Pod",))
     kinds = frozenset({"Deployment", "Pod"})
     reasons = frozenset({"FailedScheduling", "FailedAttachVolume"})

@@ -33,7 +33,7 @@ class OwnWebhookCycle(Rule[Ref]):
     """The key is the controller that was refused: a ReplicaSet, or the workload itself."""
 
     about = ABOUT
-    variant = "A webhook that fails closed has no pod left, and refuses the pods that would serve it."
+    variant = """A webhook that fails closed can refuse its own pods."""
     needs = (_CONFIGURATIONS, ("Service",), tuple(sorted(WORKLOAD_KINDS)))
     kinds = WORKLOAD_KINDS | {*_CONFIGURATIONS, "ReplicaSet", "Pod", "EndpointSlice", "Service"}
     reasons = frozenset({"FailedCreate"})

@@ -20,7 +20,7 @@ _STILL_CRASHING = timedelta(minutes=15)  # the kubelet repeats the Event more of
 
 class CrashLoopInEvents(Rule[Ref]):
     about = ABOUT
-    variant = "Where the evidence has Events but no pods, BackOff Events that go on for minutes are a crash loop."
+    variant = """Without pods in the evidence, minutes of BackOff Events are a crash loop."""
     needs = (("Event",),)
     reasons = frozenset({"BackOff"})
 

@@ -36,8 +36,8 @@ class Refusal(NamedTuple):
 
 class RefusedPods(Rule[Ref]):
     about = ABOUT
-    variant = """It also reports a workload whose pods admission refuses, and names the ResourceQuota, LimitRange, Pod
-    Security level, SCC or policy."""
+    variant = """If admission refuses the pods, it names the ResourceQuota, LimitRange, Pod Security level, SCC or
+    policy."""
     needs = (tuple(sorted(WORKLOAD_KINDS)),)
     kinds = WORKLOAD_KINDS | {"ReplicaSet"}
     reasons = frozenset({"FailedCreate", "SuccessfulCreate"})

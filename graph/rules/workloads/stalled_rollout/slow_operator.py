@@ -23,8 +23,7 @@ _UPDATES_NODES = "machine-config"
 
 class SlowOperator(Rule[Ref]):
     about = ABOUT
-    variant = """It also reports a ClusterOperator that has been on its way to the new version for longer than the
-    cluster-version operator expects, or that the cluster-version operator itself calls slow."""
+    variant = """It also reports a ClusterOperator that holds an update for too long."""
     needs = (("ClusterOperator",), ("ClusterVersion",))
     kinds = frozenset({"ClusterOperator", "ClusterVersion", "Deployment"})
     thresholds = (SLOW, SLOW_NODES)

@@ -26,11 +26,9 @@ class PodPredatesInput(Rule[Ref]):
     """The key is a workload, or a pod that has none."""
 
     about = ABOUT
-    variant = """A pod takes some things only once. One that is older than its ServiceAccount holds a dead token: an
-    error once it fails, and a warning before that if the token came from a Secret. One that was admitted before its
-    account got a pull secret or an IAM role goes without it. A missed pull secret counts only while the image cannot be
-    pulled, and running pods have ten minutes to be replaced after their account gets a role. Old variables from a
-    Secret or a ConfigMap count only if the pod turns unready just after the write, and stays so."""
+    variant = """A pod takes its token, pull secrets, IAM role and variables only once. A missed pull secret counts only
+    while the pull fails, and a missed role after ten minutes. Old variables count only if the pod turns unready just
+    after the change."""
     needs = (("Pod",), ("ServiceAccount", "Secret", "ConfigMap"))
     kinds = frozenset({"Pod", "ServiceAccount"})
 
