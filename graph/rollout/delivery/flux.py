@@ -9,6 +9,7 @@ from models.state.changes import Change
 WAITS_FOR_DEPENDENCY = "DependencyNotReady"
 # Ready is False for these reasons too, although nothing has failed. Older versions say Progressing.
 _WAITING = (WAITS_FOR_DEPENDENCY, "SourceNotReady", "Progressing", "HealthCheckCanceled")
+_AFTER_A_WAIT = "reconciliation in progress"
 _NO_ARTIFACT_YET = ("artifact not found", "is not ready")
 
 
@@ -36,6 +37,9 @@ def read_flux(release: Release, change: Change, body: FluxObject) -> None:
     revision.key, revision.name = key, key[1]
     held = waits_for_dependency(body) and not revision.members
     revision.held, revision.released = held, at if revision.held and not held else revision.released
+    if isinstance(body, HelmRelease) and ready and ready.status == "Unknown":
+        # After a wait, it is Unknown for a moment whether or not there is anything to do.
+        revision.acted |= _AFTER_A_WAIT not in ready.message
     if signal is Signal.READY:
         _discard_if_routine(release)
     elif signal is not Signal.RECONCILING or revision.is_running or revision.state is None:
@@ -55,7 +59,7 @@ def is_routine(release: Release, revision: Revision) -> bool:
     at = release.revisions.index(revision)
     earlier = release.revisions[at - 1] if at and revision.tool == "flux" else None
     is_same = earlier is not None and earlier.state is SUCCEEDED and earlier.key == revision.key and not earlier.removed
-    return is_same and not (revision.failed_at or any(each.written for each in revision.members.values()))
+    return is_same and not (revision.acted or revision.failed_at or revision.members)
 
 
 def _discard_if_routine(release: Release) -> None:

@@ -47,7 +47,11 @@ def follow_marked_members(store: ObjectStore, release: Release, revision: Revisi
         member = revision.members.get(ref) or Member()
         if entry.object.metadata.annotations.helm_hook and release.runs_hooks:
             member.hook, member.turn = helm_hook(entry.object.metadata, revision.action or "upgrade")
-        note_applied(store, member, entry, since, until)
+        # A write from just before the revision began counts only if there is no later one.
+        for start in (max(since, revision.since), since):
+            note_applied(store, member, entry, start, until)
+            if member.written:
+                break
         if member.written and not any(
             ref in each.members and each.members[ref].since == member.since for each in earlier
         ):

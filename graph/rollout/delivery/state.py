@@ -51,6 +51,7 @@ class Revision:
     state: RolloutState | None = None
     until: datetime | None = None
     end_is_known: bool = True
+    acted: bool = False  # a HelmRelease ran Helm, which new values can cause without a new revision or generation
     held: bool = False  # Flux has applied nothing yet, as a dependency is not ready
     released: datetime | None = None  # when that wait ended
     failed_at: datetime | None = None  # the first failure, even if a retry followed

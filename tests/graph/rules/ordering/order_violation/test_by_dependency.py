@@ -106,3 +106,7 @@ def test_a_helm_hook_that_starts_on_an_old_ready():
 
 def test_an_overtaken_wave_survives_disguise():
     assert_survives_disguise(next_wave(), 200, {"orders": "zq", "Database": "Ledger"})
+
+
+def test_a_helmrelease_that_only_has_new_values_is_being_updated_too():
+    assert [each.cause for each in bumped(attempted="1").findings(200)] == [f"{HELM}/shop/schema"]
