@@ -66,7 +66,12 @@ def _draw_live_screen(browser: Browser) -> None:
             news += engine.feed(fact)
         report = engine.report()
         changes = [each for each in news if worth_telling(each, report.span.since)]
-        console.print(*frame(report, changes, Status("replaying the demo"), *_SCREEN_SIZE), sep="\n", end="")
+        console.print(
+            *frame(report, changes, Status("replaying the demo"), *_SCREEN_SIZE),
+            sep="\n",
+            end="",
+            style="white on black",
+        )
 
     Replay([DEMO]).run(play)
     theme = TerminalTheme(_COLOURS[0], _COLOURS[-1], _COLOURS)

@@ -7,6 +7,7 @@ from datetime import datetime
 from models.delivery.names import TOOL_NAMES
 from models.kinds import WORKLOAD_KINDS
 from models.report import Rollout, RolloutStep
+from models.words import listing
 from streamer.views.html.history.states import Look
 from streamer.views.html.lanes.lane import Bar, Lane, millis
 from streamer.views.rollouts import release_of, revision_title
@@ -31,6 +32,10 @@ class Releases:
             revisions[release_id(rollout)].append(rollout)
         for name, each in revisions.items():
             self.lanes[name] = Lane(name, TOOL_NAMES[each[0].tool], each[0].name, namespace=each[0].namespace)
+            # A revision that stopped early, or is known only by its end, does not tell the order of all steps.
+            for rollout in sorted(each, key=lambda rollout: (-len(rollout.steps), -self._start(rollout))):
+                for step in rollout.steps:
+                    self.lanes.setdefault(f"{name} {step.name}", Lane(f"{name} {step.name}", "step", step.name, name))
             for rollout, replaced in zip(each, [*map(self._start, each[1:]), None], strict=True):
                 self._add(self.lanes[name], rollout, replaced)
 
@@ -39,15 +44,14 @@ class Releases:
 
     def _add(self, release: Lane, rollout: Rollout, replaced: int | None) -> None:
         release.bars += _revision_bars(rollout, self._start(rollout), replaced)
-        self.parents |= dict.fromkeys((rollout.object, *rollout.objects), release.id)
+        self.parents |= dict.fromkeys((rollout.object, *rollout.objects, *rollout.workloads), release.id)
         for step in rollout.steps:
-            name = f"{release.id} {step.name}"
-            lane = self.lanes.setdefault(name, Lane(name, "step", step.name, release.id))
+            lane = self.lanes[f"{release.id} {step.name}"]
             lane.prominent |= len(rollout.steps) > 1
             lane.bars.append(_step_bar(step, rollout, self._start(rollout), replaced))
             for each in step.objects:
                 serves = each.partition("/")[0] in WORKLOAD_KINDS - {"Job"}
-                self.parents[each] = release.id if serves else name
+                self.parents[each] = release.id if serves else lane.id
 
 
 def release_id(rollout: Rollout) -> str:
@@ -73,4 +77,4 @@ def _step_bar(step: RolloutStep, rollout: Rollout, began: int, replaced: int | N
     until = millis(ended) if ended else since if step.state == "succeeded" else replaced
     look = Look.ROLLING if step.state == "succeeded" else _LOOKS[step.state]
     label = "never began" if step.state == "pending" and until is not None else step.state
-    return Bar(since, until, look, label, f"in {revision_title(rollout)}")
+    return Bar(since, until, look, label, f"{listing(step.objects, 20)} in {revision_title(rollout)}".lstrip())

@@ -45,7 +45,8 @@ class Tree:
         for operator in report.operators:
             lane = self.lanes[operator.object] = operator_lane(operator, self._lives.get(operator.object))
             lane.parent = self._released.get(operator.object, "")
-            lane.prominent = bool(lane.parent)
+            if lane.parent:
+                lane.prominent, lane.namespace = True, ""
         self.omitted = history.dropped + self._add_members(report)
         self._add_from_report(report, began)
         self._choose_prominent(report)

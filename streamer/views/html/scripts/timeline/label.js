@@ -16,6 +16,7 @@ const SHORT_KINDS = new Map([
   ["PersistentVolumeClaim", "PVC"],
   ["PodDisruptionBudget", "PDB"],
   ["ValidatingWebhookConfiguration", "Webhook"],
+  ["step", ""],
 ]);
 
 export function drawLabel(row) {

@@ -11,6 +11,7 @@ import { highlighted, marksShown } from "./search.js";
 const MARK_WIDTH = 7;
 const PIN_WIDTH = 18;
 const LETTER_WIDTH = 6.2;
+const BOLD_LETTER_WIDTH = 6.9;
 const MARK_RANKS = { event: 0, change: 1, warning: 2 };
 const RESTING_LOOKS = new Set(["ready", "exists", "waiting", "gone"]);
 
@@ -57,7 +58,8 @@ function drawBar(bar, scale, classes) {
   const right = Math.min(scale.x(bar.until ?? model.end), scale.width + 4);
   if (right < 0 || left > scale.width) return null;
   const wordings = RESTING_LOOKS.has(bar.look) ? [bar.label] : [`${bar.label} · ${lengthOf(bar)}`, bar.label];
-  const label = wordings.find((words) => words.length * LETTER_WIDTH + 8 <= right - left);
+  const letter = bar.look === "broken" ? BOLD_LETTER_WIDTH : LETTER_WIDTH;
+  const label = wordings.find((words) => words.length * letter + 8 <= right - left);
   const node = placed(element("div", { class: `${classes} ${bar.look}` }, label), left, Math.max(right - left, 3));
   drawn.set(node, { bar });
   return node;

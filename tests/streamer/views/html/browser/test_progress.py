@@ -17,7 +17,7 @@ from models.report import (
     RolloutStep,
     Trigger,
 )
-from tests.streamer.views.html.browser.looking import lanes, row
+from tests.streamer.views.html.browser.looking import lanes, row, top
 from tests.streamer.views.page_stories import OPERATOR, late_update, result_of
 from tests.support.bodies import condition, deployment, node, thing
 from tests.support.story import Story, moment
@@ -51,8 +51,11 @@ def test_a_release_has_its_revisions_then_its_hooks_and_workloads_under_it(visit
     good = Rollout(revision="1", since=moment(0), until=moment(50), state="succeeded", steps=steps, **named)
     hook = step("pre-upgrade hook", 70, 90, "failed", HOOK)
     bad = Rollout(revision="2", since=moment(70), until=moment(90), state="failed", steps=(hook,), **named)
-    page = visit(saved(with_report(result, rollouts=(good, bad))))
-    assert bars(row(page, RELEASE)) == ["revision 1", "revision 1 succeeded", "revision 2 failed"]
+    long_ago = (step("resources", -900, -900, "succeeded", WEB),)
+    old = Rollout(revision="0", since=moment(-900), until=moment(-900), state="succeeded", steps=long_ago, **named)
+    page = visit(saved(with_report(result, rollouts=(old, good, bad))))
+    assert top(row(page, f"{RELEASE} pre-upgrade hook")) < top(row(page, f"{RELEASE} resources")) < top(row(page, WEB))
+    assert bars(row(page, RELEASE))[1:] == ["revision 1", "revision 1 succeeded", "revision 2 failed"]
     assert bars(row(page, f"{RELEASE} pre-upgrade hook")) == ["succeeded", "failed"]
     levels = [row(page, name).get_attribute("aria-level") for name in (RELEASE, WEB, "Deployment/shop/other")]
     assert levels == ["1", "2", "1"]
