@@ -8,6 +8,7 @@ from typing import Any
 from models.scrubbing import scrub
 
 Json = dict[str, Any]
+Paths = list[list[str]]  # what is left of each path that a profile declares
 
 # A field that holds the name of an object, and that object's kind.
 NAME_FIELDS = {
@@ -49,8 +50,8 @@ def kept_fields(spec: Any, status: Any, paths: Iterable[str] = ()) -> Json:
     kept: Json = {}
     if type(spec) is dict:
         switches = {key: spec[key] for key in _SWITCHES if type(spec.get(key)) in (bool, int)}
-        named = {key: spec[key] for path in paths if _is_name(spec.get(key := path.removeprefix("spec.")))}
-        kept["spec"] = _references(spec, _DEEPEST_SPEC) | switches | named
+        declared = [path.split(".")[1:] for path in paths if path.startswith("spec.")]
+        kept["spec"] = _references(spec, _DEEPEST_SPEC, declared) | switches
     if type(status) is dict:
         kept["status"] = _status(status, _DEEPEST_STATUS)
     elif type(status) is str and _WORDS.fullmatch(status):
@@ -82,27 +83,31 @@ def _is_version(key: str, value: str) -> bool:
     return key in ("version", "kubernetesVersion") and _KUBERNETES_VERSION.fullmatch(value) is not None
 
 
-def _references(fields: Json, depth: int) -> Json:
+def _references(fields: Json, depth: int, declared: Paths) -> Json:
     kept: Json = {}
     for key, value in fields.items():
         if type(key) is not str or key in _FREE_FORM:
             continue
+        below = [path[1:] for path in declared if path[:1] == [key]] if declared else declared
         if type(value) is str:
-            if ((kind_named_by(key) or key == "clusterName") and _is_name(value)) or _is_version(key, value):
+            names_one = kind_named_by(key) or key == "clusterName" or [] in below
+            if (names_one and _is_name(value)) or _is_version(key, value):
                 kept[key] = value
         elif depth and type(value) is dict:
-            if part := _part(key, value, depth):
+            if part := _part(key, value, depth, below):
                 kept[key] = part
         elif depth and type(value) is list:
-            parts = (_part(key, each, depth) for each in value[:_MOST_ITEMS] if type(each) is dict)
-            if found := list(filter(None, parts)):
+            items = value[:_MOST_ITEMS]
+            names = list(filter(_is_name, items)) if [] in below else []
+            parts = (_part(key, each, depth, below) for each in items if type(each) is dict)
+            if found := names or list(filter(None, parts)):
                 kept[key] = found
     return kept
 
 
-def _part(key: str, value: Json, depth: int) -> Json:
-    kept = _references(value, depth - 1)
-    if is_reference(key) and _is_name(value.get("name")):
+def _part(key: str, value: Json, depth: int, declared: Paths) -> Json:
+    kept = _references(value, depth - 1, declared)
+    if (is_reference(key) or [] in declared) and _is_name(value.get("name")):
         kept |= {
             part: text
             for part in _REFERENCE_PARTS

@@ -1,7 +1,7 @@
 """Kubernetes' own kinds."""
 
 from models.kinds import core_health as health
-from models.kinds.profile import Field, Keep, Kind
+from models.kinds.profile import Field, Keep, Kind, whole
 from models.objects import cluster, events, pods, quotas, storage, workloads
 from models.relations import Relation
 
@@ -18,18 +18,18 @@ POD_FIELDS = (
 )
 
 PROFILES = (
-    Kind("Deployment", "apps", "deployments", True, workloads.Deployment, ("deploy",), health=health.of_workload),
-    Kind("ReplicaSet", "apps", "replicasets", True, workloads.ReplicaSet, ("rs",), health=health.of_replica_set),
-    Kind("DaemonSet", "apps", "daemonsets", True, workloads.DaemonSet, ("ds",), health=health.of_workload),
-    Kind("StatefulSet", "apps", "statefulsets", True, workloads.StatefulSet, ("sts",), health=health.of_workload),
-    Kind("Job", "batch", "jobs", True, workloads.Job, health=health.of_job),
+    whole("Deployment", "apps", "deployments", True, workloads.Deployment, ("deploy",), health=health.of_workload),
+    whole("ReplicaSet", "apps", "replicasets", True, workloads.ReplicaSet, ("rs",), health=health.of_replica_set),
+    whole("DaemonSet", "apps", "daemonsets", True, workloads.DaemonSet, ("ds",), health=health.of_workload),
+    whole("StatefulSet", "apps", "statefulsets", True, workloads.StatefulSet, ("sts",), health=health.of_workload),
+    whole("Job", "batch", "jobs", True, workloads.Job, health=health.of_job),
     Kind("CronJob", "batch", "cronjobs", True, None, ("cj",), Keep.FIELDS, health=health.exists),
-    Kind("Pod", "", "pods", True, pods.Pod, ("po",), health=health.of_pod),
-    Kind("ServiceAccount", "", "serviceaccounts", True, cluster.ServiceAccount, ("sa",), health=health.exists),
-    Kind("Role", _RBAC, "roles", True, cluster.Role, health=health.exists),
-    Kind("ClusterRole", _RBAC, "clusterroles", False, cluster.ClusterRole, health=health.exists),
-    Kind("RoleBinding", _RBAC, "rolebindings", True, cluster.RoleBinding, references=_BINDING, health=health.exists),
-    Kind(
+    whole("Pod", "", "pods", True, pods.Pod, ("po",), health=health.of_pod),
+    whole("ServiceAccount", "", "serviceaccounts", True, cluster.ServiceAccount, ("sa",), health=health.exists),
+    whole("Role", _RBAC, "roles", True, cluster.Role, health=health.exists),
+    whole("ClusterRole", _RBAC, "clusterroles", False, cluster.ClusterRole, health=health.exists),
+    whole("RoleBinding", _RBAC, "rolebindings", True, cluster.RoleBinding, references=_BINDING, health=health.exists),
+    whole(
         "ClusterRoleBinding",
         _RBAC,
         "clusterrolebindings",
@@ -38,9 +38,9 @@ PROFILES = (
         references=_BINDING,
         health=health.exists,
     ),
-    Kind("Namespace", "", "namespaces", False, None, ("ns",), health=health.exists),
-    Kind("Node", "", "nodes", False, cluster.Node, ("no",), health=health.of_node),
-    Kind(
+    whole("Namespace", "", "namespaces", False, None, ("ns",), health=health.exists),
+    whole("Node", "", "nodes", False, cluster.Node, ("no",), health=health.of_node),
+    whole(
         "Service",
         "",
         "services",
@@ -50,8 +50,8 @@ PROFILES = (
         references=(Field("metadata.annotations.servingCert", "Secret", Relation.REQUESTS, True),),
         health=health.exists,
     ),
-    Kind("EndpointSlice", "discovery.k8s.io", "endpointslices", True, cluster.EndpointSlice, health=health.exists),
-    Kind(
+    whole("EndpointSlice", "discovery.k8s.io", "endpointslices", True, cluster.EndpointSlice, health=health.exists),
+    whole(
         "PodDisruptionBudget",
         "policy",
         "poddisruptionbudgets",
@@ -60,7 +60,7 @@ PROFILES = (
         ("pdb",),
         health=health.exists,
     ),
-    Kind(
+    whole(
         "PersistentVolumeClaim",
         "",
         "persistentvolumeclaims",
@@ -97,8 +97,8 @@ PROFILES = (
     ),
     Kind("LimitRange", "", "limitranges", True, quotas.LimitRange, ("limits",), Keep.FIELDS, health=health.exists),
     Kind("RuntimeClass", "node.k8s.io", "runtimeclasses", False, keep=Keep.FIELDS, health=health.exists),
-    Kind("PriorityClass", "scheduling.k8s.io", "priorityclasses", False, None, ("pc",), health=health.exists),
-    Kind(
+    whole("PriorityClass", "scheduling.k8s.io", "priorityclasses", False, None, ("pc",), health=health.exists),
+    whole(
         "APIService",
         "apiregistration.k8s.io",
         "apiservices",
@@ -106,7 +106,7 @@ PROFILES = (
         cluster.APIService,
         references=(Field("spec.service", "Service", Relation.SERVES),),
     ),
-    Kind(
+    whole(
         "MutatingWebhookConfiguration",
         _ADMISSION,
         "mutatingwebhookconfigurations",
@@ -115,7 +115,7 @@ PROFILES = (
         references=_WEBHOOKS,
         health=health.exists,
     ),
-    Kind(
+    whole(
         "ValidatingWebhookConfiguration",
         _ADMISSION,
         "validatingwebhookconfigurations",
@@ -124,7 +124,7 @@ PROFILES = (
         references=_WEBHOOKS,
         health=health.exists,
     ),
-    Kind(
+    whole(
         "CustomResourceDefinition",
         "apiextensions.k8s.io",
         "customresourcedefinitions",
@@ -134,7 +134,7 @@ PROFILES = (
         references=(Field("spec.conversion.webhook.clientConfig.service", "Service", Relation.SERVES),),
         health=health.of_definition,
     ),
-    Kind("Event", "", "events", True, events.Event, ("ev",), health=health.exists),
+    whole("Event", "", "events", True, events.Event, ("ev",), health=health.exists),
     Kind("Secret", "", "secrets", True, keep=Keep.METADATA, health=health.exists),
     Kind("ConfigMap", "", "configmaps", True, None, ("cm",), Keep.METADATA, health=health.exists),
 )

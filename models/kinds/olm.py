@@ -1,6 +1,6 @@
 """The Operator Lifecycle Manager's kinds."""
 
-from models.kinds.profile import Field, Kind
+from models.kinds.profile import Field, whole
 from models.objects import olm
 from models.relations import Relation
 from models.status import FAILED, PAUSED, PROGRESSING, READY, ObjectHealth, by_condition
@@ -37,8 +37,8 @@ def _of_service_version(csv: olm.ClusterServiceVersion) -> ObjectHealth:
 
 
 PROFILES = (
-    Kind("Subscription", _GROUP, "subscriptions", True, olm.Subscription, ("sub", "subs"), health=_of_subscription),
-    Kind(
+    whole("Subscription", _GROUP, "subscriptions", True, olm.Subscription, ("sub", "subs"), health=_of_subscription),
+    whole(
         "InstallPlan",
         _GROUP,
         "installplans",
@@ -48,7 +48,7 @@ PROFILES = (
         references=(Field("spec.clusterServiceVersionNames", "ClusterServiceVersion", Relation.INSTALLS, True),),
         health=_of_plan,
     ),
-    Kind(
+    whole(
         "ClusterServiceVersion",
         _GROUP,
         "clusterserviceversions",

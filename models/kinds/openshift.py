@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from models.kinds.profile import Field, Kind
+from models.kinds.profile import Field, whole
 from models.objects import openshift
 from models.objects.meta import Object
 from models.relations import Relation
@@ -43,11 +43,11 @@ def _of_credentials_request(request: openshift.CredentialsRequest) -> ObjectHeal
 
 
 PROFILES = (
-    Kind("ClusterVersion", _CONFIG, "clusterversions", False, openshift.ClusterVersion, ("cv",), health=_of_operator),
-    Kind(
+    whole("ClusterVersion", _CONFIG, "clusterversions", False, openshift.ClusterVersion, ("cv",), health=_of_operator),
+    whole(
         "ClusterOperator", _CONFIG, "clusteroperators", False, openshift.ClusterOperator, ("co",), health=_of_operator
     ),
-    Kind(
+    whole(
         "MachineConfigPool",
         "machineconfiguration.openshift.io",
         "machineconfigpools",
@@ -56,7 +56,7 @@ PROFILES = (
         ("mcp",),
         health=_of_pool,
     ),
-    Kind(
+    whole(
         "CredentialsRequest",
         "cloudcredential.openshift.io",
         "credentialsrequests",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from enum import Enum, auto
+from functools import partial
 from typing import Any, NamedTuple
 
 from models.objects.meta import Object
@@ -33,7 +34,7 @@ class Kind(NamedTuple):
     namespaced: bool
     struct: type[Object] | None = None  # None: it is read by convention
     short: tuple[str, ...] = ()
-    keep: Keep = Keep.WHOLE
+    keep: Keep = Keep.FIELDS
     references: tuple[Field, ...] = ()
     health: Callable[[Any], ObjectHealth] | None = None  # only where convention fails
     qualified: bool = False  # other groups use the same name
@@ -42,3 +43,7 @@ class Kind(NamedTuple):
     def label(self) -> str:
         """The kind as a Ref writes it."""
         return f"{self.name}.{self.group}" if self.qualified else self.name
+
+
+# For a kind whose spec is known to hold no secret, but for what the redaction removes from every kind.
+whole = partial(Kind, keep=Keep.WHOLE)
