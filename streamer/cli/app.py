@@ -28,10 +28,10 @@ def _show_version(asked: bool) -> None:
 def _overview(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    """Trace a Kubernetes or OpenShift upgrade, and name the ordering fault behind a stuck one.
+    """Find out why a Kubernetes or OpenShift upgrade or rollout is stuck, live or from saved files.
 
-    rolltrace only reads a cluster. The exit status is 0 when done, 1 when a finding reaches --fail-on, and 2 for
-    bad usage, bad input or an unreachable cluster.
+    rolltrace never changes a cluster. The exit status is 0 on success. It is 1 if a finding reaches --fail-on, or if
+    watch --until-complete fails. It is 2 for bad usage, bad input or an unreachable cluster.
 
     Example: rolltrace replay must-gather.tar.gz
     """
@@ -56,7 +56,7 @@ def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     # What the engine keeps lives long and has few cycles, so frequent collections only cost time.
     gc.set_threshold(200_000)
-    atexit.register(gc.freeze)  # and so would the last one, on the way out
+    atexit.register(gc.freeze)  # skips the last collection, at exit
     try:
         build_app()()
     except InputError as error:

@@ -33,55 +33,58 @@ class Level(StrEnum):
     ERROR = "error"
 
 
-_INPUTS = "Recordings, watch streams, must-gathers, dumps or logs: files, folders or archives. - is standard input."
+_INPUTS = "Recordings, must-gathers, kubectl dumps, watch streams or logs: files, folders or archives. - is stdin."
 Inputs = Annotated[list[str], Argument(metavar="INPUT", help=_INPUTS, show_default=False)]
 OptionalInputs = Annotated[list[str] | None, Argument(metavar="INPUT", help=_INPUTS, show_default=False)]
 
 Output = Annotated[
     Format | None,
-    Option("-o", "--output", case_sensitive=False, help="The format. By default text, or what --out's name implies."),
+    Option("-o", "--output", case_sensitive=False, help="The format. Default: from --out's extension, else text."),
 ]
 TextOrJson = Annotated[Plain, Option("-o", "--output", case_sensitive=False, help="The format.")]
 Out = Annotated[Path | None, Option("--out", metavar="FILE", help="Write to this file instead of standard output.")]
 FailOn = Annotated[
-    Level | None, Option("--fail-on", case_sensitive=False, help="Exit with 1 if a finding is this severe, or worse.")
+    Level | None,
+    Option("--fail-on", case_sensitive=False, help="Exit with 1 if a finding has this severity or higher."),
 ]
 Everything = Annotated[
-    bool, Option("--all", help="In text, fold nothing away: every finding, its whole evidence, every operator.")
+    bool, Option("--all", help="In text output, show every finding, all evidence and every operator.")
 ]
-Config = Annotated[Path | None, Option("--config", metavar="FILE", help="Thresholds and silences, in TOML.")]
+Config = Annotated[
+    Path | None, Option("--config", metavar="FILE", help="A TOML file that sets thresholds and silences findings.")
+]
 Release = Annotated[
     Path | None,
-    Option("--release", metavar="DIR|ARCHIVE", help="The target release, from `oc adm release extract`."),
+    Option("--release", metavar="DIR|ARCHIVE", help="The target OpenShift release, from `oc adm release extract`."),
 ]
 Baseline = Annotated[
     str | None,
-    Option("--baseline", metavar="INPUT", help="Estimate the time left from this earlier, complete update."),
+    Option("--baseline", metavar="INPUT", help="A recording of an earlier update, to estimate the time left."),
 ]
 
-Since = Annotated[str | None, Option("--since", metavar="TIME", help="Leave out what was over by then.")]
+Since = Annotated[str | None, Option("--since", metavar="TIME", help="Leave out what ended before this time.")]
 Until = Annotated[
     str | None,
-    Option("--until", "--at", metavar="TIME", help="Stop there, and show the state at that moment. Times are UTC."),
+    Option("--until", "--at", metavar="TIME", help="Stop reading at this time (UTC), and show the state then."),
 ]
 Now = Annotated[
     str | None,
-    Option("--now", metavar="TIME", help="Measure running durations up to then, not to the end of the evidence."),
+    Option("--now", metavar="TIME", help="Use this as the current time. Default: the end of the evidence."),
 ]
 Namespaces = Annotated[
     list[str] | None,
-    Option("-n", "--namespace", metavar="NAME", help="Only this namespace, and what is cluster-scoped. Repeatable."),
+    Option("-n", "--namespace", metavar="NAME", help="Only this namespace and cluster-scoped objects. Repeatable."),
 ]
 Year = Annotated[
-    int | None, Option("--year", min=2000, max=2200, metavar="YEAR", help="The year of logs whose lines have none.")
+    int | None, Option("--year", min=2000, max=2200, metavar="YEAR", help="The year, for logs that do not state it.")
 ]
 Logs = Annotated[
-    bool, Option("--logs", help="Quote why a crashing container died, from its log. Logs may hold secrets.")
+    bool, Option("--logs", help="Quote the log line that says why a container crashed. Logs may hold secrets.")
 ]
 
-Live = Annotated[bool, Option("--live", help="Ask the cluster instead of reading files.")]
-Kubeconfig = Annotated[Path | None, Option("--kubeconfig", metavar="FILE", help="As in kubectl.")]
-Context = Annotated[str | None, Option("--context", metavar="NAME", help="As in kubectl.")]
+Live = Annotated[bool, Option("--live", help="Read the current state from the cluster, not from files.")]
+Kubeconfig = Annotated[Path | None, Option("--kubeconfig", metavar="FILE", help="The kubeconfig file, as in kubectl.")]
+Context = Annotated[str | None, Option("--context", metavar="NAME", help="The kubeconfig context, as in kubectl.")]
 AsUser = Annotated[str | None, Option("--as", metavar="USER", help="The user to impersonate.")]
 AsGroups = Annotated[
     list[str] | None, Option("--as-group", metavar="GROUP", help="A group to impersonate. Repeatable.")
@@ -91,7 +94,7 @@ AsGroups = Annotated[
 def cluster_if(
     live: bool, kubeconfig: Path | None, context: str | None, user: str | None, groups: list[str] | None
 ) -> "Connection | None":
-    """The cluster that --live asks."""
+    """The connection for --live, or None without that flag."""
     from streamer.sources.cluster.connection import Connection
 
     if live:

@@ -4,9 +4,11 @@ from graph.engine.rule import Explanation
 
 ABOUT = Explanation(
     name="immutable-change",
-    title="A release changes a field that the API server will not let it change",
-    mechanism="""Some fields cannot change, such as a binding's `roleRef` or a workload's selector. The API server
-    refuses the manifest on every retry, and the update stops. A fresh install does not show the problem.""",
+    title="A manifest changes an immutable field, so the API server will refuse it",
+    mechanism="""For example, a new chart changes a Deployment's `spec.selector`, and the upgrade fails with "field is
+    immutable". Other immutable fields are a RoleBinding's `roleRef`, a StatefulSet's `volumeClaimTemplates` and a CRD's
+    `scope`. The API server refuses the manifest on every retry. On OpenShift, the update stops at that manifest. A
+    fresh install works, so only a test of the upgrade shows the fault.""",
     evidence="""`preflight` compares each manifest with the cluster or `--from-release`, after filling in defaults.
     Afterwards, `replay` reports the refusal as `unattributed-failure`.""",
     remedy="""Keep the old value, or rename the object. On a stuck cluster, delete the object so that it is created

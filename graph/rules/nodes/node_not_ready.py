@@ -22,24 +22,25 @@ from models.words import counted
 
 ABOUT = Explanation(
     name="node-not-ready",
-    title="A node is down, or under pressure",
-    mechanism="""A node's kubelet, container runtime or network is down, or it is short of disk, memory or PIDs. What
-    suffers is shown under the node. Nodes that fail together are one finding.""",
+    title="A node is NotReady, or under disk, memory or PID pressure",
+    mechanism="""A node is NotReady because its kubelet, its container runtime or its network is down. Or the node is
+    Ready, but reports DiskPressure, MemoryPressure, PIDPressure or NetworkUnavailable. The affected workloads and
+    operators are shown under the node. Nodes that fail together make one finding.""",
     evidence="""The Node's conditions and pods. Without Nodes, it is inferred from operators' messages. A silent kubelet
     looks the same as a machine that is off.""",
-    remedy="""Look at the machine, and at its kubelet's journal. Replace it if it does not come back; the data on its
-    local disks is then lost.""",
+    remedy="""Check the machine, and read `journalctl -u kubelet` on it. Replace the machine if it does not come back;
+    the data on its local disks is then lost.""",
     false_alarms="""A node that is cordoned, updating, joining or being removed has a longer threshold. Raise it if your
     hardware boots slowly. A reboot without a cordon is reported.""",
 )
-WARN = Threshold("warn_after", timedelta(minutes=5), "this long not ready is a fault")
+WARN = Threshold("warn_after", timedelta(minutes=5), "a node that is not ready for this long is reported")
 PROVEN = Threshold(
     "proven_after",
     timedelta(seconds=20),
-    "the same, for a node that has pods or names its fault, unless you have set warn_after",
+    "replaces the default of warn_after if the node has pods, or reports the cause",
 )
 REBOOT = Threshold(
-    "reboot_after", timedelta(minutes=30), "the same, for a node that is being updated, added or removed"
+    "reboot_after", timedelta(minutes=30), "replaces warn_after while the node is being updated, added or removed"
 )
 
 _CONTROL_PLANE = {"node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane"}

@@ -1,4 +1,4 @@
-"""A node's update failed for a reason other than its drain."""
+"""An OpenShift node is Degraded, because its MachineConfig cannot be applied."""
 
 import re
 from collections.abc import Iterator
@@ -19,9 +19,12 @@ from models.state.changes import Change
 
 ABOUT = Explanation(
     name="node-update-failed",
-    title="A node's update failed for a reason other than its drain",
-    mechanism="""The machine-config daemon marks a node Degraded or Unreconcilable, or a pool cannot render its
-    configuration. A failed node counts against maxUnavailable, so its pool stops.""",
+    title="An OpenShift node is Degraded, because its MachineConfig cannot be applied",
+    mechanism="""For example, a file on the node was edited by hand, or its disk is full. The machine-config daemon then
+    cannot apply the MachineConfig, and marks the node Degraded or Unreconcilable. Or the MachineConfigPool cannot
+    render its configuration (RenderDegraded). A failed node counts against the pool's `maxUnavailable`, so the pool
+    stops and the machine-config operator becomes Degraded. Both are shown under the node. A failed drain is reported as
+    `blocked-drain`.""",
     evidence="""The Node's machine-config annotations, its MachineConfigNode, or the pool's Degraded conditions.""",
     remedy="""Repair what the message names. The daemon then tries again by itself.""",
     false_alarms="""The daemon can be Degraded for a moment when it cannot reach the API server or a registry.""",

@@ -1,4 +1,4 @@
-"""An OLM install or upgrade failed, or does not move."""
+"""An OLM Subscription's install or upgrade failed, or makes no progress."""
 
 import re
 from collections.abc import Iterator
@@ -20,10 +20,11 @@ from models.words import gist, listing
 
 ABOUT = Explanation(
     name="stuck-subscription",
-    title="An OLM install or upgrade failed, or does not move",
-    mechanism="""OLM resolves a Subscription, unpacks the bundle, runs an InstallPlan and waits for the
-    ClusterServiceVersion (CSV). The finding names the step that stopped. OLM never retries a failed InstallPlan or
-    unpack Job. One unresolved Subscription stops all in its namespace.""",
+    title="An OLM Subscription's install or upgrade failed, or makes no progress",
+    mechanism="""The Operator Lifecycle Manager (OLM) resolves a Subscription, unpacks the bundle, runs an InstallPlan
+    and waits for the new ClusterServiceVersion (CSV) to succeed. The finding names the step that stopped. OLM never
+    retries a failed InstallPlan or unpack Job. One Subscription with ResolutionFailed blocks all Subscriptions in its
+    namespace.""",
     evidence="""The status of those objects. A CSV's `requirementStatus` names what it lacks. A new CSV stays Pending
     while the old one is unhealthy.""",
     remedy="""Remove the cause that the message gives. After a failed InstallPlan, delete the Subscription and the new
@@ -34,7 +35,7 @@ ABOUT = Explanation(
     is `info`. An installed operator is reported only if it has lost a requirement.""",
 )
 WARN = Threshold("warn_after", timedelta(minutes=5), "a step that takes this long is a warning")
-ERROR = Threshold("error_after", timedelta(minutes=20), "and this long, an error")
+ERROR = Threshold("error_after", timedelta(minutes=20), "a step that takes this long is an error")
 
 _STORED_VERSION = re.compile(r'risk of data loss updating "?([a-z0-9.-]{1,253})')
 _ORPHAN = re.compile(r"clusterserviceversion (\S{1,253}) exists and is not referenced by a subscription")

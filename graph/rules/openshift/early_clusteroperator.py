@@ -1,4 +1,4 @@
-"""In an update, a ClusterOperator stood without conditions long before its operator ran."""
+"""In an update, a new ClusterOperator was created long before its operator ran."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -17,9 +17,10 @@ from models.words import spell_duration
 
 ABOUT = Explanation(
     name="early-clusteroperator",
-    title="In an update, a ClusterOperator stood without conditions long before its operator ran",
-    mechanism="""The cluster-version operator creates a new component's ClusterOperator before the component. After ten
-    minutes without conditions, ClusterOperatorDown and ClusterOperatorDegraded fire, although nothing is broken.""",
+    title="In an update, a new ClusterOperator was created long before its operator ran",
+    mechanism="""A release adds a new component. The cluster-version operator creates its ClusterOperator early in the
+    update, and its Deployment much later. In between, the ClusterOperator has no conditions. After ten minutes, the
+    alerts ClusterOperatorDown and ClusterOperatorDegraded fire, although nothing is broken.""",
     evidence="""The creation times of the ClusterOperator and its Deployment, and its first conditions.""",
     remedy="""Let the update go on, and ignore those two alerts. Red Hat bug 1959238 has the fix.""",
     false_alarms="""This is normal in an install, so the rule is silent there. If the operator's pod cannot start, the

@@ -20,10 +20,12 @@ from models.words import gist, spell_duration
 
 ABOUT = Explanation(
     name="operator-unhealthy",
-    title="An operator stays degraded or unavailable",
-    mechanism="""A ClusterOperator stays Degraded or unavailable. This is often a symptom, and is then shown under its
-    cause. It is an error at once if ClusterVersion fails on it. So are three short failures for one reason, over 40
-    minutes or more, of an operator that holds an update.""",
+    title="A ClusterOperator stays Degraded or unavailable",
+    mechanism="""A ClusterOperator reports Degraded=True or Available=False for five minutes. A shorter time counts if
+    ClusterVersion is Failing because of it when the evidence ends. This is often a symptom, and is then shown under its
+    cause. The warning becomes an error when ClusterVersion is Failing because of it, or after the same times as in `oc
+    adm upgrade status`. It is also an error if an operator holds up an update, and fails briefly for the same reason
+    three times over 40 minutes or more.""",
     evidence="""The conditions of the ClusterOperator and of ClusterVersion, from objects or from CI intervals.""",
     remedy="""Fix the cause, if one is named. Otherwise read the condition's message, and the operator's log.""",
     false_alarms="""On a single node, the API servers can be down for longer than the threshold while it reboots.""",

@@ -1,4 +1,4 @@
-"""An operator reported the new version before its workloads had it."""
+"""A ClusterOperator reported the new version before its workloads were updated."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -18,9 +18,10 @@ from models.words import listing
 
 ABOUT = Explanation(
     name="premature-version",
-    title="An operator reported the new version before its workloads had it",
-    mechanism="""The cluster-version operator goes on as soon as an operator reports the new version. If it reports too
-    early, later components and node reboots run against its old pods.""",
+    title="A ClusterOperator reported the new version before its workloads were updated",
+    mechanism="""When a ClusterOperator reports the new version, the cluster-version operator assumes that all of its
+    workloads are updated, and starts the next run level. Some operators report the version as soon as they start. Later
+    components are then updated, and nodes reboot, while that operator's old pods still run.""",
     evidence="""The ClusterOperator has the target version while one of its workloads does not. A snapshot shows this
     only if the workload is marked with the release, and is ten minutes behind.""",
     remedy="""Let the workloads catch up, and check the components that were updated meanwhile. The operator should
@@ -28,7 +29,7 @@ ABOUT = Explanation(
     false_alarms="""A second roll for a change of configuration does not count, nor do updated pods that are unready. An
     operator's workloads are inferred from its `relatedObjects`.""",
 )
-WARN = Threshold("warn_after", timedelta(minutes=1), "workloads that trail the version for this long are a warning")
+WARN = Threshold("warn_after", timedelta(minutes=1), "workloads that are still old this long afterwards are a warning")
 
 _COLLECTING = timedelta(minutes=10)  # by this much, a snapshot's workloads can be older than its ClusterOperators
 

@@ -1,4 +1,4 @@
-"""ClusterVersion is Failing, and no ClusterOperator accounts for it."""
+"""ClusterVersion is Failing, and no ClusterOperator is the cause."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,9 +22,11 @@ from models.words import counted, gist
 
 ABOUT = Explanation(
     name="unattributed-failure",
-    title="ClusterVersion is Failing, and no ClusterOperator accounts for it",
-    mechanism="""The cluster-version operator (CVO) cannot apply a manifest. Every ClusterOperator may be healthy, so
-    their alerts stay silent. Failing can clear and come back; all periods for one resource are one finding.""",
+    title="ClusterVersion is Failing, and no ClusterOperator is the cause",
+    mechanism="""The cluster-version operator (CVO) cannot apply one of its own manifests, and says "Could not update
+    ...". Every ClusterOperator may be healthy, so their alerts do not fire. The finding names the resource in the CVO's
+    message. The Failing condition appears minutes late, and can clear during a retry although nothing was fixed. So all
+    Failing periods for one resource make one finding.""",
     evidence="""ClusterVersion's Failing condition, an audit log or the CVO's log. The logs date the fault earlier.""",
     remedy="""Find the API server's answer in the CVO's log. If the release changes an immutable field, delete the
     object, and the CVO creates it again. Check first what is lost with it: a CRD's objects, a PersistentVolumeClaim's
@@ -32,7 +34,7 @@ ABOUT = Explanation(
     false_alarms="""Failing flickers in healthy updates. Under a minute in all is `info`, if the update gets
     further.""",
 )
-BLIP = Threshold("error_after", timedelta(minutes=1), "Failing for this long in all, for one resource, is an error")
+BLIP = Threshold("error_after", timedelta(minutes=1), "Failing for this long in total, for one resource, is an error")
 
 _RETURN = timedelta(minutes=15)  # the CVO tries again more often than this
 _MOST_RESOURCES = 5

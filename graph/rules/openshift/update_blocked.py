@@ -16,13 +16,15 @@ from models.words import counted, gist, listing
 
 ABOUT = Explanation(
     name="update-blocked",
-    title="A requested update does not start, or a paused pool keeps it from finishing",
-    mechanism="""The cluster-version operator verifies a release and checks preconditions. If one fails, the cluster
-    stays as it is and looks healthy. `Upgradeable=False` and overrides stop a minor update; before 4.22, overrides stop
-    a patch too. From 4.14 it refuses most rollbacks, and from 4.19 a skipped minor version.""",
+    title="A requested OpenShift update does not start, or a paused pool keeps it from finishing",
+    mechanism="""For example, you request a new minor version while one ClusterOperator says `Upgradeable=False`. The
+    cluster stays on its old version, and looks healthy. Before an update starts, the cluster-version operator downloads
+    and verifies the release, and checks its preconditions. `Upgradeable=False` and `spec.overrides` both block a minor
+    update. Before OpenShift 4.22, overrides block a patch update too. From 4.14, most rollbacks are refused. From 4.19,
+    so is a jump of more than one minor version.""",
     evidence="""ClusterVersion's `spec.desiredUpdate` and conditions, and the ClusterOperators that object.""",
-    remedy="""Do what the objecting operator asks, or remove the overrides; the update then starts by itself. To give
-    up, clear the request with `oc adm upgrade --clear`. Unpause a pool when its nodes may reboot.""",
+    remedy="""Do what the `Upgradeable` condition asks, or remove the overrides. The update then starts by itself. To
+    cancel the request, run `oc adm upgrade --clear`. Unpause a pool when its nodes may reboot.""",
     false_alarms="""`Upgradeable=False` without a request gives no finding. A pool that is paused on purpose is still
     reported: silence it.""",
 )
@@ -119,7 +121,8 @@ class UpdateNotStarted(Rule[Ref]):
 
 class PausedPool(Rule[Ref]):
     about = ABOUT
-    variant = """A paused MachineConfigPool is reported once nothing else is left to update."""
+    variant = """A paused MachineConfigPool keeps its nodes on the old release. This is reported when everything else
+    has been updated."""
     needs = (("ClusterVersion",), ("MachineConfigPool",))
     kinds = frozenset({"ClusterVersion", "ClusterOperator", "MachineConfigPool"})
 

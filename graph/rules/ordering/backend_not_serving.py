@@ -24,9 +24,11 @@ from models.words import listing
 
 ABOUT = Explanation(
     name="backend-not-serving",
-    title="A webhook or APIService is registered, has no ready backend, and requests fail on it",
-    mechanism="""The API server calls a Service for a webhook or an aggregated API. While that Service has no ready pod,
-    every request that needs it fails: pods are refused, releases fail, and namespaces cannot be deleted.""",
+    title="Requests fail because a webhook or APIService has no ready pod",
+    mechanism="""The typical error is "failed calling webhook ... no endpoints available for service". The API server
+    calls a Service for each admission webhook, CRD conversion webhook and aggregated API. If that webhook or APIService
+    exists before its pods are ready, or after they are gone, every request that needs it fails. Pods are refused, Helm
+    releases and InstallPlans fail, and namespaces stay in Terminating.""",
     evidence="""A failure that names the webhook or API, while its Service had no backend. No failure is needed if an
     APIService stays without a backend. Nor is one needed if a conversion webhook, or one that fails closed, has no
     Service or no workload.""",

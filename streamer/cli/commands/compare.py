@@ -18,29 +18,27 @@ _BY_SUFFIX = {".json": Format.JSON, ".html": Format.HTML}
 
 Output = Annotated[
     Format | None,
-    Option("-o", "--output", case_sensitive=False, help="The format. By default text, or what --out's name implies."),
+    Option("-o", "--output", case_sensitive=False, help="The format. Default: from --out's extension, else text."),
 ]
 FailOn = Annotated[
     options.Level | None,
-    Option(
-        "--fail-on", case_sensitive=False, help="Exit with 1 if a finding that is new in B is this severe, or worse."
-    ),
+    Option("--fail-on", case_sensitive=False, help="Exit with 1 if a finding new in B has this severity or higher."),
 ]
 
 
 def command(
-    a: Annotated[str, Argument(metavar="A", help="The good upgrade: anything that replay reads.", show_default=False)],
-    b: Annotated[str, Argument(metavar="B", help="The one in question.", show_default=False)],
+    a: Annotated[str, Argument(metavar="A", help="The good upgrade: any input of replay.", show_default=False)],
+    b: Annotated[str, Argument(metavar="B", help="The upgrade to compare with A.", show_default=False)],
     output: Output = None,
     out: options.Out = None,
     unfolded: options.Everything = False,
     fail_on: FailOn = None,
     config: options.Config = None,
 ) -> None:
-    """Set a good upgrade beside a bad one.
+    """Compare a bad upgrade with a good one.
 
-    It shows which findings are new, which operators took longer, and which pairs changed order, each with the largest
-    difference first.
+    Shows which findings are new in B, which operators took longer, and which operators updated in a different order.
+    The largest differences come first.
 
     Example: rolltrace compare staging.rolltrace production.rolltrace
     """

@@ -9,9 +9,10 @@ _SPEED = 150
 
 
 def command(output: options.Output = None, out: options.Out = None, unfolded: options.Everything = False) -> None:
-    """Replay the bundled recording of a staged upgrade.
+    """Show an example diagnosis. Needs no cluster.
 
-    Its operators are invented, and both ordering races occur in it. On a terminal it first plays in the live view.
+    Replays a built-in recording of a staged upgrade with invented operators and ordering faults. On a terminal, the
+    recording first plays in the live view.
 
     Example: rolltrace demo --out demo.html
     """

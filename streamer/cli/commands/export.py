@@ -9,9 +9,9 @@ from streamer.cli.progress import reading_progress
 
 
 def command(inputs: options.Inputs, out: options.Out = None, year: options.Year = None) -> None:
-    """Write the evidence as redacted JSON Lines, to share or to query.
+    """Convert the input to JSON Lines without secrets, to share or to query.
 
-    replay reads the result back to the same report.
+    `rolltrace replay` reads the exported file, and gives the same report as for the original input.
 
     Example: rolltrace export upgrade.rolltrace | gzip > upgrade.jsonl.gz
     """

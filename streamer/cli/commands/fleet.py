@@ -25,20 +25,20 @@ class Format(StrEnum):
 
 
 _BY_SUFFIX = {".json": Format.JSON, ".csv": Format.CSV, ".html": Format.HTML}
-_INPUTS = "One run each: anything that replay reads, as a path, a URL such as s3://, or a quoted pattern of those."
+_INPUTS = "One upgrade each, in any form that replay reads: a path, a URL such as s3://, or a quoted glob pattern."
 
 Inputs = Annotated[list[str], Argument(metavar="INPUT", help=_INPUTS, show_default=False)]
 Output = Annotated[
     Format | None,
-    Option("-o", "--output", case_sensitive=False, help="The format. By default text, or what --out's name implies."),
+    Option("-o", "--output", case_sensitive=False, help="The format. Default: from --out's extension, else text."),
 ]
 Scheduler = Annotated[
     str | None, Option("--scheduler", metavar="ADDRESS", help="Use this dask scheduler's workers, not local ones.")
 ]
 Workers = Annotated[
-    int | None, Option("--workers", min=1, max=256, metavar="N", help="Local worker processes. By default one a core.")
+    int | None, Option("--workers", min=1, max=256, metavar="N", help="Local worker processes. Default: one per CPU.")
 ]
-NoCache = Annotated[bool, Option("--no-cache", help="Analyse every input again, and keep nothing.")]
+NoCache = Annotated[bool, Option("--no-cache", help="Do not read or write cached results.")]
 
 
 def command(
@@ -51,10 +51,11 @@ def command(
     no_cache: NoCache = False,
     config: options.Config = None,
 ) -> None:
-    """Find how often each fault occurs in many upgrades, and since when.
+    """Count how often each fault occurs across many upgrades.
 
-    It groups findings by signature, with their rates and versions, and gives each operator's duration percentiles and
-    outliers. It reports a bad input and goes on, and skips what it has analysed before. Needs rolltrace[fleet].
+    Groups findings that are alike, and shows how often and in which versions each occurs. Also shows how long each
+    operator usually takes, and the outliers. An unreadable input is reported and skipped. Results are cached, so a
+    second run reads only new inputs. Needs the extra rolltrace[fleet].
 
     Example: rolltrace fleet 'runs/*/must-gather.tar.gz' --out fleet.csv
     """

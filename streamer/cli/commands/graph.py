@@ -23,15 +23,15 @@ _BY_SUFFIX = {f".{each}": each for each in Language} | {".gv": Language.DOT, ".m
 
 Output = Annotated[
     Language | None,
-    Option("-o", "--output", case_sensitive=False, help="The format. By default dot, or what --out's name implies."),
+    Option("-o", "--output", case_sensitive=False, help="The format. Default: from --out's extension, else dot."),
 ]
 Focus = Annotated[
     str | None, Option("--focus", metavar="OBJECT", help="Draw what this object needs, and what needs it.")
 ]
 FindingId = Annotated[
-    str | None, Option("--finding", metavar="ID", help="Draw this finding's cause chain. The start of an id will do.")
+    str | None, Option("--finding", metavar="ID", help="Draw this finding's causes. The start of its id is enough.")
 ]
-Namespace = Annotated[str, Option("-n", "--namespace", metavar="NAME", help="The namespace of --focus's object.")]
+Namespace = Annotated[str, Option("-n", "--namespace", metavar="NAME", help="The namespace of the --focus object.")]
 
 
 def command(
@@ -47,10 +47,10 @@ def command(
     now: options.Now = None,
     year: options.Year = None,
 ) -> None:
-    """Draw what must come before what.
+    """Draw a diagram of the dependencies and the order of an upgrade.
 
-    By default it draws the operators in their stages, with durations, the critical path, and each fault's edge in
-    red. With --release alone it draws that release's order. JSON gives the graph unfolded.
+    By default, draws the operators in their stages, with durations and the critical path. Faults are red. With
+    --release and no INPUT, draws the order in which that release is applied. -o json gives every node and edge.
 
     Example: rolltrace graph must-gather.tar.gz --out upgrade.svg
     """

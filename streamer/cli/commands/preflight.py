@@ -14,20 +14,20 @@ if TYPE_CHECKING:
 
 Manifests = Annotated[
     str | None,
-    Option("--manifests", metavar="DIR|FILE|-", help="Plain manifests instead of a release, as `helm template` gives."),
+    Option("--manifests", metavar="DIR|FILE|-", help="Manifests to check, such as the output of `helm template`."),
 ]
 FromRelease = Annotated[
     str | None,
-    Option("--from-release", metavar="DIR|ARCHIVE", help="The release, or the manifests, that the cluster has now."),
+    Option("--from-release", metavar="DIR|ARCHIVE", help="The release or manifests that are installed now."),
 ]
 Namespace = Annotated[
-    str | None, Option("-n", "--namespace", metavar="NAME", help="With --manifests, for those that state no namespace.")
+    str | None, Option("-n", "--namespace", metavar="NAME", help="The namespace for --manifests that have none.")
 ]
 Profile = Annotated[
-    str | None, Option("--profile", metavar="NAME", help="The release's cluster profile. By default the cluster's.")
+    str | None, Option("--profile", metavar="NAME", help="The OpenShift cluster profile. Default: the cluster's.")
 ]
 FeatureSet = Annotated[
-    str | None, Option("--feature-set", metavar="NAME", help="Such as TechPreviewNoUpgrade. By default the cluster's.")
+    str | None, Option("--feature-set", metavar="NAME", help="Such as TechPreviewNoUpgrade. Default: the cluster's.")
 ]
 
 
@@ -50,10 +50,10 @@ def command(
     as_user: options.AsUser = None,
     as_groups: options.AsGroups = None,
 ) -> None:
-    """Say what will go wrong, before the upgrade.
+    """Check a release or manifests for faults before you upgrade.
 
-    It reads the target's manifests. What the cluster has already is taken from --from-release, and from INPUT or
-    --live; with a cluster, it also checks that it is ready to be updated.
+    Give the new version with --release (OpenShift) or --manifests. To say what is installed now, add --from-release,
+    a snapshot as INPUT, or --live. With INPUT or --live, it also checks that the cluster is ready for the update.
 
     Example: rolltrace preflight --release 4.16.3/ --from-release 4.15.20/ --fail-on warning
     """

@@ -9,7 +9,7 @@ from streamer.cli.progress import reading_progress
 
 Speed = Annotated[
     float | None,
-    Option("--speed", min=0.001, metavar="FACTOR", help="First play it in the live view, this many times as fast."),
+    Option("--speed", min=0.001, metavar="FACTOR", help="First play the input in the live view, at this speed: 60."),
 ]
 
 
@@ -30,10 +30,10 @@ def command(
     logs: options.Logs = False,
     speed: Speed = None,
 ) -> None:
-    """Diagnose an upgrade after the fact.
+    """Diagnose an upgrade or rollout from saved files.
 
-    Each input is recognised by its content, and several are merged by time. A TIME is a date and time, a time of
-    day, or an offset from the start such as +20m.
+    The format of each INPUT is detected from its content. Several inputs are merged by time. Write a TIME as
+    2026-03-25T14:30:00Z, as 14:30, or as +20m from the start.
 
     Example: rolltrace replay must-gather.tar.gz --out report.html
     """

@@ -12,7 +12,7 @@ Name = Annotated[str | None, Argument(metavar="RULE", help="The rule to explain.
 def command(rule: Name = None, output: options.TextOrJson = options.Plain.TEXT, out: options.Out = None) -> None:
     """List the rules, or explain one.
 
-    An explanation gives the mechanism, the evidence, the remedy, the known false alarms and the thresholds.
+    For one rule, shows how the fault happens, how it is detected, how to fix it, known false alarms, and thresholds.
 
     Example: rolltrace rules late-prerequisite
     """

@@ -24,7 +24,7 @@ class LogFormat(StrEnum):
 _SHORTEST_RETENTION = timedelta(seconds=10)
 _PATIENCE_AFTER_SIGNAL = 2.0  # seconds to wait for a reader that has stopped reading
 
-_OUTPUT = "text shows the live view, and jsonl each step as it happens. Both end with the report."
+_OUTPUT = "The format. text shows a live view, and jsonl prints a line per change. All formats end with the report."
 Output = Annotated[WatchFormat | None, Option("-o", "--output", case_sensitive=False, help=_OUTPUT)]
 Record = Annotated[Path | None, Option("--record", metavar="FILE", help="Record to this file, or append to it.")]
 Duration = Annotated[str | None, Option("--duration", metavar="DURATION", help="Stop after this long: 90s, 3h.")]
@@ -32,8 +32,8 @@ UntilComplete = Annotated[
     bool,
     Option(
         "--until-complete",
-        help="Stop once the Helm, Argo CD or Flux rollout or the cluster's update is over. Exit with 1 if the "
-        "rollout fails, or if --duration ends first.",
+        help="Stop when the Helm, Argo CD or Flux rollout, or the cluster's update, has finished. Exit with 1 if the "
+        "rollout fails, or if --duration runs out first.",
     ),
 ]
 WaitFor = Annotated[
@@ -41,26 +41,26 @@ WaitFor = Annotated[
     Option(
         "--wait-for",
         metavar="NAME[@REVISION]",
-        help="As --until-complete, but only for this Helm release, Application, HelmRelease or Kustomization. "
+        help="Like --until-complete, but only for this Helm release, Application, HelmRelease or Kustomization. "
         "Repeatable.",
     ),
 ]
 Kinds = Annotated[
     list[str] | None,
-    Option("--kind", metavar="KIND", help="Watch this kind too, even if discovery leaves it out. Repeatable."),
+    Option("--kind", metavar="KIND", help="Also watch this kind, even if --discover skips it. Repeatable."),
 ]
 Discover = Annotated[
-    bool, Option("--discover/--no-discover", help="Watch every custom kind that has a status, up to 200 kinds.")
+    bool, Option("--discover/--no-discover", help="Watch the resources of each CRD with a status, up to 200 CRDs.")
 ]
 Listen = Annotated[
     str | None,
-    Option("--listen", metavar="[HOST:]PORT", help="Serve the report, probes and metrics; by default on loopback."),
+    Option("--listen", metavar="[HOST:]PORT", help="Serve the report, probes and metrics. Default host: localhost."),
 ]
 Retain = Annotated[
     str | None,
-    Option("--retain", metavar="DURATION", help="Drop older history from memory and from the recording: 7d."),
+    Option("--retain", metavar="DURATION", help="Keep only this much history, in memory and in the recording: 7d."),
 ]
-LogStyle = Annotated[LogFormat, Option("--log-format", case_sensitive=False, help="Of the log on standard error.")]
+LogStyle = Annotated[LogFormat, Option("--log-format", case_sensitive=False, help="The format of the log on stderr.")]
 
 
 def command(
@@ -87,9 +87,9 @@ def command(
     as_user: options.AsUser = None,
     as_groups: options.AsGroups = None,
 ) -> None:
-    """Follow a live cluster, and name faults as they happen.
+    """Watch a live cluster, and report faults as they happen.
 
-    It rides out restarts of the API server. Ctrl-C ends it with the report.
+    Reconnects by itself when the API server restarts. Press Ctrl-C to stop and print the report.
 
     Example: rolltrace watch --record upgrade.rolltrace
     """
@@ -168,7 +168,7 @@ def _retention(text: str) -> timedelta:
 
 
 def _check_writable(out: Path, record: Path | None) -> None:
-    """Now, and not when the report is due, hours from now."""
+    """Fail at the start, not hours later when the report is written."""
     if record and out.resolve() == record.resolve():
         raise InputError(f"the report would overwrite the recording {record}; give --out another file")
     if out.is_dir() or not os.access(out if out.exists() else out.parent, os.W_OK):

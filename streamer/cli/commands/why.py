@@ -8,7 +8,7 @@ from streamer.cli.output import name_skipped, write
 from streamer.cli.progress import reading_progress
 
 Symptom = Annotated[
-    str, Argument(metavar="OBJECT", help="As in kubectl or in a report: clusterversion, co/dns, Pod/shop/api-1.")
+    str, Argument(metavar="OBJECT", help="Such as clusterversion, co/dns, deploy/api or Pod/shop/api-1.")
 ]
 Namespace = Annotated[str, Option("-n", "--namespace", metavar="NAME", help="The object's namespace.")]
 
@@ -32,9 +32,10 @@ def command(
     as_user: options.AsUser = None,
     as_groups: options.AsGroups = None,
 ) -> None:
-    """Walk from a symptom to its root cause.
+    """Explain why one object is not ready.
 
-    Where it finds none, it says what it ruled out and what it could not see.
+    Follows the object's dependencies down to the root cause. Reads INPUT, or the cluster with --live. If it finds no
+    cause, it says what it ruled out and what it could not see.
 
     Example: rolltrace why clusterversion --live
     """

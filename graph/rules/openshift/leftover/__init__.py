@@ -1,12 +1,14 @@
-"""A label or object from an earlier release outlived its manifest, and does harm."""
+"""A label or volume that is left from an earlier OpenShift release does harm."""
 
 from graph.engine.rule import Explanation
 
 ABOUT = Explanation(
     name="leftover",
-    title="A label or object from an earlier release outlived its manifest, and does harm",
-    mechanism="""The cluster-version operator never removes a label or object that a release drops. In a namespace that
-    keeps `openshift.io/run-level`, pods get no UID. When a later release adds `runAsNonRoot`, they cannot start.""",
+    title="A label or volume that is left from an earlier OpenShift release does harm",
+    mechanism="""For example, an old release labelled a Namespace with `openshift.io/run-level`. Newer releases dropped
+    the label, but the cluster-version operator never removes a label or an object. With that label, pods get no UID on
+    admission. When a later release adds `runAsNonRoot` to a pod there, the pod fails with CreateContainerConfigError,
+    and the update hangs.""",
     evidence="""The pod's error, and the label or the template. Without `--release`, a leftover label is inferred.
     `preflight` finds it beforehand.""",
     remedy="""Set the label to the empty string, and delete the pod so that it is admitted again. Remove a leftover

@@ -33,8 +33,9 @@ def leftover_manifest(state: ClusterState, need: Need) -> Manifest | None:
 
 class LeftoverReference(NeedRule):
     about = ABOUT
-    variant = """A dropped volume can stay in a workload too, until a release deletes its ConfigMap or Secret. Without
-    `--release`, that is reported as `removed-prerequisite`."""
+    variant = """A volume can also stay in a workload after its manifest has dropped it. That does no harm until a later
+    release deletes the volume's ConfigMap or Secret. Without `--release`, rolltrace cannot tell this from a deletion by
+    mistake, and reports `removed-prerequisite`."""
     needs = (tuple(sorted(WORKLOAD_KINDS)),)
     kinds = WORKLOAD_KINDS | _SOURCES
 

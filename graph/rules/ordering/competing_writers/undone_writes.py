@@ -21,7 +21,9 @@ from models.state.history import MOST_WRITES
 from models.words import counted, letters, listing
 
 CALM = Threshold("calm_after", timedelta(minutes=15), "a quick fight is over after this long without a write")
-SLOW_CALM = Threshold("slow_calm_after", timedelta(hours=24), "writes further apart than this are no slow fight")
+SLOW_CALM = Threshold(
+    "slow_calm_after", timedelta(hours=24), "writes further apart than this do not count as a slow fight"
+)
 
 _QUICK_FIGHT, _SLOW_FIGHT = 6, 4  # writes: three times there and back, or twice
 _REFLEX = timedelta(seconds=30)  # a controller puts its value back within this; people and autoscalers take longer
@@ -33,8 +35,10 @@ _SHARED_KINDS = frozenset({"Node", "ReplicaSet"})
 
 class UndoneWrites(Rule[Ref]):
     about = ABOUT
-    variant = """Or two field managers keep undoing each other: three times within seconds, or twice at a resync or
-    restart. If both use one manager name, the finding is inferred."""
+    variant = """Two field managers can also keep undoing each other's change. In a quick fight, the object changes back
+    and forth three times or more, and one side always reacts within seconds. In a slow fight, each program restores its
+    own value at a resync or a restart, twice or more. Only a watch stream or a recording shows this. If both write
+    under the same manager name, as two copies of an operator do, the finding is inferred."""
     needs = ()
     kinds = frozenset({"*"})
     thresholds = (CALM, SLOW_CALM)

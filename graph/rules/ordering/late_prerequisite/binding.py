@@ -35,9 +35,11 @@ class Unbound:
 
 class LateBinding(Rule[Ref]):
     about = ABOUT
-    variant = """A late RoleBinding is inferred: pods crash while their ServiceAccount has no binding, and recover once
-    it has one. While they still crash, it takes more proof: a denial in their log, a binding to a missing role, or a
-    new OpenShift operator."""
+    variant = """A missing RoleBinding shows only in the pod's log, so the finding is inferred: the pods are in
+    CrashLoopBackOff while no binding names their ServiceAccount, and recover when one appears. Many ServiceAccounts
+    need no binding. So while the pods still crash, one more sign is required: a log that shows the denied request, a
+    binding to a role that does not exist, or a new operator in an OpenShift release, which always needs a binding. A
+    role that is bound but lacks a verb is not reported here."""
     needs = (("Pod",), tuple(sorted(BINDING_KINDS)))
     kinds = RBAC_KINDS | {"Pod"}
     thresholds = (ERROR,)

@@ -17,7 +17,7 @@ from models.state.changes import Change, Entry
 from models.status import NO_STATUS
 from models.words import counted, spell_duration
 
-IGNORED = Threshold("ignored_after", timedelta(minutes=2), "resources without a status for this long are ignored")
+IGNORED = Threshold("ignored_after", timedelta(minutes=2), "resources with no status for this long are reported")
 _ROUNDING = timedelta(seconds=1)
 
 
@@ -32,9 +32,10 @@ class Instances:
 
 class EarlyController(Rule[str]):
     about = ABOUT
-    variant = """Many controllers look for CRDs only at start. That is inferred if every pod of the controller is older
-    than its CRD, and no resource has a status. It is withdrawn if a status comes without a restart, or a restart does
-    not help."""
+    variant = """Many controllers look for their CRDs only when they start. If a CRD is created later, its resources get
+    no status until the controller restarts, and nothing reports an error. rolltrace infers this if the CRD has a status
+    subresource, none of its resources has a status, and every pod of the controller is older than the CRD. The finding
+    is withdrawn if a status appears without a restart, or if a restart does not help."""
     needs = (("CustomResourceDefinition",), ("Deployment", "StatefulSet", "DaemonSet"))
     kinds = frozenset({"*"})
     thresholds = (IGNORED,)

@@ -23,7 +23,8 @@ _APPLYING = ("ClusterVersion", "ClusterOperator", "InstallPlan", *(each for each
 
 class LateDefinition(Rule[Complaint]):
     about = ABOUT
-    variant = """A custom resource can also be applied before its CRD."""
+    variant = """A custom resource that is applied before its CRD fails with an error such as "no matches for kind". The
+    cluster-version operator, OLM, Flux and Argo CD each report this in their status."""
     needs = ((*_APPLYING, _DEFINITION, "Event"),)
     reads_writes = True
     kinds = frozenset({_DEFINITION})

@@ -30,7 +30,9 @@ from models.status import READY
 from models.words import spell_duration
 
 WARN = Threshold("warn_after", timedelta(seconds=2), "pods refused for longer than this are a warning")
-RESOURCE = Threshold("resource_after", timedelta(seconds=20), "so is a custom resource that waits for longer than this")
+RESOURCE = Threshold(
+    "resource_after", timedelta(seconds=20), "a custom resource that waits for longer than this is a warning"
+)
 ERROR = Threshold("error_after", timedelta(minutes=5), "pods refused for this long are an error")
 
 _FIRST_ATTEMPT = timedelta(seconds=30)  # a first refusal later than this is not the rollout's doing

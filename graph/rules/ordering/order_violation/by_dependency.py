@@ -34,8 +34,9 @@ class _Overtaking(NamedTuple):
 
 class DependencyViolation(Rule[Ref]):
     about = ABOUT
-    variant = """A later wave, hook or `dependsOn` went ahead while what comes first was still updating. Usually the
-    tool saw a Ready from the previous generation, or has no health check for that kind."""
+    variant = """Sync waves, hooks and Flux's `dependsOn`: a later step was applied while an earlier one was still being
+    updated. Usually the tool saw Ready, but that Ready was from the previous generation. Argo CD also does not wait for
+    a kind that has no health check."""
     needs = (("Secret", *sorted(DELIVERY_KINDS)),)
     kinds = WORKLOAD_KINDS | DELIVERY_KINDS
     thresholds = (LEAD,)

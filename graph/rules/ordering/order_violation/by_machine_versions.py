@@ -31,8 +31,9 @@ class MachineSkew(Rule[Ref]):
     """A key is a group of workers: a MachineDeployment, a MachinePool, or a MachineSet or Machine that has no owner."""
 
     about = ABOUT
-    variant = """Cluster API workers got a newer minor version than their control plane, or fell too far behind. It is
-    `info` while the control plane is catching up and no Machine has that version."""
+    variant = """Cluster API, with any control plane provider: a MachineDeployment, MachinePool, MachineSet or Machine
+    has a newer minor version than its control plane, or is too far behind it. This is `info` while the control plane is
+    being upgraded to that version and no Machine has been created with it."""
     needs = (_WORKERS,)
     kinds = frozenset({"*"})
     thresholds = (LEAD,)

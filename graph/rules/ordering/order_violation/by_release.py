@@ -26,7 +26,8 @@ class _Move(NamedTuple):
 
 class ReleaseViolation(Rule[None]):
     about = ABOUT
-    variant = """Part of an OpenShift release was updated before a ClusterOperator that comes first."""
+    variant = """An OpenShift release: a workload or a ClusterOperator got the new version before a ClusterOperator that
+    comes earlier in the release had reported it."""
     needs = (("ClusterOperator",),)
     kinds = frozenset({"ClusterOperator", "ClusterVersion", "Deployment", "DaemonSet"})
     thresholds = (LEAD,)

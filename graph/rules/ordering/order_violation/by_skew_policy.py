@@ -39,8 +39,8 @@ class _Skew(NamedTuple):
 
 class SkewViolation(Rule[None]):
     about = ABOUT
-    variant = """A kubelet, kube-proxy, controller manager or scheduler is newer than an API server, or older than the
-    version skew policy allows."""
+    variant = """Kubernetes' version skew policy: a kubelet, kube-proxy, controller manager or scheduler is newer than
+    an API server, or more minor versions behind it than the policy allows."""
     needs = (("Node",), ("Pod", "ClusterOperator"))
     kinds = frozenset({"Node", "Pod", "ClusterOperator"})
     thresholds = (LEAD,)

@@ -21,8 +21,8 @@ _SOON = timedelta(minutes=10)  # client-go renews a watch within this time, and 
 
 class RemovedRights(Rule[Ref]):
     about = ABOUT
-    variant = """A lost role or binding is inferred: it was a ServiceAccount's last, and its pod starts to crash within
-    ten minutes."""
+    variant = """A deleted Role or RoleBinding shows only in the pod's log, so the finding is inferred: the
+    ServiceAccount lost its last role, and within ten minutes one of its pods began to crash."""
     needs = (("Pod",), tuple(sorted(RBAC_KINDS)))
     kinds = RBAC_KINDS | WORKLOAD_KINDS | {"Pod"}
     thresholds = (HARM,)

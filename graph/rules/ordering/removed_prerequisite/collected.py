@@ -27,8 +27,11 @@ _REVISION = re.compile(r"[-.](?:[a-z]{0,3}\d[\d.]*|[0-9a-z]*\d[0-9a-z]{4,})$")
 
 class CollectedDependent(Rule[Ref]):
     about = ABOUT
-    variant = """Garbage collection can take a workload, Service, claim or CRD whose owner was only replaced. This is
-    inferred, because a part that is dropped on purpose looks the same."""
+    variant = """Garbage collection deletes an object when its last owner is deleted. Sometimes the owner was only
+    replaced: an old revision was pruned, or a resource was deleted and applied again. A workload, Service,
+    PersistentVolumeClaim or CRD that the new owner had not adopted is then lost. This is not reported if the new owner
+    has its own object of that kind. An object that the new version drops on purpose looks the same, so the finding is
+    inferred."""
     needs = (_MISSED,)
     kinds = frozenset({"*"})
     thresholds = (HARM,)

@@ -26,8 +26,10 @@ _SWEEP = timedelta(minutes=1)  # its objects go just before it does
 
 class RemovedDefinition(Rule[Ref]):
     about = ABOUT
-    variant = """Deleting a CRD deletes all its objects, as when a chart stops shipping it. That counts if its
-    controller stays."""
+    variant = """Deleting a CRD deletes every object of its kind. This happens when a chart stops shipping its CRDs and
+    the upgrade prunes them. It is reported if the controller is still there: a ClusterServiceVersion that requires the
+    CRD, or a workload that may write the kind's status. If objects were deleted with the CRD, a workload of the same
+    Helm release, or one named after the API group, also counts as the controller."""
     needs = ((_DEFINITION,), (*_CONTROLLER_KINDS, "ClusterServiceVersion"))
     reads_writes = True
     kinds = frozenset({_DEFINITION, *needs[1], "Role", "ClusterRole"})

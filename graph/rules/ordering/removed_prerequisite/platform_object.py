@@ -21,8 +21,9 @@ _ROUNDING = timedelta(seconds=1)
 
 class RemovedFromPlatform(Rule[Ref]):
     about = ABOUT
-    variant = """Some operators read an object without naming it, such as `openshift-config/pull-secret`. rolltrace has
-    a table of those."""
+    variant = """OpenShift's operators read the Secret `openshift-config/pull-secret`, although no object refers to it.
+    rolltrace knows this, and reports its deletion too. If it may not list Secrets, it infers the deletion from the
+    operators' messages."""
     needs = (("ClusterOperator",),)
     reads_writes = True
     kinds = frozenset({"ClusterOperator", "ClusterVersion", *(ref.kind for ref in PLATFORM_OBJECTS)})

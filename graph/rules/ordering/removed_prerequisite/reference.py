@@ -17,7 +17,7 @@ from models.settings import Threshold
 from models.state.changes import Change, Entry
 from models.state.ownership import owners
 
-HARM = Threshold("harm_after", timedelta(seconds=30), "pods that fail for want of it, this long after, are an error")
+HARM = Threshold("harm_after", timedelta(seconds=30), "pods that still fail this long after the deletion are an error")
 WARN = Threshold("warn_after", timedelta(minutes=2), "this long absent is a warning, even if no pod has failed")
 
 _REMAKING = timedelta(seconds=5)  # an object that is deleted to be made anew is back within this

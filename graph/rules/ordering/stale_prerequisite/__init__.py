@@ -1,13 +1,14 @@
-"""A workload rolled on the previous version of something that it needs, or a pod holds a stale copy."""
+"""A workload or pod uses an outdated version of something that it needs."""
 
 from graph.engine.rule import Explanation
 
 ABOUT = Explanation(
     name="stale-prerequisite",
-    title="A workload rolled on the previous version of something that it needs, or a pod holds a stale copy",
-    mechanism="""OLM rolls an operator's Deployment while only the old ClusterServiceVersion (CSV) owns its
-    ServiceAccount. If the old CSV goes first, the account is recreated and the pod's token stops working. Otherwise it
-    was a near miss.""",
+    title="A workload or pod uses an outdated version of something that it needs",
+    mechanism="""For example, in an operator upgrade, OLM gives the Deployment to the new ClusterServiceVersion (CSV)
+    while only the old CSV owns the ServiceAccount. If the new CSV adopts the ServiceAccount before the old CSV is
+    deleted, no harm is done, and the finding says "near miss". Otherwise the ServiceAccount is garbage-collected and
+    created again with a new UID. The running pod's token is then invalid, and its requests get 401 Unauthorized.""",
     evidence="""The order of the writes, so near misses need a stream. A snapshot shows a pod that is older than its
     ServiceAccount, or that differs from the others.""",
     remedy="""Delete the pod. That loses its emptyDir data, and stops the service if it is the last ready pod. Left

@@ -19,8 +19,9 @@ _SAME_UPGRADE = timedelta(minutes=2)
 
 class CollectedAccount(Rule[Ref]):
     about = ABOUT
-    variant = """In an audit log, this is inferred when the garbage collector deletes a ServiceAccount just after a
-    rollout."""
+    variant = """An audit log has no owner references. There, the same fault is inferred if the garbage collector
+    deletes a ServiceAccount just after a Deployment in its namespace has rolled out, and the ServiceAccount is then
+    created again."""
     needs = (("ServiceAccount",), ("ReplicaSet",))
     reads_writes = True
     kinds = frozenset({"ServiceAccount", "ReplicaSet", "Pod"})

@@ -28,8 +28,8 @@ class Shortcut:
 
 class StaleDefinition(Rule[Shortcut]):
     about = ABOUT
-    variant = """A new CSV can also succeed on the old CRD. Until the new CRD is applied, the API server drops the new
-    fields."""
+    variant = """A new CSV can also succeed with the previous version's CRD, before the InstallPlan has applied the new
+    CRD. Until it does, the API server drops the fields that only the new version has."""
     needs = (("ClusterServiceVersion",), ("InstallPlan",), (_DEFINITION,))
     kinds = frozenset({"ClusterServiceVersion", "InstallPlan", _DEFINITION})
 

@@ -42,8 +42,10 @@ def _fails_open_on_pods(webhook: Webhook) -> bool:
 
 class UnmutatedPod(Rule[Ref]):
     about = ABOUT
-    variant = """A webhook with `failurePolicy: Ignore` skips pods while it is down. That is inferred when a pod lacks a
-    container or image that others of its template have."""
+    variant = """While a mutating webhook with `failurePolicy: Ignore` is down, pods are created unchanged, for example
+    without their sidecar. rolltrace infers this if a pod lacks a container or an image that an older pod of the same
+    template was given. One more sign is required: a newer pod has it too, or a pod of the webhook started or stopped at
+    that moment."""
     needs = (("Pod",), (_CONFIGURATION,))
     kinds = frozenset({"Pod", _CONFIGURATION})
 

@@ -7,8 +7,9 @@ from models.settings import Threshold
 
 ABOUT = Explanation(
     name="wait-cycle",
-    title="A waits for B, which waits for A",
-    mechanism="""Each object in a cycle waits for the next. Retries do not help.""",
+    title="A deadlock: A waits for B, which waits for A",
+    mechanism="""Each object in the cycle waits for the next one. Waiting and retrying do not help: someone has to break
+    the cycle. These are the cycles that rolltrace finds.""",
     evidence="""Every step of the cycle, each held up now. A cycle through a release needs `--release`; without it, you
     get `late-prerequisite`.""",
     remedy="""Break the cycle by hand, as the finding says. Then remove one of its edges, or the next rollout will stop
@@ -16,4 +17,4 @@ ABOUT = Explanation(
     false_alarms="""What an old pod holds is inferred: the new pod may be stuck for another reason. A pod that waits for
     an autoscaler's node is not deadlocked.""",
 )
-HELD = Threshold("held_after", timedelta(seconds=30), "a ring that has stood for this long is reported")
+HELD = Threshold("held_after", timedelta(seconds=30), "a cycle that has been blocked for this long is reported")

@@ -38,8 +38,9 @@ class _Wait(NamedTuple):
 
 class ReleaseCycle(Rule[Pair]):
     about = ABOUT
-    variant = """An OpenShift release can wait for a workload before it creates what that needs. Or a manifest comes
-    before its Namespace or CRD."""
+    variant = """In an OpenShift release, the cluster-version operator waits for a workload or its ClusterOperator, but
+    the workload needs an object or a role binding from a later manifest. Or a manifest is refused because its Namespace
+    or its CRD comes later."""
     needs = ((*sorted(WORKLOAD_KINDS), "ClusterVersion", "Event", REQUESTS),)
     reads_writes = True
     kinds = WORKLOAD_KINDS | _NEEDED_KINDS | {"Pod", "ClusterVersion", "ClusterOperator"}

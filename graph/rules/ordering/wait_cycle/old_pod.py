@@ -19,7 +19,7 @@ from models.settings import Threshold
 from models.state.changes import Change, EventSummary
 
 KEPT_OUT = Threshold(
-    "old_pod_after", timedelta(minutes=5), "a new pod that an old one has kept out for this long is a deadlock"
+    "old_pod_after", timedelta(minutes=5), "a new pod that an old pod blocks for this long is a deadlock"
 )
 
 _TAKEN = re.compile(r"anti-affinity|didn't have free ports")
@@ -38,8 +38,9 @@ class _Hold(NamedTuple):
 
 class OldPodCycle(Rule[Ref]):
     about = ABOUT
-    variant = """A Deployment keeps an old pod until the new one is ready, but the new one needs its node, port, volume
-    or lock."""
+    variant = """A Deployment may not remove an old pod until a new pod is ready, but the new pod needs something that
+    the old pod holds: its place on a node (anti-affinity, a host port), a volume (Multi-Attach error), or a leader
+    election lock."""
     needs = (("Deployment",), ("Pod",))
     kinds = frozenset({"Deployment", "Pod"})
     reasons = frozenset({"FailedScheduling", "FailedAttachVolume"})

@@ -33,7 +33,8 @@ class OwnWebhookCycle(Rule[Ref]):
     """The key is the controller that was refused: a ReplicaSet, or the workload itself."""
 
     about = ABOUT
-    variant = """A webhook that fails closed can refuse its own pods."""
+    variant = """A webhook with `failurePolicy: Fail` has no pod left, so the API server refuses all pods that the
+    webhook checks, including the webhook's own."""
     needs = (_CONFIGURATIONS, ("Service",), tuple(sorted(WORKLOAD_KINDS)))
     kinds = WORKLOAD_KINDS | {*_CONFIGURATIONS, "ReplicaSet", "Pod", "EndpointSlice", "Service"}
     reasons = frozenset({"FailedCreate"})

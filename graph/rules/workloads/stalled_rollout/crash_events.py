@@ -20,7 +20,8 @@ _STILL_CRASHING = timedelta(minutes=15)  # the kubelet repeats the Event more of
 
 class CrashLoopInEvents(Rule[Ref]):
     about = ABOUT
-    variant = """Without pods in the evidence, minutes of BackOff Events are a crash loop."""
+    variant = """If the evidence has Events but no pods, BackOff Events that continue for minutes are reported as a
+    crash loop."""
     needs = (("Event",),)
     reasons = frozenset({"BackOff"})
 

@@ -36,8 +36,8 @@ class Refusal(NamedTuple):
 
 class RefusedPods(Rule[Ref]):
     about = ABOUT
-    variant = """If admission refuses the pods, it names the ResourceQuota, LimitRange, Pod Security level, SCC or
-    policy."""
+    variant = """The rule also reports a workload whose pods the API server refuses (FailedCreate). It names the
+    ResourceQuota, LimitRange, Pod Security level, SCC or admission policy."""
     needs = (tuple(sorted(WORKLOAD_KINDS)),)
     kinds = WORKLOAD_KINDS | {"ReplicaSet"}
     reasons = frozenset({"FailedCreate", "SuccessfulCreate"})

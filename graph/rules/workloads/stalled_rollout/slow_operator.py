@@ -16,14 +16,17 @@ from models.settings import Threshold
 from models.state.changes import Change
 
 SLOW = Threshold("operator_after", timedelta(minutes=30), "an operator that has held an update this long is slow")
-SLOW_NODES = Threshold("machine_config_after", timedelta(minutes=90), "the same, for the one that reboots the nodes")
+SLOW_NODES = Threshold(
+    "machine_config_after", timedelta(minutes=90), "replaces operator_after for machine-config, which reboots nodes"
+)
 
 _UPDATES_NODES = "machine-config"
 
 
 class SlowOperator(Rule[Ref]):
     about = ABOUT
-    variant = """It also reports a ClusterOperator that holds an update for too long."""
+    variant = """It also reports a ClusterOperator that takes longer to update than the cluster-version operator
+    expects, or that the cluster-version operator itself calls slow."""
     needs = (("ClusterOperator",), ("ClusterVersion",))
     kinds = frozenset({"ClusterOperator", "ClusterVersion", "Deployment"})
     thresholds = (SLOW, SLOW_NODES)

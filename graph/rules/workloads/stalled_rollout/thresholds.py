@@ -7,12 +7,16 @@ from graph.rules.workloads.stalled_rollout import ABOUT
 from models.settings import Settings, Threshold
 
 UNREADY = Threshold("unready_after", timedelta(minutes=5), "a pod that is unready for this long has stalled")
-BACK_OFF = Threshold("back_off", timedelta(seconds=40), "so has one whose crashes have grown its back-off to this")
-MAINTENANCE = Threshold("maintenance_after", timedelta(minutes=30), "as unready_after, while its node comes or goes")
-PROVEN = Threshold(
-    "proven_after", timedelta(seconds=20), "as unready_after, if the cause is proven; setting that one sets this too"
+BACK_OFF = Threshold("back_off", timedelta(seconds=40), "a pod whose CrashLoopBackOff delay reaches this has stalled")
+MAINTENANCE = Threshold(
+    "maintenance_after", timedelta(minutes=30), "replaces unready_after while a node is updated, added or drained"
 )
-SCHEDULER = Threshold("scheduler_after", timedelta(seconds=45), "the same, for a pod that no scheduler has looked at")
+PROVEN = Threshold(
+    "proven_after", timedelta(seconds=20), "replaces the default of unready_after if the cause is proven"
+)
+SCHEDULER = Threshold(
+    "scheduler_after", timedelta(seconds=45), "replaces the default of unready_after if no scheduler has seen the pod"
+)
 
 _THRESHOLDS = {
     Wait.PROVEN: PROVEN,

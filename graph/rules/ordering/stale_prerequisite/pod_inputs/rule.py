@@ -26,9 +26,12 @@ class PodPredatesInput(Rule[Ref]):
     """The key is a workload, or a pod that has none."""
 
     about = ABOUT
-    variant = """A pod takes its token, pull secrets, IAM role and variables only once. A missed pull secret counts only
-    while the pull fails, and a missed role after ten minutes. Old variables count only if the pod turns unready just
-    after the change."""
+    variant = """A pod gets some things only when it is created or started. If it is older than its ServiceAccount, its
+    token is invalid. That is an error when the pod fails, and a warning before that if the token came from a Secret. If
+    the ServiceAccount got an image pull secret later, the pod lacks it; this is reported while the pod is in
+    ImagePullBackOff. If the ServiceAccount got an IAM role later, the pod lacks that too; running pods have ten minutes
+    to be replaced. Old environment variables from a Secret or a ConfigMap are reported only if the pod becomes unready
+    just after the change, and stays unready."""
     needs = (("Pod",), ("ServiceAccount", "Secret", "ConfigMap"))
     kinds = frozenset({"Pod", "ServiceAccount"})
 
