@@ -46,8 +46,7 @@ def main() -> None:
 def _draw_page(browser: Browser, result: Result) -> None:
     page = browser.new_page(viewport={"width": 1400, "height": 1600}, device_scale_factor=1.5, color_scheme="light")
     page.set_content(html.render(result))
-    for fold in (".card > summary", '.row[data-id="nodes"] .twisty'):
-        page.locator(fold).first.click()
+    page.locator(".card > summary").first.click()
     page.mouse.move(0, 0)
     bottom = page.evaluate("document.getElementById('timeline').getBoundingClientRect().bottom")
     page.screenshot(path=IMAGES / "timeline.png", clip={"x": 0, "y": 0, "width": 1400, "height": bottom + 12})
