@@ -15,6 +15,7 @@ from models.scrubbing.replacements import WITHHELD as WITHHELD
 _TEXT_FIELD = re.compile(r"(?:message|note|reason|error|description|summary|url)$", re.I)
 _SHORT, _LONG = 1024, 16384
 _LONGEST_OUTPUT = 2048
+_HINTS = tuple({hint for form in FORMS for hint in form.hints})
 
 
 def scrub(text: str) -> str:
@@ -56,11 +57,10 @@ def termination_message(text: str, exit_code: object) -> str:
 
 def _scrub(text: str) -> str:
     lower = text.lower()
-    for hints, pattern, replacement in FORMS:
-        for hint in hints:
-            if hint in lower:
+    if hinted := {hint for hint in _HINTS if hint in lower}:
+        for hints, pattern, replacement, precheck in FORMS:
+            if not hinted.isdisjoint(hints) and (precheck is None or precheck.search(text.lower())):
                 text = pattern.sub(replacement, text)
-                break
     return text
 
 

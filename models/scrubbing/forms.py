@@ -22,18 +22,23 @@ _SECRET = (
     r"(?:[_-]?(?:data|base))?|api key(?: provided)?|(?-i:_KEY|JWT|SALT)"
 )
 
+_Replacement = str | Callable[[re.Match[str]], str]
+
 
 class _Form(NamedTuple):
     hints: tuple[str, ...]  # the pattern is tried only if the text, in lower case, holds one of these
     pattern: re.Pattern[str]
-    replacement: str | Callable[[re.Match[str]], str]
+    replacement: _Replacement
+    precheck: re.Pattern[str] | None  # for a slow pattern: the text, in lower case, must hold this too
 
 
-def _form(hints: str, pattern: str, replacement: str | Callable[[re.Match[str]], str] = replace.withhold) -> _Form:
-    return _Form(tuple(hints.split("|")), re.compile(pattern, re.DOTALL), replacement)
+def _form(hints: str, pattern: str, replacement: _Replacement = replace.withhold, precheck: str = "") -> _Form:
+    checked = re.compile(precheck) if precheck else None
+    return _Form(tuple(hints.split("|")), re.compile(pattern, re.DOTALL), replacement, checked)
 
 
 _KEY_HINTS = "pass|pwd|secret|token|cred|sig|auth|key|jwt|salt"
+_KEY_END = rf"(?:{_KEY_HINTS})(?: provided|[a-z_-]{{0,7}}+)"  # each key above ends like this, in lower case
 FORMS = (
     # Keys and tokens that are known by their shape.
     _form("-----begin", r"(-----BEGIN [A-Z ]{1,40}-----).*?(-----END [A-Z ]{1,40}-----|$)", rf"\1{WITHHELD}\2"),
@@ -92,7 +97,7 @@ FORMS = (
         replace.unless_a_word,
     ),
     _form("x-", r"(?i)(?<![\w-])x-[a-z-]{0,30}(?:token|key|secret): ?" + _VALUE, replace.unless_plain),
-    _form("%3d", rf"(?i)(?:{_PASSWORD}|{_SECRET})%3D(?P<value>(?:[\w.~+-]|%(?!26|3B))++)"),
+    _form("%3d", rf"(?i)(?:{_PASSWORD}|{_SECRET})%3D(?P<value>(?:[\w.~+-]|%(?!26|3B))++)", precheck=f"{_KEY_END}%3d"),
     _form("bearer ", r"(?i)\bbearer (?!realm=|error=)(?P<value>[\w.~+/=-]{6,}+)", replace.unless_a_word),
     _form(
         _KEY_HINTS,
@@ -101,6 +106,7 @@ FORMS = (
         rf"""(?P<key>(?P<password>{_PASSWORD})|{_SECRET})(?P<quote>\\*+["'])?"""
         rf"""(?P<sign> ?=>? ?(?<!= )|\ =>?\ |:[ \t]*+){_VALUE}""",
         replace.assignment,
+        precheck=rf"""{_KEY_END}(?:\\*+["'])? ?[:=]""",
     ),
     _form("</", rf"(?i)(?:{_PASSWORD}|{_SECRET})>(?P<value>[^<>]++)(?=</)"),
     _form(

@@ -65,6 +65,14 @@ def test_a_password_may_hold_signs(start, end):
         assert "Q7q" not in scrub(f"cannot open {form.format(password)} in time")
 
 
+@pytest.mark.parametrize("sign", ["=", " = ", " => ", '":"', '\\": \\"'])
+@pytest.mark.parametrize(
+    "key", ["passphrase", "Credentials", "signature", "API key provided", "secret_key_base", "JWT"]
+)
+def test_the_quick_check_lets_each_ending_of_a_key_through(key, sign):
+    assert CANARY not in scrub(f"cannot start with {key}{sign}{CANARY}")
+
+
 def test_long_output_keeps_its_start_and_its_end():
     output = scrub_output(f"panic: no config\n{'frame ' * 900}password={CANARY}\nexit status 2")
 
