@@ -38,7 +38,8 @@ def check_yaml(text: str) -> None:
     if _LONG_BASE_60.search(text):
         raise Damaged("a number in it has hundreds of digits")
     brackets = _brackets(text.encode())
-    may_be_slow = brackets.count(b"[") * len(text) > _CHEAP_WORK
+    # An empty pair adds nothing to the depth of what follows it, and managedFields are full of them.
+    may_be_slow = (brackets.count(b"[") - text.count("{}") - text.count("[]")) * len(text) > _CHEAP_WORK
     anchors = set(_ANCHOR.findall(text))
     may_alias = bool(anchors) and not anchors.isdisjoint(_ALIAS.findall(text))
     if len(text) > SHORT_BYTES or may_be_slow or may_alias or _is_deep(brackets) or _DEEP_BLOCK in text:
