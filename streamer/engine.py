@@ -73,6 +73,7 @@ class Engine:
 
     def feed_all(self, arrived: Iterable[Fact]) -> None:
         """For when only the report is wanted. A batch at a time keeps each stage in the processor's caches."""
+        self._findings.gives_news = False
         unread = iter(arrived)
         while batch := list(islice(unread, _BATCH)):
             for settled in list(chain.from_iterable(map(self._reorder.push, batch))):

@@ -26,6 +26,7 @@ class Fault:
         self.episodes: dict[Episode, None] = {}
         self.announced: object = None
         self.trigger: Trigger | None = None  # kept, as an object's history is short
+        self._trigger_sought: object = None  # the stage at which that was last tried
         self._open: dict[Episode, None] = {}
         self._ended: datetime | None = None
 
@@ -56,9 +57,17 @@ class Fault:
         if self.lead is episode:
             self.lead = next(iter(self._open or self.episodes), episode)
 
-    def find_trigger(self, state: ClusterState) -> Trigger | None:
-        first = next(iter(self.episodes))
-        return trigger_of(state, first.claim, first.since) if first.severity(state) is not Severity.INFO else None
+    def stage(self, state: ClusterState) -> tuple[object, ...]:
+        """A change in this is news. Victims that arrive one by one are news each time that their number doubles."""
+        claim = self.lead.claim
+        return self.lead.severity(state), claim.outcome, claim.certainty, self.is_open, len(self.episodes).bit_length()
+
+    def seek_trigger(self, state: ClusterState) -> None:
+        """Once at each stage, until one is found."""
+        if self.trigger is None and (stage := self.stage(state)) != self._trigger_sought:
+            self._trigger_sought, first = stage, next(iter(self.episodes))
+            if first.severity(state) is not Severity.INFO:
+                self.trigger = trigger_of(state, first.claim, first.since)
 
     def finding(self, state: ClusterState, links: tuple[Link, ...]) -> Finding:
         members = sorted(

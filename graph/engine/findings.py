@@ -24,6 +24,7 @@ class FindingStore:
         self._shared: dict[Hashable, Fault] = {}
         self._numbers: Counter[str] = Counter()
         self._horizon = BEGINNING
+        self.gives_news = True  # the findings are the same without, and their causes are then traced only once
 
     def record(self, rule: str, claim: Claim) -> Episode | None:
         if claim.until and claim.until < self._horizon:
@@ -55,7 +56,9 @@ class FindingStore:
     def announce(self, episodes: Iterable[Episode]) -> list[FindingStep]:
         """A step for each finding that has changed in more than its duration and its evidence. Causes come first."""
         faults = {self._faults[each]: None for each in episodes if each in self._faults}
-        linked = self._causes.links(faults)
+        for fault in faults:
+            fault.seek_trigger(self._state)
+        linked = self._causes.links(faults) if self.gives_news else {}
         return [step for fault, links in linked.items() if fault in faults for step in self._steps(fault, links)]
 
     def findings(self) -> tuple[Finding, ...]:
@@ -77,14 +80,10 @@ class FindingStore:
         if self._causes.is_covered(fault):
             was_said, fault.announced = fault.announced, None
             return [FindingStep(self._state.now, "withdrawn", fault.finding(self._state, ()))] if was_said else []
-        lead, causes = fault.lead, [link.finding for link in links]
-        # Victims that arrive one by one are news each time that their number doubles.
-        size = len(fault.episodes).bit_length()
-        state = (lead.severity(self._state), lead.claim.outcome, lead.claim.certainty, fault.is_open, causes, size)
+        state = (fault.stage(self._state), [link.finding for link in links])
         before, fault.announced = fault.announced, state
         if state == before:
             return []
-        fault.trigger = fault.trigger or fault.find_trigger(self._state)
         steps: list[Literal["opened", "updated", "closed"]] = [] if before else ["opened"]
         steps += ["closed"] if not fault.is_open else ["updated"] if before else []
         finding = fault.finding(self._state, links)

@@ -54,6 +54,18 @@ def test_ticks_change_no_report(story):
     assert live.report() == story.report(until=1000)
 
 
+def test_an_engine_that_gives_no_news_makes_the_same_report():
+    reports = []
+    for story in STORIES:
+        replay = Engine()
+        replay.feed_all(fact for fact in story.facts() if fact.at <= moment(1000))
+        replay.finish(moment(1000))
+        reports.append(replay.report())
+
+    assert reports == [story.report(until=1000) for story in STORIES]
+    assert any(finding.trigger for report in reports for finding in report.findings)
+
+
 def test_a_finding_is_told_as_it_opens_worsens_and_closes_while_nothing_else_happens():
     _, news = run(newcomer(), 800, tick=1)
     steps = [each for each in news if isinstance(each, FindingStep)]
