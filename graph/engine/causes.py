@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from graphlib import CycleError, TopologicalSorter
 from itertools import islice
-
-import networkx as nx
 
 from graph.cluster_state import ClusterState
 from graph.engine.episodes import Episode
@@ -62,7 +61,7 @@ class Causes:
                 todo += found[symptom]
         if not any(found.values()):
             return dict.fromkeys(found, ())
-        return {symptom: _nearest(symptom, found) for symptom in _break_loops(found)}
+        return {symptom: _nearest(symptom, found) for symptom in _causes_first(found)}
 
     def _candidates(self, fault: Fault) -> dict[Fault, Link]:
         symptom, found = fault.lead, dict[Fault, Link]()
@@ -90,17 +89,24 @@ class Causes:
         return symptom.began <= cause.until + _SLACK and ended <= cause.until + _AFTERMATH
 
 
-def _break_loops(found: Links) -> list[Fault]:
-    """Where faults explain each other, only the earlier explains the later. Gives them all, causes first."""
+def _causes_first(found: Links) -> list[Fault]:
+    try:
+        return list(TopologicalSorter(found).static_order())
+    except CycleError:
+        _break_loops(found)
+        return list(TopologicalSorter(found).static_order())
+
+
+def _break_loops(found: Links) -> None:
+    """Where faults explain each other, only the earlier explains the later."""
+    import networkx as nx  # it is slow to import, and loops are rare
+
     graph: nx.DiGraph[Fault] = nx.DiGraph()
-    graph.add_nodes_from(found)
     graph.add_edges_from((cause, symptom) for symptom, causes in found.items() for cause in causes)
     for loop in [each for each in nx.strongly_connected_components(graph) if len(each) > 1]:
         for symptom in loop:
             for cause in [each for each in found[symptom] if each in loop and _age(each) > _age(symptom)]:
                 del found[symptom][cause]
-                graph.remove_edge(cause, symptom)
-    return list(nx.topological_sort(graph))
 
 
 def _age(fault: Fault) -> tuple[bool, datetime, str]:

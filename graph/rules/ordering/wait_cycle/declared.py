@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-import networkx as nx
-
 from graph.dependencies import Edge
 from graph.engine.claims import Claim, evidence, race, seen_if
 from graph.engine.rule import Rule
@@ -61,8 +59,10 @@ class DeclaredCycle(Rule[None]):
 
     def _rings(self, starts: set[Ref]) -> Iterator[Ring]:
         waits = self._waits(starts)
-        if not waits:
-            return
+        if {waiter for waiter, _ in waits}.isdisjoint(need for _, need in waits):
+            return  # in a ring, what is needed waits too
+        import networkx as nx  # it is slow to import
+
         graph: nx.DiGraph[Ref] = nx.DiGraph(list(waits))
         for members in nx.strongly_connected_components(graph):
             first = min((each for each in members if each in self.store.not_ready), default=None)
