@@ -63,6 +63,12 @@ def mentions(message: str, witness: Ref, store: ObjectStore) -> Iterator[Mention
 def _read(message: str) -> tuple[list[Ref], list[Ref], list[_Phrase]]:
     """A status repeats its messages with every change."""
     text = message[:_LONGEST_READ]
+    return callees_in(text), unknown_kinds(text), [each for line in text.split("\n") for each in _phrases(line)]
+
+
+@lru_cache(maxsize=2048)
+def _phrases(text: str) -> list[_Phrase]:
+    """Of one line. An operator's message has a line for each of its controllers, and few change at a time."""
     phrases = []
     for found in _PHRASE.finditer(text):
         kind, quote, namespace, name, home, verdict = found.groups("")
@@ -74,4 +80,4 @@ def _read(message: str) -> tuple[list[Ref], list[Ref], list[_Phrase]]:
         is_name = bool(quote or namespace or not name.isalpha() or verdict == " was found")
         if is_name or kind[0].isupper():
             phrases.append(_Phrase(kind, namespace or home, name, is_name and bool(verdict)))
-    return callees_in(text), unknown_kinds(text), phrases
+    return phrases

@@ -23,8 +23,12 @@ def as_trigger(ref: Ref, write: Write, deeds: str = "") -> Trigger:
         object=str(ref),
         actor=write.actor or None,
         fields=write.fields[:_MOST_FIELDS],
-        summary=f"{write.actor or 'someone'} {deeds or deed(ref, write)}",
+        summary=who_did(ref, write, deeds),
     )
+
+
+def who_did(ref: Ref, write: Write, deeds: str = "") -> str:
+    return f"{write.actor or 'someone'} {deeds or deed(ref, write)}"
 
 
 def deed(ref: Ref, write: Write, named: bool = False) -> str:

@@ -36,6 +36,9 @@ class Catalog:
 
     def label_near(self, spelling: str, near: str) -> str | None:
         """A kind that is named without its group. Of several, take the one whose group is most like `near`'s."""
+        if spelling.lower() not in self._spellings:  # most are words of a message that name no kind at all
+            known = kind_spelled(spelling)
+            return known.label if known else None
         vendor = set(near.split(".")[1:])
         return max(self.labels_spelled(spelling), key=lambda each: len(vendor & set(each.split(".")[1:])), default=None)
 

@@ -18,8 +18,10 @@ class Difference(NamedTuple):
     after: str | None
 
 
-def fields_of(values: dict[str, Any]) -> Fields:
-    return dict(_flatten("", {name: each for name, each in values.items() if name not in ("apiVersion", "kind")}))
+def fields_of(values: dict[str, Any], other: dict[str, Any] | None = None) -> Fields:
+    """Less the parts that are the same in `other`, which is most of an object."""
+    own = {name: each for name, each in values.items() if name not in ("apiVersion", "kind")}
+    return dict(_flatten("", own, other))
 
 
 def differences(before: Fields, after: Fields) -> list[Difference]:
@@ -30,19 +32,28 @@ def differences(before: Fields, after: Fields) -> list[Difference]:
     ]
 
 
-def _flatten(path: str, value: Any) -> Iterator[tuple[str, str]]:
+def _flatten(path: str, value: Any, other: Any) -> Iterator[tuple[str, str]]:
+    if (parts := _parts(value)) is None:
+        yield path.removeprefix("."), (value or '""') if isinstance(value, str) else msgspec.json.encode(value).decode()
+        return
+    others = _parts(other) or {}
+    for step, each in parts.items():
+        if each is not None and each != others.get(step):
+            yield from _flatten(path + step, each, others.get(step))
+
+
+def _parts(value: Any) -> dict[str, Any] | None:
+    """What it holds, by the step that each adds to a path. None for a single value."""
     if isinstance(value, dict):
-        for name, each in value.items():
-            if name not in _NOISE:
-                yield from _flatten(f"{path}.{name}" if path else name, each)
-    elif isinstance(value, list | tuple) and all(isinstance(each, dict) for each in value):
-        # Items are matched by name, so that one that is put in front does not make all the others differ.
-        key = next((key for key in _LIST_KEYS if _tells_apart(key, value)), None)
-        for index, each in enumerate(value):
-            rest = {name: field for name, field in each.items() if name != key}
-            yield from _flatten(f"{path}[{each[key] if key else index}]", rest or "present")
-    elif value is not None:
-        yield path, (value or '""') if isinstance(value, str) else msgspec.json.encode(value).decode()
+        return {f".{name}": each for name, each in value.items() if name not in _NOISE}
+    if not (isinstance(value, list | tuple) and all(isinstance(each, dict) for each in value)):
+        return None
+    # Items are matched by name, so that one that is put in front does not make all the others differ.
+    key = next((key for key in _LIST_KEYS if _tells_apart(key, value)), None)
+    return {
+        f"[{each[key] if key else index}]": {name: field for name, field in each.items() if name != key} or "present"
+        for index, each in enumerate(value)
+    }
 
 
 def _tells_apart(key: str, items: Sequence[dict[str, Any]]) -> bool:

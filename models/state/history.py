@@ -40,7 +40,8 @@ class Write(Struct, frozen=True, gc=False):
         """Empty where only a value that we withhold changed, such as a Secret's data or a variable."""
         if self.before is None or self.how is not CHANGED:
             return ()
-        changed = differences(*(fields_of(_intent(each)) for each in (self.before, self.after)))
+        before, after = _intent(self.before), _intent(self.after)
+        changed = differences(fields_of(before, after), fields_of(after, before))
         return tuple(FieldChange(*each) for each in changed)
 
 

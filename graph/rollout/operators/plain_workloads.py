@@ -1,7 +1,7 @@
 """How a workload that belongs to no operator reads as signals."""
 
 from graph.queries.workloads import rolled_at
-from graph.queries.writes import as_trigger
+from graph.queries.writes import who_did
 from graph.rollout.operators.state import OperatorState, OperatorStatus, Signal
 from models.machines import Health, Phase, Progress, Symptom
 from models.objects.workloads import Job, Workload
@@ -37,7 +37,7 @@ def _what_changed(store: ObjectStore, state: OperatorState) -> str:
     entry = store.entries[state.ref]
     write = next((each for each in reversed(entry.history.writes) if each.at == entry.rolled), None)
     is_news = write is not None and write.at > state.phase_since
-    return as_trigger(state.ref, write).summary if write and is_news else "its pod template changed"
+    return who_did(state.ref, write) if write and is_news else "its pod template changed"
 
 
 def _lost_pods_only(workload: Workload) -> bool:
