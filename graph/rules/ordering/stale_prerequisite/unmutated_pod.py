@@ -52,6 +52,7 @@ class UnmutatedPod(Rule[Ref]):
     def prepare(self) -> None:
         self._webhooks: list[tuple[Ref, Webhook]] = []
         self._missed: dict[Ref, dict[Ref, tuple[Ref, list[Evidence]]]] = {}  # by workload, then by pod
+        self._restarts: dict[Ref, list[tuple[datetime, Ref]]] = {}  # by configuration, during one evaluation
 
     def on_change(self, change: Change) -> None:
         if change.ref.kind == _CONFIGURATION:
@@ -74,18 +75,18 @@ class UnmutatedPod(Rule[Ref]):
         missed = {ref: why for ref, why in self._missed.pop(key, {}).items() if ref in pods}
         if workload:
             plain = _shape(workload.spec.template.spec)
+            unchanged: list[Ref] = []
             mutated: dict[tuple[object, ...], list[Ref]] = {}
             for ref, pod in pods.items():
-                if _shape(pod.spec) != plain:
-                    mutated.setdefault(_template_of(pod), []).append(ref)
-            for ref, pod in sorted(pods.items()):
-                siblings = mutated.get(_template_of(pod))
-                if (
-                    siblings
-                    and ref not in missed
-                    and _shape(pod.spec) == plain
-                    and (why := self._explain(ref, pod, siblings))
-                ):
+                (unchanged if _shape(pod.spec) == plain else mutated.setdefault(_template_of(pod), [])).append(ref)
+            ends = {
+                template: (min(refs, key=self._created), max(refs, key=self._created))
+                for template, refs in mutated.items()
+            }
+            self._restarts.clear()
+            for ref in sorted(unchanged) if ends else ():
+                siblings = ends.get(_template_of(pods[ref]))
+                if siblings and ref not in missed and (why := self._explain(ref, pods[ref], *siblings)):
                     missed[ref] = why
         if missed:
             self._missed[key] = missed
@@ -94,9 +95,9 @@ class UnmutatedPod(Rule[Ref]):
     def _created(self, ref: Ref) -> datetime:
         return self.store.entries[ref].created or self.state.now
 
-    def _explain(self, ref: Ref, pod: Pod, siblings: list[Ref]) -> tuple[Ref, list[Evidence]] | None:
+    def _explain(self, ref: Ref, pod: Pod, older: Ref, newer: Ref) -> tuple[Ref, list[Evidence]] | None:
+        """`older` and `newer` are the first and the last pod of its template that were changed."""
         created = self._created(ref)
-        older, newer = min(siblings, key=self._created), max(siblings, key=self._created)
         sibling = self.store.get(older, Pod)
         if sibling is None or self._created(older) > created:
             return None
@@ -110,8 +111,8 @@ class UnmutatedPod(Rule[Ref]):
             each for each, webhook in self._webhooks if self._covers(webhook, pod) and self._created(each) <= created
         ]
         for configuration in covering:
-            if stir := self._stir(configuration, created):
-                return configuration, [*facts, stir]
+            if restart := self._restart_near(configuration, created):
+                return configuration, [*facts, restart]
         if covering and self._created(newer) >= created:
             return covering[0], [*facts, evidence(self._created(newer), newer, "was changed on admission too")]
         return None
@@ -121,19 +122,22 @@ class UnmutatedPod(Rule[Ref]):
         pairs = ((webhook.namespace_selector, namespace), (webhook.object_selector, pod))
         return all(selector.matches(of.metadata.labels) for selector, of in pairs if selector and of)
 
-    def _stir(self, configuration: Ref, at: datetime) -> Evidence | None:
+    def _restart_near(self, configuration: Ref, at: datetime) -> Evidence | None:
         """A pod of the webhook that started or stopped about then."""
+        if configuration not in self._restarts:
+            self._restarts[configuration] = list(self._starts_and_stops(configuration))
+        for moment, ref in self._restarts[configuration]:
+            if abs(moment - at) <= _NEAR:
+                return evidence(moment, ref, "started or stopped serving the webhook")
+        return None
+
+    def _starts_and_stops(self, configuration: Ref) -> Iterator[tuple[datetime, Ref]]:
         for service in self.graph.before(configuration, Relation.SERVES):
             for ref, pod in backend_pods(self.store, service).items():
                 ready = pod.condition("Ready")
-                moments = (
-                    self._created(ref),
-                    pod.metadata.deletion_timestamp,
-                    ready.last_transition_time if ready else None,
-                )
-                if moment := next((each for each in moments if each and abs(each - at) <= _NEAR), None):
-                    return evidence(moment, ref, "started or stopped serving the webhook")
-        return None
+                turned = ready.last_transition_time if ready else None
+                moments = self._created(ref), pod.metadata.deletion_timestamp, turned
+                yield from ((each, ref) for each in moments if each)
 
     def _claim(self, workload: Ref, missed: dict[Ref, tuple[Ref, list[Evidence]]]) -> Claim:
         pods = list(missed)
