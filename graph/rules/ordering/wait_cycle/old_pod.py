@@ -80,29 +80,31 @@ class OldPodCycle(Rule[Ref]):
         if rolled and not (overdue or self.lasted(rolled, KEPT_OUT)):
             return
         self._surging.setdefault(key.namespace, set()).add(key)
-        pods = pods_of(self.store, key)
-        for ref, pod in sorted(pods.items(), key=lambda pair: pair[0]):
+        pods = sorted(pods_of(self.store, key).items(), key=lambda pair: pair[0])
+        ready = [(ref, pod) for ref, pod in pods if pod.ready]
+        locks = [(ref, pod) for ref, pod in ready if self.store.owned_by(ref)]
+        for ref, pod in pods:
             since = pod.metadata.creation_timestamp
-            if since and not pod.ready and (overdue or self.lasted(since, KEPT_OUT)):
-                old = sorted(name for name, other in pods.items() if other.ready and _precedes(other, pod))
-                if old and (hold := self._hold(ref, pod, old)):
-                    yield self._claim(key, ref, since, hold)
-                    return
+            kept_out = since and not pod.ready and (overdue or self.lasted(since, KEPT_OUT))
+            if since and kept_out and (hold := self._hold(ref, pod, _older(ready, pod), _older(locks, pod))):
+                yield self._claim(key, ref, since, hold)
+                return
 
-    def _hold(self, ref: Ref, pod: Pod, old: list[Ref]) -> _Hold | None:
+    def _hold(self, ref: Ref, pod: Pod, old: Iterator[Ref], owning: Iterator[Ref]) -> _Hold | None:
+        """`old` are the ready pods of earlier revisions, and `owning` those of them that own an object."""
         event, unscheduled = self._told.get(ref), pod.condition("PodScheduled", "False")
         if not pod.spec.node_name and pod.status.phase != "Running":
             message = (unscheduled.message if unscheduled else "") or (event.message if event else "")
-            if _TAKEN.search(message) and not awaits_node(self.state, ref, pod, message):
+            if _TAKEN.search(message) and (first := next(old, None)) and not awaits_node(self.state, ref, pod, message):
                 what = "a place on a node" if "anti-affinity" in message else "a host port"
-                return _Hold(old[0], what, evidence(event.first if event else None, ref, message))
+                return _Hold(first, what, evidence(event.first if event else None, ref, message))
         elif pod.status.phase == "Pending":
             users = _VOLUME_USERS.search(event.message) if event else None
-            for holder in old:
+            for holder in old if users else ():
                 if event and users and holder.name in re.split(r"[,\s]+", users[1]):
                     return _Hold(holder, "a volume", evidence(event.first, ref, event.message), certain=True)
         elif all(each.state.running for each in pod.status.container_statuses):
-            for holder in old:
+            for holder in owning:
                 for lock in self.store.owned_by(holder):
                     if lock.kind in ("ConfigMap", "Lease.coordination.k8s.io"):
                         sign = evidence(
@@ -145,6 +147,10 @@ def _keeps_old_pods(deployment: Deployment) -> bool:
     allowed = "25%" if strategy.rolling_update.max_unavailable is None else strategy.rolling_update.max_unavailable
     percent = _PERCENT.fullmatch(str(allowed))
     return int(percent[1]) * deployment.wanted < 100 if percent else allowed == 0
+
+
+def _older(pods: list[tuple[Ref, Pod]], new: Pod) -> Iterator[Ref]:
+    return (ref for ref, pod in pods if _precedes(pod, new))
 
 
 def _precedes(old: Pod, new: Pod) -> bool:

@@ -23,4 +23,4 @@ class StaleInput(NamedTuple):
     outcome: Outcome = Outcome.WILL_NOT_HEAL
     counts_from: datetime | None = None  # it is no fault before then
     counts_until: datetime | None = None  # the kubelet has renewed it by then
-    proven: bool = True  # otherwise only a replacement that has it shows that this pod missed it
+    proven: bool = True  # otherwise only another pod that has it shows that this pod missed it

@@ -120,8 +120,7 @@ def _role(state: ClusterState, workload: Ref, ref: Ref, pod: Pod, account: Entry
         stale = stale._replace(counts_from=stale.changed + _RESTART)
     # The annotation does nothing in a cluster without the webhook.
     hooks = state.store.of_kind("MutatingWebhookConfiguration")
-    others = (other for _, other in state.store.all("Pod", Pod, ref.namespace))
-    return stale._replace(proven=any("pod-identity" in each.ref.name for each in hooks) or any(map(has_role, others)))
+    return stale._replace(proven=any("pod-identity" in each.ref.name for each in hooks))
 
 
 def _setting(

@@ -63,8 +63,12 @@ class PodPredatesInput(Rule[Ref]):
         ]
         (self._suspects.add if found else self._suspects.discard)(key)
         by_input: dict[tuple[Ref, str], list[tuple[Ref, StaleInput]]] = {}
+        # Any pod of the namespace that has a role shows that the webhook works.
+        works = any(not stale.proven for _, stale in found) and any(
+            has_role(pod) for _, pod in self.store.all("Pod", Pod, key.namespace)
+        )
         for ref, stale in found:
-            if not stale.proven:
+            if not (stale.proven or works):
                 self._unproven[key] = ref, stale
             elif self._counts(stale):
                 by_input.setdefault((stale.source, stale.name), []).append((ref, stale))
