@@ -48,6 +48,7 @@ class OperatorState:
     finished: datetime | None = None
     _broken_off: tuple[datetime, datetime] | None = None  # when the work before its present wait began and ended
     _same_version: bool = False  # of the signal that set its phase
+    _summary: tuple[Sequence[Ref], Operator] | None = None  # most of 50,000 workloads are as at the last report
 
     @property
     def phase_since(self) -> datetime:
@@ -59,12 +60,12 @@ class OperatorState:
 
     def follow(self, status: OperatorStatus, at: datetime) -> list[Transition]:
         """Apply a status that was seen as it changed."""
-        self.name, self.version, self.message = status.name, status.version, status.message
+        self._take(status)
         return [step for signal in status.signals if (step := self._step(signal, at, inferred=False))]
 
     def catch_up(self, status: OperatorStatus, now: datetime) -> list[Transition]:
         """Apply a status that changed unseen, and date its steps by the objects' own timestamps."""
-        self.name, self.version, self.message = status.name, status.version, status.message
+        self._take(status)
         earlier = [signal for signal in status.earlier if signal.since] if self.phase is None else []
         floor = self.transitions[-1].at if self.transitions else None
         floors = {Progress: floor, Symptom: floor}
@@ -80,8 +81,17 @@ class OperatorState:
     def forget(self, before: datetime) -> None:
         latest = {step.machine: step for step in self.transitions}.values()
         self.transitions = [step for step in self.transitions if step.at >= before or step in latest]
+        self._summary = None
 
     def summary(self, workloads: Sequence[Ref]) -> Operator:
+        if self._summary is None or self._summary[0] != workloads:
+            self._summary = workloads, self._summarised(workloads)
+        return self._summary[1]
+
+    def _take(self, status: OperatorStatus) -> None:
+        self.name, self.version, self.message, self._summary = status.name, status.version, status.message, None
+
+    def _summarised(self, workloads: Sequence[Ref]) -> Operator:
         return Operator(
             name=self.name,
             kind=self.ref.kind,
