@@ -6,8 +6,10 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
 
+from graph.reporting.whole_graph import whole_graph
 from models.facts import Fact
-from models.report import FindingStep, Gap, News
+from models.kinds import WORKLOAD_KINDS
+from models.report import FindingStep, Gap, Graph, News, Report
 from streamer.engine import Engine
 from streamer.views.html import History, Live, page
 
@@ -53,13 +55,19 @@ class LivePage:
         began, held = time.monotonic(), list[Callable[[], None]]()
         self._held = held
         try:
-            self._last = await asyncio.to_thread(page, self._engine.report(), self._engine.graph(), self._history, live)
+            report = self._engine.report()
+            self._last = await asyncio.to_thread(page, report, self._graph(report), self._history, live)
             return self._last
         finally:
             self._held = None
             for change in held:
                 change()
             self._expires = time.monotonic() + max(_SHORTEST_LIFE, (time.monotonic() - began) * _IDLE_SHARE)
+
+    def _graph(self, report: Report) -> Graph:
+        """A cluster that has outgrown the history can have a million edges. The page needs those of what it shows."""
+        shown = (life.ref for life in self._history.lives.values() if life.ref.kind in WORKLOAD_KINDS)
+        return whole_graph(self._engine.state, report.findings, shown if self._history.dropped else None)
 
     def _change(self, change: Callable[[], None]) -> None:
         if self._held is None:
