@@ -47,6 +47,7 @@ def changed(fields: Sequence[FieldChange]) -> str:
     telling = [each for each in fields if "metadata." not in each.field] or [
         each for each in fields if "deployment.kubernetes.io/revision" not in each.field
     ]
+    telling = [each for each in telling if not each.field.endswith("spec.serviceAccount")]  # a copy of ...AccountName
     # An item that came or went is one change, however many fields it has.
     items: dict[str, FieldChange] = {}
     for each in sorted(telling, key=lambda each: not each.field.endswith(".image")):

@@ -55,7 +55,7 @@ def test_a_release_alone_is_drawn_in_its_order(rolltrace, tmp_path):
         "0000_70_dns_operator.yaml": ["ClusterOperator/dns"],
     }
     out = rolltrace("graph", "--release", write_release(tmp_path / "release", files), "-o", "mermaid").out
-    words = ["2 ClusterOperators, 6 manifests", "level 03 to 05", "level 20", "etcd", "migrate", "runs alone", "dns"]
+    words = ["2 ClusterOperators, 6 manifests", "level 03 to 05", "level 20", "etcd", "migrate", "applied alone", "dns"]
     assert sorted(words, key=out.index) == words
 
 
