@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from models.conventions.fields import MEMBER_COUNTS, MESSAGE_FIELD, STATE_FIELD, Json
-from models.conventions.vocabulary import is_negated, is_negative, meaning
+from models.conventions.vocabulary import is_finished, is_negated, is_negative, meaning
 from models.objects.meta import Condition, Object, Other
 from models.status import (
     FAILED,
@@ -26,6 +28,7 @@ _SUMMARIES = ("Ready", "Available", "Healthy", "Succeeded", "Complete", "Complet
 _DECISIVE = ("Stalled", "Degraded", "Failed", "Failing", "Failure", "Error", "Invalid")
 _WORST_FIRST = (FAILED, PAUSED, PROGRESSING, READY)
 _NOT_NOW = re.compile("last(?!Operation)|previous|desired")
+_OFFER = re.compile("(?:Update|Upgrade|Version)s?Available$")  # false while it is up to date
 _SWITCHES = ("paused", "pause", "suspend", "suspended")
 
 
@@ -37,7 +40,7 @@ def health_by_convention(body: Object) -> ObjectHealth:
     if not (status or body.status.conditions):
         return ObjectHealth(UNKNOWN, NO_STATUS)
     conditions = body.status.conditions
-    own = [*_of_conditions(conditions), *_of_words(status), *_of_counts(spec, status)]
+    own = [*_by_severity(_of_conditions(conditions), status), *_of_words(status), *_of_counts(spec, status)]
     # A part's failed state counts, unless the object sums itself up as well. Its error message alone can be an old one.
     says_well = any(each.type in _SUMMARIES and each.status == "True" for each in conditions)
     parts = [
@@ -69,6 +72,14 @@ def _opening(message: str) -> str:
     return " ".join(message.split(maxsplit=8)[:8])
 
 
+def _by_severity(signs: Iterator[ObjectHealth], status: Json) -> Iterator[ObjectHealth]:
+    """Cluster API and Knative give a false condition the severity Info if it is no failure."""
+    mild = {f"{each.get('type')}=False" for each in status.get("conditions", ()) if each.get("severity") == "Info"}
+    for sign in signs:
+        waits = sign.status is FAILED and sign.source in mild and not names_a_failure(sign)
+        yield replace(sign, status=PROGRESSING) if waits else sign
+
+
 def _by_polarity(conditions: Sequence[Condition]) -> ObjectHealth | None:
     """A type that we do not know is most often good when it is true. One that is false counts if its words are bad."""
     unknown = [each for each in conditions if meaning(each.type) is None and not is_negated(each.type)]
@@ -84,12 +95,18 @@ def _unreported(status: Json) -> ObjectHealth:
 
 
 def _worst(signs: Sequence[ObjectHealth]) -> ObjectHealth | None:
-    """Of equals, one that has a message. A bare "not ready" yields to a sign of work under way."""
-    if any(each.status is PROGRESSING and each.source for each in signs):
+    """Of equals, one that has a message. A bare "not ready" yields to a sign that it is busy, stopped or finished."""
+    if any(map(_explains_unready, signs)):
         signs = [
             each for each in signs if each.status is not FAILED or names_a_failure(each) or "=False" not in each.source
         ]
     return min(signs, key=lambda each: (_WORST_FIRST.index(each.status), not each.message), default=None)
+
+
+def _explains_unready(sign: ObjectHealth) -> bool:
+    if sign.status is PAUSED:
+        return not sign.source.endswith("=False")  # such a condition says that only a part is off
+    return bool(sign.source) if sign.status is PROGRESSING else is_finished(sign.source)
 
 
 def _of_conditions(conditions: Sequence[Condition]) -> Iterator[ObjectHealth]:
@@ -117,7 +134,7 @@ def _of_summary(condition: Condition) -> HealthStatus:
     if condition.status == "True":
         return READY
     said = meaning(condition.reason)
-    if said is PROGRESSING and meaning(condition.message.partition(" ")[0]) is FAILED:
+    if said in (PROGRESSING, PAUSED) and meaning(condition.message.partition(" ")[0]) is FAILED:
         return FAILED
     if said in (FAILED, PAUSED, PROGRESSING):
         return said
@@ -139,7 +156,7 @@ def _of_detail(condition: Condition) -> HealthStatus | None:
         if (kind is PROGRESSING and said is READY) or (denied and not condition.type.endswith(_DECISIVE)):
             return None
         return PROGRESSING if kind is READY and meaning(condition.message.partition(" ")[0]) is PROGRESSING else kind
-    if kind in (FAILED, PAUSED) or is_negated(condition.type):
+    if kind in (FAILED, PAUSED) or is_negated(condition.type) or (_OFFER.search(condition.type) and said is not FAILED):
         return None
     if said is FAILED and condition.status == "False":
         return FAILED

@@ -14,7 +14,11 @@ _FAILURE = re.compile(
     r"|critical|red|timeout|timed|exceeded|exhausted|expired|missing|lost|conflicts?|conflicted|blocked|aborted|insufficient"
     r"|misconfigured|mismatch|bad|down|offline|disconnected|backoff|unschedulable|problems?|orphan(?:ed)?|cancell?ed|warn"
 )
-_PAUSE = re.compile(r"paused?|suspend(?:ed)?|hibernat(?:ed|ion)|stopped|halted|disabled|sleeping")
+_PAUSE = re.compile(
+    r"paused?|suspend(?:ed)?|hibernat(?:ed|ion)|stopped|halted|disabled|sleeping|idle|inactive|dormant|standby|shutdown"
+)
+_SWITCHED_OFF = re.compile(r"scaled (?:down )?to zero|^scaled down$|^no traffic$|^(?:powered|switched|turned) off$")
+_FINISHED = re.compile(r"(?i)=(?:succeeded|completed?|finished)$")
 _WORK = re.compile(
     r"pending|progress(?:ing)?|wait(?:ing)?|awaiting|queued|submitted|requested|new|being|init|started|yellow"
     r"|(?:creat|updat|upgrad|install|initiali[sz]|provision|deploy|reconcil|start|restart|stopp|scal|sync|delet|terminat"
@@ -34,6 +38,8 @@ _NEGATIONS = ("not", "no", "non")
 def meaning(text: str) -> HealthStatus | None:
     """Of a word such as `UpgradeFailed` or `cluster in healthy state`. None if it says nothing that we know."""
     words = [each.lower() for each in _PARTS.findall(text)]
+    if _SWITCHED_OFF.search(" ".join(words)) and not any(map(_FAILURE.fullmatch, words)):
+        return PAUSED
     if any(word in _NEGATIONS for word in words):
         if any(map(_FAILURE.fullmatch, words)):
             return READY if words[0] in _NEGATIONS else FAILED
@@ -44,6 +50,11 @@ def meaning(text: str) -> HealthStatus | None:
         if any(map(pattern.fullmatch, words)):
             return status
     return None
+
+
+def is_finished(state: str) -> bool:
+    """Such as `phase=Succeeded`."""
+    return _FINISHED.search(state) is not None
 
 
 def is_negative(text: str) -> bool:

@@ -1,5 +1,6 @@
 """An object's own controller says that it has failed, or does not get to it."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
@@ -7,11 +8,12 @@ from graph.engine.claims import Claim, Duration, Summary, evidence, seen_if
 from graph.engine.rule import Explanation, Rule
 from graph.queries.platform import belongs_to_platform
 from models.conventions.health import names_a_failure
+from models.conventions.vocabulary import meaning
 from models.refs import Ref
 from models.report import Outcome, Severity
 from models.settings import Threshold
 from models.state.changes import Change, Entry
-from models.status import FAILED, GENERATION_NOT_OBSERVED, NOT_READY, TERMINATING
+from models.status import FAILED, GENERATION_NOT_OBSERVED, NOT_READY, PROGRESSING, TERMINATING
 from models.words import gist, listing
 
 ABOUT = Explanation(
@@ -34,6 +36,8 @@ ERROR = Threshold("error_after", timedelta(minutes=20), "this long with Ready=Fa
 # Custom kinds, and these. The other built-in kinds have rules of their own.
 _BUILT_IN = frozenset({"Namespace", "CustomResourceDefinition", "PersistentVolumeClaim"})
 _MOST_EVENTS = 3
+_NOT_YET = re.compile(r"(?i)\bnot yet\b|\b(?:ready|available) yet\b")
+_OLD_RUN = timedelta(days=1)  # a failed run stays until someone deletes it
 
 
 class ResourceFailed(Rule[Ref]):
@@ -65,14 +69,19 @@ class ResourceFailed(Rule[Ref]):
         gave_up = entry.object.condition("Stalled", "True") is not None
         plainly = names_a_failure(health)
         # No later look will come, and a plain failure must not pass a gate for being young.
-        last_look = plainly and self.state.ending and not self.state.update.under_way
-        if not (self.lasted(since, GAVE_UP if gave_up else FAILING if plainly else NOT_READY_FOR) or last_look):
+        last_look = (
+            plainly and self.state.ending and not (self.state.update.under_way or _NOT_YET.search(health.message))
+        )
+        waits = not plainly and self._waits_for_another(ref, since)
+        limit = GAVE_UP if gave_up else FAILING if plainly else ERROR if waits else NOT_READY_FOR
+        if not (self.lasted(since, limit) or last_look):
             return
         # Degraded, or one failed run, breaks nothing for sure. A failure from before an update does not hold it.
         down = any(entry.object.condition(type, "False") for type in ("Ready", "Available"))
         update = self.state.update
         older = update.under_way and update.started is not None and since < update.started
         grave = not older and (gave_up or (down and self.lasted(since, ERROR)))
+        old_run = health.source == "Succeeded=False" and self.state.now - since > _OLD_RUN
         said = gist(health.message)
         words = f"{health.label}: {said}" if said else f"{health.label}."
         stated = health.since is not None or len(entry.history.periods) > 1
@@ -86,15 +95,26 @@ class ResourceFailed(Rule[Ref]):
             since if stated else None,
             summary,
             "Fix what its controller names." + (" It has stopped retrying until the spec changes." if gave_up else ""),
-            Severity.ERROR if grave else Severity.WARNING,
+            Severity.INFO if old_run else Severity.ERROR if grave else Severity.WARNING,
             Outcome.WILL_NOT_HEAL if gave_up else Outcome.WAITING,
         )
+
+    def _waits_for_another(self, ref: Ref, since: datetime) -> bool:
+        """A custom resource that it needs has been on its way since then, and has not failed."""
+        named = [edge.first for edge in self.graph.into(ref) if edge.blocking and edge.until is None]
+        named += [each.about for each in self.state.complaints.by(ref)]
+        histories = [entry.history for each in named if "." in each.kind and (entry := self.store.present(each))]
+        busy = any(each.had_trouble(since, (PROGRESSING,)) for each in histories)
+        return busy and not any(each.had_trouble(since, (FAILED,)) for each in histories)
 
     def _held(self, entry: Entry) -> Iterator[Claim]:
         ref, metadata = entry.ref, entry.object.metadata
         said = [each.message for each in entry.object.status.conditions if each.status == "True" and each.message]
         why = f"the finalizers {listing(metadata.finalizers)} hold it" if metadata.finalizers else gist("\n".join(said))
-        if why and metadata.deletion_timestamp and self.lasted(metadata.deletion_timestamp, UNANSWERED):
+        # A controller that says that it is deleting has answered, and a cloud takes long to delete a database.
+        reasons = {meaning(each.reason) for each in entry.object.status.conditions if each.status == "False"}
+        limit = ERROR if PROGRESSING in reasons and FAILED not in reasons else UNANSWERED
+        if why and metadata.deletion_timestamp and self.lasted(metadata.deletion_timestamp, limit):
             yield self._claim(
                 entry,
                 metadata.deletion_timestamp,

@@ -1,5 +1,7 @@
+from tests.support.bodies import thing
 from tests.support.custom import custom
-from tests.support.story import Story, assert_survives_disguise, merged, seconds
+from tests.support.delivery import of_helm
+from tests.support.story import Story, assert_survives_disguise, merged, ref_of, seconds
 
 TRAY, OVEN = "Tray.bakery.example/shop/left", "Oven.bakery.example/shop/main"
 
@@ -30,3 +32,21 @@ def test_two_rounds_a_changing_object_a_hook_and_a_snapshot_are_no_loop():
 
 def test_it_survives_disguise():
     assert_survives_disguise(loop(), 350, {"Tray": "Shelf", "left": "top"})
+
+
+def test_what_comes_and_goes_with_its_namespace_or_its_owner_is_no_loop():
+    for holder in (thing("Namespace/shop"), thing("Pod/shop/db-0")):
+        name = str(ref_of(holder))
+        tray = custom(TRAY, owner=name if holder["kind"] == "Pod" else None)
+        story = Story(holder, tray)
+        for turn in range(1, 6):
+            story.at(300 * turn).delete(TRAY, name).at(300 * turn + 30).apply(holder, tray)
+        assert story.findings(1600) == []
+
+
+def test_a_release_that_is_installed_again_and_a_renewed_secret_are_no_loop():
+    assert loop(5, lambda turn: of_helm(custom(TRAY))).findings(550) == []
+    story = Story(thing("Secret/shop/pull"))
+    for turn in range(1, 6):
+        story.at(100 * turn).delete("Secret/shop/pull").apply(thing("Secret/shop/pull"))
+    assert story.findings(550) == []

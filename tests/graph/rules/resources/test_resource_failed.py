@@ -85,3 +85,29 @@ def test_it_survives_disguise():
 def test_a_reworded_failure_is_the_same_finding():
     [finding] = broken().at(200).apply(custom(OVEN, condition("Ready", "False", "Error", "retry 2"))).findings(400)
     assert (seconds(finding.since), finding.until) == (10, None)
+
+
+def test_it_may_wait_longer_for_a_resource_that_is_on_its_way():
+    waits = custom(OVEN, condition("Ready", "False", "DependencyNotReady", 'Tray "left" is not ready'))
+    story = Story().at(0).apply(waits, custom(TRAY, condition("Ready", "False", "Creating")))
+    assert not story.findings(900)
+    assert story.findings(1300)
+    assert Story().at(0).apply(waits, custom(TRAY, WELL)).findings(900)
+
+
+def test_an_error_that_says_not_yet_gets_its_full_time():
+    story = Story().at(0).apply(custom(OVEN, condition("Synced", "False", "Error", "the tray may not yet be ready")))
+    assert not story.findings(30)
+    assert story.findings(200)
+
+
+def test_a_run_that_failed_days_ago_is_only_context():
+    story = Story().given(custom(OVEN, condition("Succeeded", "False", "Failed")), created=-200_000)
+    assert [each.severity for each in story.report(60).findings] == ["info"]
+
+
+def test_a_deletion_that_its_controller_works_on_gets_longer():
+    held = {"deletionTimestamp": stamp(0), "finalizers": ["bakery.example/cool-down"]}
+    story = Story(custom(OVEN, condition("Ready", "False", "Deleting"))).at(0).patch(OVEN, metadata=held)
+    assert not story.findings(700)
+    assert story.findings(1300)
