@@ -8,7 +8,7 @@ from typing import NamedTuple
 from graph.dependencies import Dependencies
 from graph.queries.mentions import Mention, Problem, mentions
 from graph.queries.pod_inputs import had_input
-from graph.queries.workloads import workload_of
+from graph.queries.workloads import workload_or_self
 from models.facts import Alerted, Refused
 from models.kinds import WORKLOAD_KINDS
 from models.objects.olm import InstallPlan
@@ -81,7 +81,7 @@ class Complaints:
 
     def by(self, witness: Ref, problem: Problem | None = None) -> list[Complaint]:
         """What this object says of others. A pod or a ReplicaSet speaks for its whole workload."""
-        said = self._by.get(witness) or self._by.get(self._victim(witness), {})
+        said = self._by.get(witness) or self._by.get(workload_or_self(self._store, witness), {})
         return [each for each in said.values() if problem in (None, each.problem)]
 
     def note_change(self, change: Change) -> None:
@@ -131,7 +131,7 @@ class Complaints:
                 complaint.standing, complaint.last = complaint.standing - 1, max(complaint.last, at)
                 complaint.repeated = False
                 changed[complaint] = None
-            if known := self._by.get(self._victim(witness)):
+            if known := self._by.get(workload_or_self(self._store, witness)):
                 said = {each for text in self._statuses.get(witness, ()) for each in self._mentions(text, witness)}
                 for complaint in (known[each] for each in said if each in known):
                     complaint.standing += 1
@@ -151,9 +151,6 @@ class Complaints:
             if each.last < before and not each.standing and not (waits and self._graph.is_needed(each.about)):
                 self._remove(each)
 
-    def _victim(self, witness: Ref) -> Ref:
-        return (witness.kind in ("Pod", "ReplicaSet") and workload_of(self._store, witness)) or witness
-
     def _mentions(self, text: str, witness: Ref) -> Iterator[Mention]:
         """A message seldom gives the namespace. The witness's own reference to that name does."""
         for mention in dict.fromkeys(mentions(text, witness, self._store)):
@@ -172,7 +169,7 @@ class Complaints:
 
     def _merge(self, mention: Mention, news: _Message) -> tuple[Complaint, bool]:
         """Gives the complaint, and whether the news only repeats it."""
-        victim, had_it, harmful = self._victim(news.witness), False, True
+        victim, had_it, harmful = workload_or_self(self._store, news.witness), False, True
         if mention.problem is Problem.NOT_FOUND and (pod := self._store.get(news.witness, Pod)):
             had_it = had_input(self._graph, news.witness, pod, mention.about, news.first)
             harmful = not had_it or (pod.active and any(each.state.waiting for each in pod.containers))

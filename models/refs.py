@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from models.errors import InputError
 from models.kinds import KINDS, kind_label, kind_spelled
+from models.objects.cluster import ACCOUNT_USER_PREFIX
 
 
 class Ref(NamedTuple):
@@ -54,3 +55,8 @@ def related_ref(api_version: str, kind: str, namespace: str, name: str) -> Ref:
     """What an owner reference or an Event points to, from an object in that namespace."""
     label = kind_label(api_version, kind)
     return Ref(label, owner_namespace(label, namespace), name)
+
+
+def account_user(account: Ref) -> str:
+    """The user name under which a ServiceAccount makes requests."""
+    return f"{ACCOUNT_USER_PREFIX}{account.namespace}:{account.name}"

@@ -103,12 +103,12 @@ def _both_ends(line: str, length: int) -> str:
     return f"{head} … {tail if len(tail) <= room else tail[-room:].partition(' ')[2] or tail[-room:]}"
 
 
-def listing(names: Iterable[object], most: int = 3) -> str:
+def listing(names: Iterable[object], most: int = 3, last: str = "and") -> str:
     """`a, b and c`, or `a, b, c and 4 more`."""
     words = [str(name) for name in names]
     if len(words) > most:
         words[most:] = [f"{len(words) - most} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def counted(number: int, noun: str) -> str:

@@ -266,4 +266,4 @@ class Engine:
         unwatched = self.store.coverage.unwatched
         why = next((f": {unwatched[kind]}" for kind in kinds if kind in unwatched), "")
         state = " state of any" if any(map(self.store.coverage.has, kinds)) else ""
-        return f"the evidence has no{state} {listing(kinds, 6).replace(' and ', ' or ')}{why}"
+        return f"the evidence has no{state} {listing(kinds, 6, 'or')}{why}"

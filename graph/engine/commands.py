@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from models.kinds import KINDS
 from models.kinds.profile import Keep
-from models.refs import Ref
+from models.refs import Ref, account_user
 
 _SHARED_NAMES = ("operators.coreos.com",)
 # In full, these show a Secret's values: a ConfigMap can hold a Helm release, and an InstallPlan its manifests.
@@ -62,8 +62,11 @@ class Commands(NamedTuple):
             return self.fields(ref, "metadata.finalizers", "status")
         return self.run("describe", _spelled(ref), namespace=ref.namespace)
 
-    def events(self, namespace: str, reason: str) -> str:
-        return self.run("get", "events", "--field-selector", f"reason={reason}", namespace=namespace)
+    def logs(self, workload: Ref, *flags: str) -> str:
+        return self.run("logs", _spelled(workload), *flags, namespace=workload.namespace)
+
+    def rights_of(self, account: Ref) -> str:
+        return self.run("auth", "can-i", "--list", f"--as={account_user(account)}", namespace=account.namespace)
 
 
 def loss_on_deletion(ref: Ref) -> str:

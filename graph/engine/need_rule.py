@@ -8,7 +8,7 @@ from graph.engine.claims import Claim, evidence
 from graph.engine.rule import Rule
 from graph.queries.mentions import Problem
 from graph.queries.needs import NEEDS, POD_NEED_KINDS, Need, needs_of
-from graph.queries.workloads import workload_of
+from graph.queries.workloads import workload_or_self
 from models.kinds import WORKLOAD_KINDS
 from models.refs import Ref
 from models.report import Evidence
@@ -43,7 +43,7 @@ class NeedRule(Rule[Ref]):
     def on_change(self, change: Change) -> None:
         if not self._followed:
             return
-        if (victim := self._victim(change.ref)) in self._followed:
+        if (victim := workload_or_self(self.store, change.ref)) in self._followed:
             self.enqueue(victim)
         if change.before is None:
             for victim in self.victims_of(change.ref):
@@ -51,7 +51,11 @@ class NeedRule(Rule[Ref]):
                     self.enqueue(victim)
 
     def victims_of(self, ref: Ref) -> Iterator[Ref]:
-        named = (self._victim(e.then) for e in self.graph.out_of(ref) if e.until is None and e.relation in NEEDS)
+        named = (
+            workload_or_self(self.store, e.then)
+            for e in self.graph.out_of(ref)
+            if e.until is None and e.relation in NEEDS
+        )
         return chain(named, (each.victim for each in self.state.complaints.against(ref, Problem.NOT_FOUND)))
 
     def words_of(self, need: Need) -> list[Evidence]:
@@ -64,6 +68,3 @@ class NeedRule(Rule[Ref]):
     def describe_victim(self, need: Need) -> str:
         witness = need.complaint.witness if need.complaint else need.victim
         return self.state.commands.describe(witness if self.store.present(witness) else need.victim)
-
-    def _victim(self, ref: Ref) -> Ref:
-        return (ref.kind in ("Pod", "ReplicaSet") and workload_of(self.store, ref)) or ref

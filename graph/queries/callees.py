@@ -2,14 +2,13 @@
 
 import re
 
-from models.kinds import kind_label
+from models.kinds import WEBHOOK_KINDS, kind_label
 from models.objects.cluster import APIService, CustomResourceDefinition, WebhookConfiguration
 from models.objects.meta import Named, Object
 from models.refs import Ref
 from models.state.store import ObjectStore
 
-_CONFIGURATIONS = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
-REGISTERING_KINDS = frozenset({*_CONFIGURATIONS, "APIService", "CustomResourceDefinition"})
+REGISTERING_KINDS = frozenset({*WEBHOOK_KINDS, "APIService", "CustomResourceDefinition"})
 
 _WEBHOOK = re.compile(r'failed calling (?:admission )?webhook \\?"([^"\\]{1,253})')
 _CONVERSION = re.compile(r"conversion webhook for ([\w.-]{1,253})/\w{1,63}, Kind=(\w{1,63}) failed")
@@ -46,7 +45,7 @@ def service_of(store: ObjectStore, callee: Ref) -> Ref | None:
     if callee.kind == "Service":
         return callee
     if callee.kind == "webhook":
-        configurations = (body for kind in _CONFIGURATIONS for _, body in store.all(kind, WebhookConfiguration))
+        configurations = (body for kind in WEBHOOK_KINDS for _, body in store.all(kind, WebhookConfiguration))
         hooks = (hook for body in configurations for hook in body.webhooks if hook.name == callee.name)
         called = next((hook.client_config.service for hook in hooks), None)
     elif callee.kind == "conversion":

@@ -1,6 +1,7 @@
 """Which workload runs the controller of a custom kind. No object says so outright."""
 
 from graph.dependencies import Dependencies
+from models.kinds import LONG_RUNNING_KINDS, RBAC_KINDS
 from models.objects.cluster import Role
 from models.objects.olm import ClusterServiceVersion
 from models.refs import Ref
@@ -9,8 +10,7 @@ from models.state.changes import Change
 from models.state.store import ObjectStore
 from models.words import letters
 
-_LONG_RUNNING = ("Deployment", "StatefulSet", "DaemonSet")
-KINDS = frozenset({"Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", "ClusterServiceVersion", *_LONG_RUNNING})
+KINDS = RBAC_KINDS | {"ClusterServiceVersion", *LONG_RUNNING_KINDS}
 _WRITES = frozenset({"update", "patch", "*"})
 _MOST = 3
 
@@ -24,7 +24,7 @@ class Controllers:
     def note(self, change: Change) -> None:
         if change.ref.kind.endswith("Role"):
             self._roles = None
-        if change.before is None or change.deleted or change.ref.kind not in _LONG_RUNNING:
+        if change.before is None or change.deleted or change.ref.kind not in LONG_RUNNING_KINDS:
             self._known.clear()
 
     def of(self, kind: str) -> list[Ref]:
@@ -53,12 +53,12 @@ class Controllers:
             if definition and (csv := self._store.get(ref, ClusterServiceVersion))
             if any(each.name == definition.name for each in csv.spec.customresourcedefinitions.owned)
             for workload in self._store.owned_by(ref)
-            if workload.kind in _LONG_RUNNING
+            if workload.kind in LONG_RUNNING_KINDS
         ]
 
     def _users(self, accounts: set[Ref]) -> list[Ref]:
         users = (user for account in accounts for user in self._graph.after(account, Relation.RUNS_AS))
-        return sorted(each for each in users if each.kind in _LONG_RUNNING)
+        return sorted(each for each in users if each.kind in LONG_RUNNING_KINDS)
 
     def _status_writers(self) -> dict[tuple[str, str], list[Ref]]:
         if self._roles is None:

@@ -1,6 +1,5 @@
 """What an object needs, and whether it waits for it. "Late" and "removed" are both statements about a Need."""
 
-from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ from graph.cluster_state import ClusterState
 from graph.complaints import Complaint
 from graph.dependencies import Edge
 from graph.queries.mentions import Problem
+from graph.queries.workloads import each_pod
 from models.facts import DELETED
 from models.kinds import KINDS, WORKLOAD_KINDS
 from models.kinds.core import POD_FIELDS
@@ -155,11 +155,3 @@ def _is_starting(pod: Pod) -> bool:
     if "CreateContainerConfigError" in reasons:
         return True
     return pod.status.phase == "Pending" and all(each in ("ContainerCreating", "PodInitializing") for each in reasons)
-
-
-def each_pod(store: ObjectStore, workload: Ref, unready: bool = False) -> Iterator[tuple[Ref, Pod]]:
-    """One at a time, as the first of a DaemonSet's thousands most often answers the question."""
-    sets = [*store.owned_by(workload), *store.unseen_sets(workload)] if workload.kind == "Deployment" else []
-    owned = store.not_ready_owned_by if unready else store.owned_by
-    refs = iter([workload]) if workload.kind == "Pod" else (ref for each in (workload, *sets) for ref in owned(each))
-    return ((ref, pod) for ref in refs if (pod := store.get(ref, Pod)) and pod.active)

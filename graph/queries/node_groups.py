@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from graph.rollout.nodes import is_in_transit
-from models.objects.cluster import Node, Taint
+from models.objects.cluster import CONTROL_PLANE_LABELS, Node, Taint
 from models.objects.quantities import Quantity
 from models.refs import Ref
 from models.state.changes import Change
@@ -16,7 +16,6 @@ HOSTNAME = "kubernetes.io/hostname"
 CORDON = Taint("node.kubernetes.io/unschedulable", effect="NoSchedule")
 NOT_READY = Taint("node.kubernetes.io/not-ready", effect="NoSchedule")
 
-_CONTROL_PLANE = ("node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane")
 _MOST_GROUPINGS = 64
 
 
@@ -90,7 +89,7 @@ def _traits(node: Node, keys: frozenset[str]) -> Traits:
         tuple((key, labels[key]) for key in sorted(keys) if key in labels),
         tuple(dict.fromkeys(taints)),
         tuple((node.status.allocatable or {}).items()),
-        any(key in labels for key in _CONTROL_PLANE) or labels.get("kubernetes.io/role") == "master",
+        any(key in labels for key in CONTROL_PLANE_LABELS) or labels.get("kubernetes.io/role") == "master",
         is_in_transit(replace(node, spec=replace(node.spec, unschedulable=False))),
         node.status.node_info.kubelet_version,
     )

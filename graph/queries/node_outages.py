@@ -20,7 +20,7 @@ def own_outage(ref: Ref, node: Node) -> Outage | None:
     since = (ready.last_transition_time if ready else None) or node.metadata.creation_timestamp
     if ready is None or ready.status == "True" or since is None:
         return None
-    return Outage(since, ref, f"Ready={ready.status}: {ready.message or ready.reason}")
+    return Outage(since, ref, ready.words)
 
 
 def reported_outages(store: ObjectStore) -> dict[Ref, Outage]:

@@ -9,6 +9,8 @@ from models.refs import Ref
 from models.state.changes import Entry
 from models.state.store import ObjectStore
 
+RUN_LEVEL = "openshift.io/run-level"  # a label of a Namespace
+
 
 class PlatformObject(NamedTuple):
     readers: tuple[str, ...]  # ClusterOperators

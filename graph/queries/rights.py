@@ -5,7 +5,6 @@ from models.kinds import BINDING_KINDS
 from models.refs import Ref
 from models.relations import Relation
 
-RBAC_KINDS = BINDING_KINDS | {"Role", "ClusterRole"}
 # The API server makes these itself, so a file that lacks one has only left it out.
 _BUILT_IN = ("admin", "cluster-admin", "edit", "view", "extension-apiserver-authentication-reader")
 

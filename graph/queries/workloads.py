@@ -1,13 +1,14 @@
 """Questions about workloads and their pods."""
 
 import re
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from models.kinds import WORKLOAD_KINDS
 from models.objects.meta import Object
 from models.objects.pods import Pod
-from models.objects.workloads import ReplicaSet
+from models.objects.workloads import ReplicaSet, Workload
 from models.refs import Ref
 from models.state.store import ObjectStore
 from models.words import counted
@@ -37,11 +38,26 @@ def workload_of(store: ObjectStore, ref: Ref) -> Ref | None:
     return next((guess for guess in guesses if guess in store.entries), None) if ref.kind == "Pod" else None
 
 
+def workload_or_self(store: ObjectStore, ref: Ref) -> Ref:
+    """The workload of a pod or a ReplicaSet. Any other object, or a pod without a workload, is returned as it is."""
+    return (ref.kind in ("Pod", "ReplicaSet") and workload_of(store, ref)) or ref
+
+
+def each_pod(store: ObjectStore, workload: Ref, unready: bool = False) -> Iterator[tuple[Ref, Pod]]:
+    """A workload's pods that are neither finished nor terminating. Given a pod, it yields that pod."""
+    sets = [*store.owned_by(workload), *store.unseen_sets(workload)] if workload.kind == "Deployment" else []
+    owned = store.not_ready_owned_by if unready else store.owned_by
+    refs = iter([workload]) if workload.kind == "Pod" else (ref for each in (workload, *sets) for ref in owned(each))
+    return ((ref, pod) for ref in refs if (pod := store.get(ref, Pod)) and pod.active)
+
+
 def pods_of(store: ObjectStore, workload: Ref) -> dict[Ref, Pod]:
-    """The pods of a workload that are neither finished nor on their way out. A pod stands for itself."""
-    owned = [workload] if workload.kind == "Pod" else store.owned_by(workload) + store.unseen_sets(workload)
-    refs = [pod for each in owned for pod in (store.owned_by(each) if each.kind == "ReplicaSet" else [each])]
-    return {ref: pod for ref in refs if (pod := store.get(ref, Pod)) and pod.active}
+    return dict(each_pod(store, workload))
+
+
+def images(workload: Workload) -> frozenset[str]:
+    spec = workload.spec.template.spec
+    return frozenset(container.image for container in spec.init_containers + spec.containers)
 
 
 def rolled_at(store: ObjectStore, workload: Ref) -> datetime | None:
@@ -76,6 +92,7 @@ class Crash(NamedTuple):
     container: str
     at: datetime | None
     restarts: int
+    reason: str
     words: str
 
 
@@ -87,5 +104,5 @@ def crashes(pod: Pod) -> Crash | None:
             words = f"container {container.name} exited with code {run.exit_code}"
             words += f" ({run.reason})" if run.reason not in ("", "Error") else ""
             words += f", after {counted(container.restart_count, 'restart')}" if container.restart_count else ""
-            return Crash(container.name, run.finished_at, container.restart_count, words)
+            return Crash(container.name, run.finished_at, container.restart_count, run.reason, words)
     return None

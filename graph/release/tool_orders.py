@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from graph.release.apply_order import ApplyOrder, Lane, Step
 from models.delivery.marks import Phase, Turn, argo_phase, argo_wave, helm_hook, is_hook
-from models.kinds import BINDING_KINDS, WORKLOAD_KINDS
+from models.kinds import BINDING_KINDS, CRD, WORKLOAD_KINDS
 from models.refs import Ref
 from models.release import Manifest
 
@@ -19,11 +19,10 @@ _PHASE_OF_HELM_HOOK = {
     **dict.fromkeys(("pre-install", "pre-upgrade"), Phase.BEFORE),
     **dict.fromkeys(("post-install", "post-upgrade"), Phase.AFTER),
 }
-_DEFINITION = "CustomResourceDefinition"
 # The tools apply these kinds, in this order, ahead of workloads and custom resources.
 _KINDS_FIRST = (
     *("PriorityClass", "Namespace", "ServiceAccount", "Secret", "ConfigMap", "StorageClass", "PersistentVolume"),
-    *("PersistentVolumeClaim", _DEFINITION, "ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding", "Service"),
+    *("PersistentVolumeClaim", CRD, "ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding", "Service"),
 )
 _RANKS = {kind: rank for rank, kind in enumerate(_KINDS_FIRST)}
 # Argo CD has a health check for each of these, which fails while what the object needs is absent.
@@ -72,7 +71,7 @@ class ArgoOrder(ApplyOrder):
         options = manifest.listed(f"{_ARGO}sync-options")
         if "Replace=true" in options:
             # It only ever updates a CRD, as deleting one deletes its objects.
-            return _is_fresh_hook(manifest) or ("Force=true" in options and ref.kind != _DEFINITION)
+            return _is_fresh_hook(manifest) or ("Force=true" in options and ref.kind != CRD)
         # It runs `kubectl auth reconcile` on a binding. Server-side apply skips that, and never deletes.
         forced = "Force=true" in options or ref.kind in BINDING_KINDS
         return _is_fresh_hook(manifest) or (forced and "ServerSideApply=true" not in options)
@@ -113,7 +112,7 @@ class HelmOrder(ApplyOrder):
 
     def recreates(self, ref: Ref) -> bool:
         manifest = self.manifest(ref)
-        return manifest is not None and _is_fresh_hook(manifest) and ref.kind != _DEFINITION
+        return manifest is not None and _is_fresh_hook(manifest) and ref.kind != CRD
 
 
 class FluxOrder(ApplyOrder):

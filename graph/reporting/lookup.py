@@ -23,9 +23,7 @@ def find_object(asked: Ref, names: Iterable[str], catalog: Catalog | None = None
     if len(same) == 1:
         return same[0]
     if same:
-        raise InputError(
-            f"{asked} could be {listing(same).replace(' and ', ' or ')}; give the namespace or the whole name"
-        )
+        raise InputError(f"{asked} could be {listing(same, last='or')}; give the namespace or the whole name")
     close = get_close_matches(str(asked), alike, n=1)
     hint = f"; did you mean {close[0]}?" if close else "" if alike else f", nor any other {asked.kind}"
     raise InputError(f"the evidence has no {asked}{hint}")

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from graph.cluster_state import ClusterState
 from graph.queries.platform import belongs_to_platform, is_operator_configuration
-from graph.queries.workloads import workload_of
+from graph.queries.workloads import workload_of, workload_or_self
 from graph.rollout.delivery.hooks import superseded_at
 from models.machines import NodeState
 from models.objects.pods import Pod
@@ -22,7 +22,7 @@ _OF_THE_UPDATE = frozenset({"ClusterVersion", "ClusterOperator", "MachineConfigP
 
 def resource(entry: Entry) -> Resource:
     health = entry.health
-    since = entry.health_since if health.since or len(entry.history.periods) > 1 else None
+    since = entry.health_since if health.since or entry.health_changed else None
     return Resource(str(entry.ref), health.status, health.reason or health.source, since, health.message)
 
 
@@ -42,7 +42,7 @@ def not_ready(
     }
     for ref, entry in state.store.not_ready.items():
         if _counts(state, entry) and not has_finding(ref) and str(ref) not in named:
-            whole = (ref.kind in ("Pod", "ReplicaSet") and workload_of(state.store, ref)) or ref
+            whole = workload_or_self(state.store, ref)
             if not has_finding(whole):
                 found[whole] = min(found.get(whole, entry), entry, key=_how_telling)
     ordered = sorted(found.items(), key=lambda pair: (pair[1].health.status is not FAILED, pair[0]))

@@ -24,7 +24,7 @@ def status_step(state: ClusterState, ref: Ref, operator: Operator | None) -> Ste
     if operator and phases and entry.health.status is not FAILED and not isinstance(entry.object, Workload):
         words = operator.note or f"{operator.phase}: {phases[-1].reason}"
         return Step(name, phases[-1].at, f"is {words}", inferred=phases[-1].inferred)
-    dated = entry.health.since or len(entry.history.periods) > 1
+    dated = entry.health.since or entry.health_changed
     return Step(name, entry.health_since if dated else entry.rolled or entry.created, _status(state, entry))
 
 

@@ -10,7 +10,12 @@ _TABLE = (*openshift.PROFILES, *olm.PROFILES, *core.PROFILES, *addons.PROFILES, 
 
 KINDS: dict[str, Kind] = {kind.label: kind for kind in _TABLE}
 WORKLOAD_KINDS = frozenset({"Deployment", "DaemonSet", "StatefulSet", "Job"})
+LONG_RUNNING_KINDS = ("Deployment", "DaemonSet", "StatefulSet")
 BINDING_KINDS = frozenset({"RoleBinding", "ClusterRoleBinding"})
+RBAC_KINDS = BINDING_KINDS | {"Role", "ClusterRole"}
+WEBHOOK_KINDS = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
+CRD = "CustomResourceDefinition"
+DATA_KINDS = ("PersistentVolumeClaim", CRD)  # deleting one of these deletes data
 
 # Groups that serve the same objects under another, or an older, name.
 _ALIASES = {("Event", "events.k8s.io"): "Event"} | {

@@ -16,5 +16,9 @@ class ExternalSecret(Other, frozen=True):
     spec: ExternalSecretSpec = ExternalSecretSpec()
 
     @property
+    def owns_secret(self) -> bool:
+        return self.spec.target.creation_policy not in ("Merge", "None")
+
+    @property
     def secret_name(self) -> str:
         return self.spec.target.name or self.metadata.name

@@ -7,6 +7,7 @@ from models.objects.quantities import Amounts
 from models.objects.times import Time
 
 SERVICE_NAME = "kubernetes.io/service-name"  # the label of an EndpointSlice
+CONTROL_PLANE_LABELS = frozenset({"node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane"})
 ACCOUNT_USER_PREFIX = "system:serviceaccount:"
 
 

@@ -93,6 +93,11 @@ class Condition(Part, frozen=True):
     message: str = ""
     last_transition_time: Time | None = None
 
+    @property
+    def words(self) -> str:
+        """Such as "Available=False: 0 of 3 pods are ready"."""
+        return ": ".join(filter(None, (f"{self.type}={self.status}", self.message or self.reason)))
+
 
 class Status(Part, frozen=True):
     conditions: tuple[Condition, ...] = ()

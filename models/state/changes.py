@@ -30,6 +30,11 @@ class Entry(Struct, gc=False):
     actor: str = ""  # of the last write, where an audit log tells
 
     @property
+    def health_changed(self) -> bool:
+        """The evidence shows an earlier status too, so `health_since` is the time of a real change."""
+        return len(self.history.periods) > 1
+
+    @property
     def health_since(self) -> datetime:
         """When its health got its present status: as seen, or else as the object states."""
         return self.history.periods[-1].since if self.history.periods else self.seen

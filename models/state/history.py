@@ -66,10 +66,6 @@ class History(Struct, gc=False):
     def add(self, write: Write) -> None:
         self.writes = (*self.writes[1 - MOST_WRITES :], write)
 
-    def period_at(self, at: datetime) -> Period | None:
-        """None if that is before all that is known."""
-        return next((each for each in reversed(self.periods) if each.since <= at), None)
-
     def had_trouble(self, since: datetime, statuses: tuple[HealthStatus, ...] = NOT_READY) -> bool:
         """It has been failed or progressing at some time since then."""
         for period in reversed(self.periods):

@@ -6,6 +6,9 @@ from msgspec import Struct
 
 from models.facts import ChangeType, Fact
 
+# By the type of a watch event.
+HOWS = {"ADDED": ChangeType.CREATED, "MODIFIED": ChangeType.CHANGED, "DELETED": ChangeType.DELETED}
+
 
 class Observation(Struct, gc=False):
     """One object's JSON, with `apiVersion` and `kind`. It is not redacted yet, so it is never logged."""

@@ -10,7 +10,7 @@ from graph.queries.pod_trouble.scc import with_scc
 from graph.queries.pod_trouble.scheduling import scheduling_cause
 from graph.queries.pod_trouble.start import crash_cause, creation_cause
 from graph.queries.pod_trouble.storage import claim_cause, claims_of, mount_cause
-from graph.queries.pod_trouble.symptom import Kind, Trouble
+from graph.queries.pod_trouble.symptom import NO_DETAIL, Kind, Trouble
 from models.objects.cluster import Node
 from models.objects.pods import Pod
 from models.objects.storage import PersistentVolumeClaim
@@ -31,7 +31,7 @@ def cause_of(state: ClusterState, ref: Ref, pod: Pod, trouble: Trouble) -> Cause
     cause = _on_its_node(state, ref, pod, trouble)
     if cause is None:
         incurable = trouble.kind is Kind.INCURABLE
-        words = "" if trouble.words == "not ready" else gist(trouble.words)
+        words = "" if trouble.words == NO_DETAIL else gist(trouble.words)
         return Cause("", words, wait=Wait.NONE if incurable else Wait.UNPROVEN, needs_action=incurable)
     return with_scc(state, ref, pod, cause) if trouble.kind >= Kind.CRASHING else cause
 

@@ -12,7 +12,7 @@ from graph.queries.pod_trouble.cause import Cause, Wait
 from graph.queries.pod_trouble.contention import contention_cause, oversize_cause
 from graph.queries.pod_trouble.node_selection import demands_of, selected, selection_cause
 from graph.queries.workloads import rolled_at, workload_of
-from graph.rollout.nodes import awaits_new_node
+from graph.rollout.nodes import awaits_new_node, cordoned_at
 from models.objects.cluster import Node, Taint
 from models.objects.placement import Toleration
 from models.objects.pods import Pod
@@ -199,5 +199,4 @@ def _in_maintenance(state: ClusterState, pod: Ref, away: Groups) -> bool:
 
 def _cordoned_at(state: ClusterState, ref: Ref, node: Node) -> datetime | None:
     entry = state.store.entries[ref]
-    stated = next((each.time_added for each in node.spec.taints if each.key == CORDON.key), None)
-    return stated or (entry.health_since if len(entry.history.periods) > 1 else None)
+    return cordoned_at(node) or (entry.health_since if entry.health_changed else None)

@@ -10,7 +10,7 @@ from graph.engine.claims import evidence
 from graph.queries.messages import missing_object
 from graph.queries.pod_trouble.cause import Cause, Wait, quoted, warnings_of
 from graph.queries.pod_trouble.probes import kill_cause
-from graph.queries.pod_trouble.symptom import BACK_OFF_RESET, is_passing, last_run, length_of
+from graph.queries.pod_trouble.symptom import BACK_OFF_RESET, FIRST_BACK_OFF, is_passing, last_run, length_of
 from models.logs.cause import cause_of_death
 from models.objects.pods import Container, ContainerStatus, Pod, Run, Waiting
 from models.objects.quantities import amount
@@ -32,7 +32,7 @@ _EXIT_CODES = {
 }
 _LEAST_MEMORY = 12 * 1024**2  # the runtime itself needs about this much to start a container
 _STARTING = timedelta(minutes=1)
-_FIRST_BACK_OFF, _LONGEST_BACK_OFF = timedelta(seconds=10), timedelta(minutes=5)
+_LONGEST_BACK_OFF = timedelta(minutes=5)
 
 
 def creation_cause(store: ObjectStore, ref: Ref, pod: Pod, container: str, waiting: Waiting) -> Cause | None:
@@ -157,7 +157,7 @@ def _crashing_since(store: ObjectStore, ref: Ref, pod: Pod, status: ContainerSta
     if not (run and run.finished_at and born):
         return None
     restarts = min(max(status.restart_count, 0), 10**6)
-    pauses = sum((_FIRST_BACK_OFF * 2**turn for turn in range(min(restarts - 1, 5))), timedelta())
+    pauses = sum((FIRST_BACK_OFF * 2**turn for turn in range(min(restarts - 1, 5))), timedelta())
     looping = pauses + _LONGEST_BACK_OFF * max(restarts - 6, 0) + min(length_of(run), BACK_OFF_RESET) * (restarts + 1)
     if run.finished_at - born <= 2 * looping:  # its restarts account for most of its life
         return born

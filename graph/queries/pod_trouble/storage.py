@@ -53,7 +53,7 @@ def claim_cause(store: ObjectStore, ref: Ref, pod: Pod, message: str) -> Cause |
         elif claim.status.phase == "Lost":
             words = f"{claim_ref} has lost its volume {claim.spec.volume_name}"
             return _of_claim(claim_ref, words, "Create that PersistentVolume again, for the same storage.")
-        elif claim.status.phase != "Bound" and _is_waited_for(store, claim_ref, claim, message):
+        elif claim.status.phase != "Bound" and _is_waited_for(store, claim_ref, message):
             return _unbound(store, claim_ref, claim)
     return None
 
@@ -81,7 +81,7 @@ def mount_cause(store: ObjectStore, ref: Ref) -> Cause | None:
     )
 
 
-def _is_waited_for(store: ObjectStore, ref: Ref, claim: PersistentVolumeClaim, message: str) -> bool:
+def _is_waited_for(store: ObjectStore, ref: Ref, message: str) -> bool:
     """A claim of a WaitForFirstConsumer class is Pending because its pod is, and not the other way round."""
     if message:
         return _ABOUT_VOLUMES.search(message) is not None
@@ -139,12 +139,12 @@ def _no_volume_fits(store: ObjectStore, ref: Ref, claim: PersistentVolumeClaim) 
         words += "" if named or claim.spec.storage_class_name else ", and no storage class to make one"
         return _of_claim(ref, f"{ref} {words}", "Create a PersistentVolume for it, or use a class with a provisioner.")
     compared.sort(key=lambda each: (len(each[0]), each[2].spec.claim_ref is not None, each[2].status.phase, each[1]))
-    mismatches, closest, _ = compared[0]
+    mismatches, closest, volume = compared[0]
     if not mismatches:
         words = f"{ref} is not bound, although {closest} fits it"
         return Cause("claim", words, f"Check that the pod may run where {closest}'s node affinity says.", object=ref)
     remedy = "Create a PersistentVolume that fits the claim, or create the claim again to fit a volume."
-    if any("Released" in each for each in mismatches):
+    if volume.spec.claim_ref and volume.status.phase == "Released":
         remedy += f" Removing claimRef from {closest} frees it, and hands its old data to this claim."
     facts = tuple(evidence(None, name, " and ".join(each)) for each, name, _ in compared[:3] if each)
     words = f"no volume can bind {ref}: {closest} {' and '.join(mismatches)}"

@@ -9,6 +9,7 @@ from graph.queries.workloads import crashes
 from models.objects.pods import ContainerStatus, Pod, Run
 from models.words import counted, parse_duration
 
+FIRST_BACK_OFF = timedelta(seconds=10)
 BACK_OFF_RESET = timedelta(minutes=10)  # the kubelet forgets the crashes of a container that has run for this long
 
 _INCURABLE = frozenset({"CreateContainerConfigError", "InvalidImageName", "ErrImageNeverPull"})
@@ -16,6 +17,7 @@ _INCURABLE = frozenset({"CreateContainerConfigError", "InvalidImageName", "ErrIm
 _PASSING = re.compile(r"not found|failed to sync|timed out|deadline exceeded|not yet been read|not registered|refused")
 _CRASHED = ("CrashLoopBackOff", "RunContainerError", "PostStartHookError")
 _BACK_OFF = re.compile(r"[Bb]ack-off ((?:\d{1,2}m)?\d{1,2}s) ")
+NO_DETAIL = "not ready"  # the words for a pod whose status says no more than that
 _SHORTEST_RECOVERY = timedelta(minutes=1)
 
 
@@ -106,4 +108,4 @@ def _not_started(pod: Pod) -> Trouble | None:
         name, wait = max(waits, key=lambda pair: (bool(pair[1].message), pair[1].reason != "PodInitializing"))
         return Trouble(Kind.WAITING, ": ".join(filter(None, (wait.reason, wait.message))), name)
     ready = pod.condition("Ready")
-    return Trouble(Kind.UNREADY, f"not ready: {ready.message}" if ready and ready.message else "not ready")
+    return Trouble(Kind.UNREADY, f"not ready: {ready.message}" if ready and ready.message else NO_DETAIL)

@@ -5,13 +5,13 @@ import re
 from graph.engine.claims import Claim
 from graph.engine.commands import loss_on_deletion
 from graph.release.preflight.plan import Plan, Predictions, sentence
+from models.kinds import DATA_KINDS
 from models.release import SERVER_ASSIGNED, Manifest
 from models.report import Outcome, Severity
 from models.words import excerpt, listing
 
 _LISTS = re.compile(r"(?:(?<=containers)|(?<=volumeClaimTemplates))\.")
 _WITHHELD = ("one value", "another")
-_HOLDS_DATA = ("PersistentVolumeClaim", "CustomResourceDefinition")
 
 
 def immutable_changes(plan: Plan) -> Predictions:
@@ -20,7 +20,7 @@ def immutable_changes(plan: Plan) -> Predictions:
         # The CVO copies a Service's ports, selector and type, and leaves its address alone.
         if not plan.exists(ref) or (plan.release and ref.kind == "Service"):
             continue
-        if plan.target.recreates(ref) and (plan.release or ref.kind not in _HOLDS_DATA):
+        if plan.target.recreates(ref) and (plan.release or ref.kind not in DATA_KINDS):
             continue
         shipped = plan.shipped(ref)
         current = (shipped.fixed if shipped else {}) | plan.observed_fixed.get(ref, {})

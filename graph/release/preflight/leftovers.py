@@ -2,6 +2,7 @@
 
 from graph.engine.claims import Claim
 from graph.engine.commands import loss_on_deletion
+from graph.queries.platform import RUN_LEVEL
 from graph.release.preflight.plan import Plan, Predictions, pod_spec, sentence
 from models.objects.meta import Object
 from models.refs import CLUSTER_VERSION, Ref
@@ -9,7 +10,6 @@ from models.release import Manifest
 from models.report import Evidence, Outcome, Severity
 from models.words import listing
 
-RUN_LEVEL = "openshift.io/run-level"
 _WITHOUT_ADMISSION = ("0", "1")
 # The CVO merges the metadata of the kinds that it has code for. Of other kinds, it replaces the labels.
 _LABELS_MERGED = frozenset(

@@ -7,7 +7,7 @@ from graph.engine.claims import Claim, evidence, race
 from graph.release.preflight.needs import Need, needs
 from graph.release.preflight.plan import Plan, Predictions, sentence
 from graph.release.tool_orders import ArgoOrder, FluxOrder, HelmOrder, is_deleted_before, only_on_upgrade
-from models.kinds import BINDING_KINDS
+from models.kinds import RBAC_KINDS
 from models.refs import Ref
 from models.release import Manifest
 from models.report import Outcome, Severity
@@ -16,7 +16,6 @@ _MOST_QUOTED = 5
 _REFUSED_WITHOUT = ("Namespace", "CustomResourceDefinition")
 # A cluster that is being updated usually has these, so their order alone is no fault.
 _USUALLY_THERE = (*_REFUSED_WITHOUT, "PriorityClass", "RuntimeClass")
-_PERMISSIONS = BINDING_KINDS | {"Role", "ClusterRole"}
 
 
 class _Late(NamedTuple):
@@ -35,7 +34,7 @@ def late_prerequisites(plan: Plan) -> Predictions:
     for need, waiting in users.items():
         waiting = [each for each in waiting if not each.harmless] or waiting
         # Whether a pod can start without a permission is not written anywhere.
-        deadlock = need.kind not in _PERMISSIONS and any(each.gate and not each.harmless for each in waiting)
+        deadlock = need.kind not in RBAC_KINDS and any(each.gate and not each.harmless for each in waiting)
         for late in waiting:
             yield "wait-cycle" if deadlock else "late-prerequisite", _claim(plan, late, waiting[:_MOST_QUOTED])
 
@@ -76,7 +75,7 @@ def _late_needs(plan: Plan, user: Manifest) -> Iterator[_Late]:
             continue
         others = (each for each in need.alternatives if each != need.ref)
         served = any(not _is_late(plan, user.ref, need._replace(ref=each)) for each in others)
-        permission = need.ref.kind in _PERMISSIONS
+        permission = need.ref.kind in RBAC_KINDS
         if served and not permission:
             continue
         never_installs = isinstance(plan.target, HelmOrder) and plan.target.cannot_build(user.ref, need.ref)
@@ -104,7 +103,7 @@ def _claim(plan: Plan, late: _Late, quoted: list[_Late]) -> Claim:
     subject, need, gate = late.user.ref, late.need.ref, late.gate
     provider = plan.target.manifest(need)
     assert provider
-    deadlock = gate is not None and need.kind not in _PERMISSIONS
+    deadlock = gate is not None and need.kind not in RBAC_KINDS
     unretried = need.kind in _REFUSED_WITHOUT and not plan.release
     facts = [plan.quote(each.user, each.need.words) for each in (late, *quoted)]
     if gate and gate != subject and (awaited := plan.target.manifest(gate)):
@@ -149,9 +148,9 @@ def _effect(plan: Plan, late: _Late) -> str:
         return "it may be refused at first, which heals" if plan.release else "it will be refused until applied again"
     if late.gate:
         awaited = f"the {user.kind.partition('.')[0]}" if late.gate == user else late.gate
-        condition = " if its pods need that permission" if need.kind in _PERMISSIONS else ""
+        condition = " if its pods need that permission" if need.kind in RBAC_KINDS else ""
         return f"this will deadlock{condition}, as {order.applier} waits for {awaited} in between"
-    certain = "will" if order.before(user, need) and need.kind not in _PERMISSIONS else "may"
+    certain = "will" if order.before(user, need) and need.kind not in RBAC_KINDS else "may"
     waits = isinstance(order, HelmOrder) and order.is_template(user) and not order.is_template(need)
     return f"its pods {certain} be held up until then, which " + ("deadlocks under --wait" if waits else "heals")
 

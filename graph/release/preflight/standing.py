@@ -11,13 +11,12 @@ OC = Commands("oc")
 
 
 def by_condition(ref: Ref, said: Condition, severity: Severity, summary: str, remedy: str) -> Claim:
-    fact = ": ".join(filter(None, (f"{said.type}={said.status}", said.message or said.reason)))
     return Claim(
         subject=ref,
         since=said.last_transition_time,
         severity=severity,
         summary=sentence(f"{ref} {summary}"),
-        evidence=[evidence(said.last_transition_time, ref, fact)],
+        evidence=[evidence(said.last_transition_time, ref, said.words)],
         remedy=remedy,
         check=[OC.fields(ref, f'status.conditions[?(@.type=="{said.type}")]')],
     )

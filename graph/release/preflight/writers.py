@@ -16,7 +16,7 @@ from models.words import listing
 def competing_writers(plan: Plan) -> Predictions:
     claims: dict[tuple[Ref, str], dict[Ref, Object]] = {}
     for ref, body in _after_the_update(plan).items():
-        merges = isinstance(body, ExternalSecret) and body.spec.target.creation_policy in ("Merge", "None")
+        merges = isinstance(body, ExternalSecret) and not body.owns_secret
         for secret in () if merges else named_by(ref, body, Relation.REQUESTS):
             # Requests for different clouds share a Secret by design: a cluster serves only one of them.
             provider = body.spec.provider_spec.kind if isinstance(body, CredentialsRequest) else ""

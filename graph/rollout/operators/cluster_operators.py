@@ -5,7 +5,7 @@ from datetime import datetime
 
 from graph.queries.messages import named_operators
 from graph.queries.workloads import rolled_at
-from graph.rollout.operators.conditions import health_signal, in_order, past_health, past_rollouts, rollout_signal, said
+from graph.rollout.operators.conditions import health_signal, in_order, past_health, past_rollouts, rollout_signal
 from graph.rollout.operators.state import OperatorState, OperatorStatus, Signal
 from graph.rollout.operators.workload_index import WorkloadIndex
 from graph.rollout.run_levels import LEVEL_OF
@@ -18,8 +18,6 @@ from models.state.changes import Entry
 from models.state.store import ObjectStore
 from models.state.update import Update
 from models.status import FAILED, NOT_READY
-
-__all__ = ["awaited_by_cvo", "has_reported", "read_cluster_operator", "said"]
 
 
 def has_reported(operator: ClusterOperator) -> bool:
@@ -107,7 +105,7 @@ def _progress(
         return Signal(Progress.ARRIVED, f"reports {operator.version or update.target}", since)
     if moved.begun and moved.deployment:
         if busy and not (moved.at and changed and changed < moved.at.replace(microsecond=0)):
-            return Signal(Progress.WORKING, said(busy), changed)
+            return Signal(Progress.WORKING, busy.words, changed)
         if moved.deployment.rolled_out or state.phase is Phase.UPDATING:
             return Signal(Progress.WORKING, f"{moved.ref} has rolled out", moved.at)
         return Signal(Progress.ROLLING, f"{moved.ref} rolls", moved.at)
@@ -115,7 +113,7 @@ def _progress(
         return Signal(Progress.SILENT, "has no conditions", entry.created)
     # Before its turn, an operator can be Progressing for reasons of its own. Its Deployment tells those apart.
     if busy and (moved.deployment is None or update.is_install):
-        return Signal(Progress.WORKING, said(busy), changed)
+        return Signal(Progress.WORKING, busy.words, changed)
     if update.source != update.target and any(each.version == update.target for each in operator.status.versions):
         return Signal(Progress.WORKING, f"reports {update.target} for some of its parts", changed if fresh else None)
     reason = f"still at {operator.version}" if operator.version else "has not reported the target version"

@@ -19,11 +19,6 @@ _CHANGE = re.compile(
 )
 
 
-def said(condition: Condition) -> str:
-    words = condition.message or condition.reason
-    return f"{condition.type}={condition.status}" + (f": {words}" if words else "")
-
-
 def health_signal(available: Condition | None, degraded: Condition | None) -> Signal:
     if available and available.status == "False":
         return Signal(Symptom.DOWN, by_condition(FAILED, available).words, available.last_transition_time)
@@ -37,8 +32,8 @@ def rollout_signal(progressing: Condition) -> Signal:
     """For an operator that has the cluster's version already."""
     since = progressing.last_transition_time
     if progressing.status == "True":
-        return Signal(Progress.WORKING, said(progressing), since, same_version=True)
-    return Signal(Progress.ARRIVED, said(progressing), since)
+        return Signal(Progress.WORKING, progressing.words, since, same_version=True)
+    return Signal(Progress.ARRIVED, progressing.words, since)
 
 
 def in_order(changes: Iterable[Condition]) -> list[Condition]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from graph.queries.platform import PLATFORM_OBJECTS, is_shipped
-from models.kinds import kind_spelled
+from models.kinds import LONG_RUNNING_KINDS, kind_spelled
 from models.objects.meta import Object
 from models.objects.openshift import ClusterOperator, Related
 from models.objects.workloads import Deployment
@@ -14,7 +14,6 @@ from models.refs import CLUSTER_VERSION, Ref
 from models.relations import Relation
 from models.state.store import ObjectStore
 
-_LONG_RUNNING = ("Deployment", "DaemonSet", "StatefulSet")
 _FILLER = {"openshift", "cluster", "operator"}
 
 
@@ -95,7 +94,7 @@ class WorkloadIndex:
         taken = set(self.own.values())
         for operator, related in self._related.items():
             self.operands[operator] = [
-                e for e in related if e.kind in _LONG_RUNNING and e not in taken and store.present(e)
+                e for e in related if e.kind in LONG_RUNNING_KINDS and e not in taken and store.present(e)
             ]
             taken.update(self.operands[operator])
         for operator, related in self._related.items():
@@ -106,7 +105,7 @@ class WorkloadIndex:
                 sole_claim = len(self._claimants[each]) == 1 and not homes[each.name]
                 alone = homes[home] == 1 if each.name == home else sole_claim
                 if alone or _words(each.name) == _words(operator.name):
-                    found = [entry.ref for kind in _LONG_RUNNING for entry in store.of_kind(kind, each.name)]
+                    found = [entry.ref for kind in LONG_RUNNING_KINDS for entry in store.of_kind(kind, each.name)]
                     self.operands[operator] += sorted(set(found) - taken)
                     taken.update(found)
 

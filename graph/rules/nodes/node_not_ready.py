@@ -13,7 +13,7 @@ from graph.queries.node_trouble import Trouble, runtime_errors, why_down, why_im
 from graph.queries.workloads import workload_of
 from graph.rollout.nodes import cordoned_at, has_new_config, is_in_transit, is_updating, pool_of
 from models.kinds.core_health import impairment
-from models.objects.cluster import Node
+from models.objects.cluster import CONTROL_PLANE_LABELS, Node
 from models.refs import Ref
 from models.report import Severity
 from models.settings import Threshold
@@ -43,7 +43,6 @@ REBOOT = Threshold(
     "reboot_after", timedelta(minutes=30), "replaces warn_after while the node is being updated, added or removed"
 )
 
-_CONTROL_PLANE = {"node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane"}
 _TOGETHER = timedelta(minutes=15)
 _STANDING_CORDON = timedelta(days=1)  # an older cordon is no sign of an update
 
@@ -91,7 +90,7 @@ class NodeNotReady(Rule[Ref]):
         if outage and node:
             trouble = why_down(self.store, self.graph, key, node, outage.since)
         elif node and (impaired := impairment(node)) and (began := impaired.last_transition_time):
-            outage = Outage(began, key, f"{impaired.type}=True: {impaired.message or impaired.reason}")
+            outage = Outage(began, key, impaired.words)
             state = f"under {impaired.type}" if impaired.type.endswith("Pressure") else impaired.type
             trouble = why_impaired(impaired.type)
         if outage is None:
@@ -127,7 +126,7 @@ class NodeNotReady(Rule[Ref]):
     ) -> Claim:
         updating = is_updating(node) if node else self.state.update.under_way
         down = node is None or not node.condition("Ready", "True")
-        vital = node is None or updating or not _CONTROL_PLANE.isdisjoint(node.metadata.labels)
+        vital = node is None or updating or not CONTROL_PLANE_LABELS.isdisjoint(node.metadata.labels)
         pool = pool_of(self.store, node) if node and updating else None
         running = f", with {counted(len(pods), 'pod')} on it" if pods else ""
         errors = islice(runtime_errors(self.store, self.graph, ref, outage.since), 2)

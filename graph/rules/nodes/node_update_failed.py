@@ -134,7 +134,7 @@ class NodeUpdateFailed(Rule[Ref]):
             summary=lambda duration: (
                 f"{ref} {duration.was} {said.type} for {duration.lasted}" + (f": {words}" if words else ".")
             ),
-            evidence=[evidence(said.last_transition_time, ref, f"{said.type}=True: {said.message or said.reason}")],
+            evidence=[evidence(said.last_transition_time, ref, said.words)],
             check=[self.state.commands.describe(ref)],
             remedy="Repair what the message names; the pool then goes on by itself.",
             harms=[NODE_OPERATOR],

@@ -8,7 +8,6 @@ from graph.engine.claims import Claim, Duration, evidence
 from graph.engine.rule import Explanation, Rule
 from graph.queries.messages import named_operators, named_pools
 from graph.queries.node_outages import outages
-from graph.rollout.operators.conditions import said
 from graph.rollout.operators.state import ACTIVE, UNHEALTHY, OperatorState
 from models.machines import Health
 from models.refs import CLUSTER_VERSION, Ref
@@ -83,7 +82,7 @@ class OperatorUnhealthy(Rule[Ref]):
         facts = [evidence(state_since, key, health.words)]
         if failing and (at := failing.last_transition_time):
             delay = f" ({spell_duration(at - since)} later)" if at > since else ""
-            facts.append(evidence(at, CLUSTER_VERSION, said(failing) + delay))
+            facts.append(evidence(at, CLUSTER_VERSION, failing.words + delay))
         return Claim(
             subject=key,
             since=since,

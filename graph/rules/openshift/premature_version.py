@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, evidence, race, seen_if
 from graph.engine.rule import Explanation, Rule
-from graph.queries.images import images
+from graph.queries.workloads import images
 from models.facts import ChangeType
 from models.objects.openshift import ClusterOperator
 from models.objects.workloads import DaemonSet, Workload

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from graph.engine.claims import Claim, Duration, evidence
 from graph.engine.rule import Explanation, Rule
 from graph.queries.messages import failures, is_outage, named_operators, named_resources
-from graph.rollout.operators.conditions import said
 from models.facts import REQUESTS, Applied, ChangeType, Refused
 from models.kinds import WORKLOAD_KINDS
 from models.objects.meta import Condition
@@ -208,4 +207,4 @@ def _evidence(period: FailingPeriod | None, refusals: Refusals | None) -> Iterat
         words = last.message or f"{last.verb} was refused with status {last.code}"
         yield evidence(refusals.first, last.ref, f"{words} ({counted(refusals.count, 'time')})")
     if period:
-        yield evidence(period.since, CLUSTER_VERSION, said(period.condition))
+        yield evidence(period.since, CLUSTER_VERSION, period.condition.words)

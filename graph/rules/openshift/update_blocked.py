@@ -8,7 +8,7 @@ from graph.engine.rule import Explanation, Rule
 from graph.release.cvo_preconditions import is_patch, overrides_hold, unsupported_move
 from models.objects.meta import Condition
 from models.objects.openshift import ClusterOperator, ClusterVersion, MachineConfigPool
-from models.refs import CLUSTER_VERSION, Ref
+from models.refs import CLUSTER_VERSION, NODE_OPERATOR, Ref
 from models.report import Evidence, Outcome, Severity
 from models.settings import Threshold
 from models.state.changes import Change
@@ -32,7 +32,6 @@ WARN = Threshold("warn_after", timedelta(minutes=5), "a release may take this lo
 
 _PRECONDITIONS = ("PreconditionChecks", "UpgradePreconditionCheckFailed")
 _OLDER_REFUSALS = ("UpgradePreconditionCheckFailed", "ImageVerificationFailed", "UpdatePayloadRetrievalFailed")
-_MACHINE_CONFIG = Ref("ClusterOperator", "", "machine-config")
 
 
 def _refusal(version: ClusterVersion, requested: str) -> Condition | None:
@@ -113,7 +112,7 @@ class UpdateNotStarted(Rule[Ref]):
 
     def _objections(self) -> dict[Ref, Evidence]:
         return {
-            ref: evidence(said.last_transition_time, ref, f"Upgradeable=False: {said.message or said.reason}")
+            ref: evidence(said.last_transition_time, ref, said.words)
             for ref, operator in sorted(self.store.all("ClusterOperator", ClusterOperator), key=lambda pair: pair[0])
             if (said := operator.condition("Upgradeable", "False"))
         }
@@ -163,7 +162,7 @@ class PausedPool(Rule[Ref]):
             evidence=facts,
             check=[self.state.commands.run("get", "machineconfigpools")],
             remedy=f"Set spec.paused to false on {key} when its nodes may reboot.",
-            harms=[_MACHINE_CONFIG] if update.under_way else [],
+            harms=[NODE_OPERATOR] if update.under_way else [],
         )
 
     def _rest_is_done(self, paused: Ref) -> bool:
@@ -174,4 +173,4 @@ class PausedPool(Rule[Ref]):
         # The machine-config operator waits for the control plane's pool, and for no other.
         operators = self.store.all("ClusterOperator", ClusterOperator)
         behind = [ref for ref, operator in operators if operator.version not in ("", update.target)]
-        return paused.name == "master" and behind == [_MACHINE_CONFIG]
+        return paused.name == "master" and behind == [NODE_OPERATOR]

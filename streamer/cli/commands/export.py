@@ -9,7 +9,7 @@ from streamer.cli.progress import reading_progress
 
 
 def command(inputs: options.Inputs, out: options.Out = None, year: options.Year = None) -> None:
-    """Convert the input to JSON Lines without secrets, to share or to query.
+    """Write the input as JSON Lines without secrets, to share.
 
     `rolltrace replay` reads the exported file, and gives the same report as for the original input.
 

@@ -16,9 +16,8 @@ from streamer.sources.cluster.access.failures import Cut, Ended, Failure, Garble
 from streamer.sources.cluster.collection import Collection, Lines, version_of
 from streamer.sources.cluster.connection import Limits
 from streamer.sources.cluster.feed import Feed, moment
-from streamer.sources.observation import Observation
+from streamer.sources.observation import HOWS, Observation
 
-_HOW = {"ADDED": ChangeType.CREATED, "MODIFIED": ChangeType.CHANGED, "DELETED": ChangeType.DELETED}
 _QUIET = 1.0  # seconds; nothing marks the end of a resumed watch's backlog, but it comes without a break
 _STEADY = 5.0  # seconds that a watch must last for earlier failures to be forgotten
 _UNREADABLE_PAUSE, _OPTIONAL_PAUSE = 60.0, 900.0  # the longest pauses, in seconds, between tries of an unreadable kind
@@ -216,7 +215,7 @@ class Reflector:
                 last = event.object
                 if self._backlog_end is not None and _number(version_of(last)) > self._backlog_end:
                     self._backlog_end = None
-                if how := _HOW.get(event.type):  # the rest are bookmarks
+                if how := HOWS.get(event.type):  # the rest are bookmarks
                     body = self.collection.body(last)
                     self._objects += (how is CREATED) - (how is DELETED)
                     self._put(Observation(at, how, body, precision if self._backlog_end is None else inf))

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from models.facts import LISTED, Listed, Notice, Unwatched
+from models.kinds import CRD
 from streamer.sources.cluster.access.client import Client
 from streamer.sources.cluster.access.failures import Failure
 from streamer.sources.cluster.collection import Collection, collections
@@ -20,7 +21,6 @@ from streamer.sources.cluster.reflector import Reflector
 from streamer.sources.observation import Observation, Record
 
 LISTS_AT_ONCE = 4
-_DEFINITION = "CustomResourceDefinition"
 _REDISCOVERY = 60  # seconds, for users who may not watch definitions
 _SECOND_LOOK = 3  # seconds; discovery lags behind a new definition
 
@@ -113,7 +113,7 @@ class Watches:
             await asyncio.sleep(0.5)  # CRDs come in bursts
             groups, recent, self._stale_groups = recent | self._stale_groups, self._stale_groups, set()
             self._stale.clear()
-            told = any(each.covered and each.collection.label == _DEFINITION for each in self._running)
+            told = any(each.covered and each.collection.label == CRD for each in self._running)
             try:
                 await self._discovery.refresh(groups if groups or told else None)
             except Failure:  # the reflectors report an outage
@@ -142,7 +142,7 @@ class Watches:
 
     def _start(self, collection: Collection) -> None:
         reflector = Reflector(collection, self._feed, self._client.limits, self)
-        if collection.label == _DEFINITION:
+        if collection.label == CRD:
             reflector.on_object = self._note_definition
         elif collection.label == "Pod" and self._logs:
             reflector.on_object = self._logs.note

@@ -21,8 +21,8 @@ from streamer.sources.files.limits import Damaged
 from streamer.sources.files.options import ReadOptions
 from streamer.sources.files.times import UNDATED, newest_time
 from streamer.sources.formats.base import Damage, Format, Sample, as_asked
-from streamer.sources.formats.watch import HOWS, NO_CHANGE
-from streamer.sources.observation import Record
+from streamer.sources.formats.watch import NO_CHANGE
+from streamer.sources.observation import HOWS, Record
 
 # Unless told `--chunk-size=0`, kubectl prints a first list of over 500 objects a page at a time.
 _PAGE_EVENT = re.compile(rb'^\{"type":"ADDED","object":\{"apiVersion":"[^"]+","items":\[', re.MULTILINE)

@@ -17,9 +17,8 @@ from streamer.sources.files.size_checks import SHORT_BYTES, check_json
 from streamer.sources.files.times import UNCLEAR, parse_time
 from streamer.sources.formats.base import Damage, Format, Sample, as_asked
 from streamer.sources.formats.stream_clock import Timeline
-from streamer.sources.observation import Record
+from streamer.sources.observation import HOWS, Record
 
-HOWS = {"ADDED": ChangeType.CREATED, "MODIFIED": ChangeType.CHANGED, "DELETED": ChangeType.DELETED}
 NO_CHANGE = ("BOOKMARK", "ERROR")
 
 

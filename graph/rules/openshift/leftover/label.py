@@ -5,13 +5,12 @@ from datetime import datetime
 
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
 from graph.engine.rule import Rule
+from graph.queries.platform import RUN_LEVEL
 from graph.queries.workloads import workload_of
 from graph.rules.openshift.leftover import ABOUT
 from models.refs import Ref
 from models.report import Outcome, Severity
 from models.state.changes import Change
-
-RUN_LEVEL = "openshift.io/run-level"
 
 
 class LeftoverRunLevel(Rule[Ref]):

@@ -3,9 +3,8 @@
 from graph.cluster_state import ClusterState
 from graph.engine.claims import Claim, Duration, evidence
 from graph.engine.need_rule import NeedRule
-from graph.queries.images import images
 from graph.queries.needs import Need, manifest_without
-from graph.queries.workloads import edited_by_hand
+from graph.queries.workloads import edited_by_hand, images
 from graph.rules.openshift.leftover import ABOUT
 from models.kinds import WORKLOAD_KINDS
 from models.objects.workloads import Workload

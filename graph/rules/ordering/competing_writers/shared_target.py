@@ -28,7 +28,7 @@ _FIGHT = 3  # changes of hands
 def _competes(request: Object) -> bool:
     if request.metadata.deletion_timestamp or request.condition("Ignored", "True"):
         return False
-    return not isinstance(request, ExternalSecret) or request.spec.target.creation_policy not in ("Merge", "None")
+    return not isinstance(request, ExternalSecret) or request.owns_secret
 
 
 def _provider(request: Object) -> str | None:

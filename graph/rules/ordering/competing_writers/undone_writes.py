@@ -6,8 +6,7 @@ from datetime import timedelta
 
 from graph.engine.claims import Claim, Duration, evidence, seen_if
 from graph.engine.rule import Rule
-from graph.queries.images import images
-from graph.queries.workloads import is_editor
+from graph.queries.workloads import images, is_editor
 from graph.queries.writes import changed
 from graph.rules.ordering.competing_writers import ABOUT
 from graph.rules.ordering.competing_writers.exchanges import Exchange, exchanges

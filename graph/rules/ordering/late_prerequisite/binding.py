@@ -7,15 +7,14 @@ from itertools import islice
 
 from graph.engine.claims import Claim, Duration, evidence, race
 from graph.engine.rule import Rule
-from graph.queries.needs import each_pod
-from graph.queries.rights import RBAC_KINDS, accounts_given, has_rights, missing_role
-from graph.queries.workloads import crashes, pods_of, workload_of
+from graph.queries.rights import accounts_given, has_rights, missing_role
+from graph.queries.workloads import crashes, each_pod, pods_of, workload_of
 from graph.rules.ordering.late_prerequisite import ABOUT
 from graph.rules.ordering.late_prerequisite.reference import ERROR
-from models.kinds import BINDING_KINDS
+from models.kinds import BINDING_KINDS, RBAC_KINDS
 from models.objects.pods import Pod
 from models.objects.workloads import Template, Workload
-from models.refs import Ref
+from models.refs import Ref, account_user
 from models.relations import Relation
 from models.report import Certainty, Evidence, Severity
 from models.state.changes import Change
@@ -90,7 +89,7 @@ class LateBinding(Rule[Ref]):
             return None
         for pod_ref, pod in each_pod(self.store, ref, unready=True):
             crash = None if pod.ready or pod.spec.account != account.name else crashes(pod)
-            if crash and "OOMKilled" not in crash.words:
+            if crash and crash.reason != "OOMKilled":
                 since = self.store.entries[pod_ref].created or self.state.now
                 return Unbound(account, workload.spec.template, since, evidence(crash.at, pod_ref, crash.words))
         return None
@@ -112,7 +111,9 @@ class LateBinding(Rule[Ref]):
         if missing_role(self.state, unbound.account):
             return True
         logs = (log for pod, _ in islice(each_pod(self.store, ref), _MOST_LOGS) for log in self.state.logs.get(pod, ()))
-        if any(f'{_user(unbound.account)}" cannot' in line.replace("\\", "") for log in logs for line in log.tail):
+        if any(
+            f'{account_user(unbound.account)}" cannot' in line.replace("\\", "") for log in logs for line in log.tail
+        ):
             return self.store.coverage.complete("RoleBinding", ref.namespace)
         entry, update = self.store.entries[ref], self.state.update
         shipped = any(each.kind == "ClusterVersion" for each in entry.object.metadata.owner_references)
@@ -147,17 +148,8 @@ class LateBinding(Rule[Ref]):
             summary=summary,
             evidence=[unbound.crash, rights],
             also=list(filter(None, [binding or role])),
-            check=[
-                commands.run("auth", "can-i", "--list", f"--as={_user(account)}", namespace=workload.namespace),
-                commands.run(
-                    "logs", f"{workload.kind.lower()}/{workload.name}", "--previous", namespace=workload.namespace
-                ),
-            ],
+            check=[commands.rights_of(account), commands.logs(workload, "--previous")],
             remedy=f"Apply {binding or role or f'the role and the binding of {account}'} before {workload}.",
             race=race(binding, workload, bound_at, unbound.since) if binding else None,
             upstream=[account],
         )
-
-
-def _user(account: Ref) -> str:
-    return f"system:serviceaccount:{account.namespace}:{account.name}"

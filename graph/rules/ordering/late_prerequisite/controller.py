@@ -125,10 +125,7 @@ class EarlyController(Rule[str]):
                 evidence(first.created, first.ref, "created, and given no status"),
             ],
             also=[first.ref],
-            check=[
-                commands.get(first.ref, "-o", "jsonpath={.status}"),
-                commands.run("logs", f"{controller.kind.lower()}/{controller.name}", namespace=controller.namespace),
-            ],
+            check=[commands.get(first.ref, "-o", "jsonpath={.status}"), commands.logs(controller)],
             remedy=f"Restart {controller}, so that it finds the CRD. Next time, apply CRDs before their controller.",
             race=race(crd.ref, controller, crd.created, started),
             harms=[first.ref],

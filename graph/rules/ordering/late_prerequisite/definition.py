@@ -11,13 +11,12 @@ from graph.queries.messages import named_resources
 from graph.queries.unknown_kinds import defined_by
 from graph.rules.ordering.late_prerequisite import ABOUT
 from graph.rules.ordering.late_prerequisite.reference import ERROR
-from models.kinds import KINDS
+from models.kinds import CRD, KINDS
 from models.objects.cluster import APIService, CustomResourceDefinition
 from models.refs import Ref
 from models.report import Severity
 from models.state.changes import Change, Entry
 
-_DEFINITION = "CustomResourceDefinition"
 _APPLYING = ("ClusterVersion", "ClusterOperator", "InstallPlan", *(each for each in KINDS if "." in each))
 
 
@@ -25,9 +24,9 @@ class LateDefinition(Rule[Complaint]):
     about = ABOUT
     variant = """A custom resource that is applied before its CRD fails with an error such as "no matches for kind". The
     cluster-version operator, OLM, Flux and Argo CD each report this in their status."""
-    needs = ((*_APPLYING, _DEFINITION, "Event"),)
+    needs = ((*_APPLYING, CRD, "Event"),)
     reads_writes = True
-    kinds = frozenset({_DEFINITION})
+    kinds = frozenset({CRD})
     thresholds = (ERROR,)
 
     def on_complaint(self, complaint: Complaint) -> None:
@@ -87,7 +86,7 @@ class LateDefinition(Rule[Complaint]):
             since=since,
             until=until,
             severity=Severity.ERROR if self.lasted(since, ERROR, harm_end) else Severity.WARNING,
-            certainty=seen_if(entry.witnessed if entry else self.store.coverage.complete(_DEFINITION, "")),
+            certainty=seen_if(entry.witnessed if entry else self.store.coverage.complete(CRD, "")),
             summary=summary,
             evidence=facts,
             also=[definition] if definition else [],

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from graph.engine.claims import Claim, evidence, race, seen_if
 from graph.engine.rule import Rule
-from graph.queries.images import images
-from graph.queries.workloads import edited_by_hand, rolled_at
+from graph.queries.workloads import edited_by_hand, images, rolled_at
 from graph.release.cvo_order import ReleaseOrder
 from graph.rules.ordering.order_violation import ABOUT, LEAD
 from models.objects.openshift import ClusterOperator

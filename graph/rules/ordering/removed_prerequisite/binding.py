@@ -5,12 +5,11 @@ from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, evidence, race
 from graph.engine.rule import Rule
-from graph.queries.needs import each_pod
-from graph.queries.rights import RBAC_KINDS, accounts_given, has_rights
-from graph.queries.workloads import crashes, workload_of
+from graph.queries.rights import accounts_given, has_rights
+from graph.queries.workloads import crashes, each_pod, workload_of
 from graph.rules.ordering.removed_prerequisite import ABOUT
 from graph.rules.ordering.removed_prerequisite.reference import HARM
-from models.kinds import WORKLOAD_KINDS
+from models.kinds import RBAC_KINDS, WORKLOAD_KINDS
 from models.refs import Ref
 from models.relations import Relation
 from models.report import Certainty, Evidence, Outcome, Severity
@@ -57,7 +56,7 @@ class RemovedRights(Rule[Ref]):
         if not (crash and self.lasted(since, HARM)):
             return
         self._crashed[key] = crash
-        user, commands = f"--as=system:serviceaccount:{account.namespace}:{account.name}", self.state.commands
+        commands = self.state.commands
         yield Claim(
             subject=ref,
             victim=key,
@@ -72,10 +71,7 @@ class RemovedRights(Rule[Ref]):
             ),
             evidence=[evidence(since, ref, "deleted"), crash],
             also=[account, key],
-            check=[
-                commands.run("auth", "can-i", "--list", user, namespace=key.namespace),
-                commands.run("logs", f"{key.kind.lower()}/{key.name}", "--previous", namespace=key.namespace),
-            ],
+            check=[commands.rights_of(account), commands.logs(key, "--previous")],
             remedy=f"Restore {ref}.",
             race=race(ref, key, since, None),
             harms=[account, key],
@@ -83,4 +79,4 @@ class RemovedRights(Rule[Ref]):
 
     def _crash(self, workload: Ref) -> Evidence | None:
         found = ((ref, crashes(pod)) for ref, pod in each_pod(self.store, workload, unready=True))
-        return next((evidence(it.at, ref, it.words) for ref, it in found if it and "OOMKilled" not in it.words), None)
+        return next((evidence(it.at, ref, it.words) for ref, it in found if it and it.reason != "OOMKilled"), None)

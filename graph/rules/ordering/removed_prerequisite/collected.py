@@ -9,6 +9,7 @@ from graph.engine.rule import Rule
 from graph.queries.needs import last_deletion
 from graph.rules.ordering.removed_prerequisite import ABOUT
 from graph.rules.ordering.removed_prerequisite.reference import HARM
+from models.kinds import DATA_KINDS
 from models.objects.workloads import Workload
 from models.refs import Ref
 from models.relations import Relation
@@ -19,7 +20,6 @@ from models.state.ownership import owners
 
 # What serves or holds data. The loss of a Secret or a ConfigMap shows in what needs it.
 _MISSED = ("Deployment", "StatefulSet", "DaemonSet", "Service", "PersistentVolumeClaim", "CustomResourceDefinition")
-_DATA = ("PersistentVolumeClaim", "CustomResourceDefinition")
 _COLLECTING = timedelta(minutes=1)  # between an owner's deletion and its dependents'
 _SAME_CHANGE = timedelta(hours=1)
 _REVISION = re.compile(r"[-.](?:[a-z]{0,3}\d[\d.]*|[0-9a-z]*\d[0-9a-z]{4,})$")
@@ -64,7 +64,7 @@ class CollectedDependent(Rule[Ref]):
         long = self.lasted(deletion.at, HARM, back)
         successor = self._successor(owner, deletion.at) if long or back else None
         if successor and (back or not self._has_replacement(successor, owner.ref, key)):
-            severity = Severity.ERROR if key.kind in _DATA else Severity.WARNING if long else Severity.INFO
+            severity = Severity.ERROR if key.kind in DATA_KINDS else Severity.WARNING if long else Severity.INFO
             yield self._claim(key, deletion, owner, successor, back, severity)
 
     def _collected_with(self, ref: Ref, deletion: Write) -> Entry | None:
@@ -113,7 +113,7 @@ class CollectedDependent(Rule[Ref]):
             gone = f"it {duration.was} gone for {duration.lasted}"
             return f"{ref} was garbage-collected when its owner {owner.ref} {how}; {gone}."
 
-        data = " Its data went with it: restore that from a backup or a retained volume." * (ref.kind in _DATA)
+        data = " Its data went with it: restore that from a backup or a retained volume." * (ref.kind in DATA_KINDS)
         now = "" if back else f"If {ref} is still wanted, have {successor} make it again."
         return Claim(
             subject=owner.ref,

@@ -8,7 +8,7 @@ from graph.engine.rule import Rule
 from graph.queries.needs import last_deletion
 from graph.rules.ordering.removed_prerequisite import ABOUT
 from graph.rules.ordering.removed_prerequisite.reference import HARM, WARN
-from models.kinds import kind_label
+from models.kinds import CRD, kind_label
 from models.objects.cluster import CustomResourceDefinition
 from models.objects.workloads import Workload
 from models.refs import Ref
@@ -18,7 +18,6 @@ from models.state.changes import Change
 from models.state.history import is_write
 from models.words import counted, letters, listing
 
-_DEFINITION = "CustomResourceDefinition"
 _CONTROLLER_KINDS = ("Deployment", "StatefulSet")
 _RELEASE_LABELS = ("app.kubernetes.io/instance", "release", "app.kubernetes.io/name", "app")
 _SWEEP = timedelta(minutes=1)  # its objects go just before it does
@@ -30,16 +29,16 @@ class RemovedDefinition(Rule[Ref]):
     the upgrade prunes them. It is reported if the controller is still there: a ClusterServiceVersion that requires the
     CRD, or a workload that may write the kind's status. If objects were deleted with the CRD, a workload of the same
     Helm release, or one named after the API group, also counts as the controller."""
-    needs = ((_DEFINITION,), (*_CONTROLLER_KINDS, "ClusterServiceVersion"))
+    needs = ((CRD,), (*_CONTROLLER_KINDS, "ClusterServiceVersion"))
     reads_writes = True
-    kinds = frozenset({_DEFINITION, *needs[1], "Role", "ClusterRole"})
+    kinds = frozenset({CRD, *needs[1], "Role", "ClusterRole"})
     thresholds = (HARM, WARN)
 
     def prepare(self) -> None:
         self._missed: set[Ref] = set()  # the deleted CRDs whose controllers stay
 
     def on_change(self, change: Change) -> None:
-        if change.ref.kind == _DEFINITION:
+        if change.ref.kind == CRD:
             if change.deleted or change.ref in self._missed:
                 self.enqueue(change.ref)
         elif self._missed and (change.deleted or is_write(change.ref.kind, change.before, change.object)):

@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
 from graph.engine.rule import Rule
 from graph.queries.platform import PLATFORM_OBJECTS
-from graph.rollout.operators.conditions import said
 from graph.rules.ordering.removed_prerequisite import ABOUT
 from graph.rules.ordering.removed_prerequisite.reference import WARN
 from models.objects.meta import Condition
@@ -64,7 +63,7 @@ class RemovedFromPlatform(Rule[Ref]):
 
         facts = [evidence(deleted, key, f"deleted{by}")] if deleted else []
         harm += [(CLUSTER_VERSION, failing)] if failing and failed_at else []
-        facts += [evidence(e.last_transition_time, ref, after(e.last_transition_time) + said(e)) for ref, e in harm]
+        facts += [evidence(e.last_transition_time, ref, after(e.last_transition_time) + e.words) for ref, e in harm]
         yield Claim(
             subject=key,
             since=since,

@@ -7,12 +7,12 @@ from datetime import datetime, timedelta
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
 from graph.engine.rule import Rule
 from graph.rules.ordering.stale_prerequisite import ABOUT
+from models.kinds import CRD
 from models.objects.olm import ClusterServiceVersion, InstallPlan
 from models.refs import Ref
 from models.report import Severity
 from models.state.changes import Change
 
-_DEFINITION = "CustomResourceDefinition"
 _DONE = ("Present", "Created")
 _STATUS_LAG = timedelta(minutes=1)  # OLM writes the status of all steps at once, after it has run them
 
@@ -30,8 +30,8 @@ class StaleDefinition(Rule[Shortcut]):
     about = ABOUT
     variant = """A new CSV can also succeed with the previous version's CRD, before the InstallPlan has applied the new
     CRD. Until it does, the API server drops the fields that only the new version has."""
-    needs = (("ClusterServiceVersion",), ("InstallPlan",), (_DEFINITION,))
-    kinds = frozenset({"ClusterServiceVersion", "InstallPlan", _DEFINITION})
+    needs = (("ClusterServiceVersion",), ("InstallPlan",), (CRD,))
+    kinds = frozenset({"ClusterServiceVersion", "InstallPlan", CRD})
 
     def prepare(self) -> None:
         self._open: dict[tuple[Ref, Ref], Shortcut] = {}
@@ -106,7 +106,7 @@ class StaleDefinition(Rule[Shortcut]):
 
 def _pending(plan: InstallPlan, csv: Ref) -> list[Ref]:
     return [
-        Ref(_DEFINITION, "", step.resource.name)
+        Ref(CRD, "", step.resource.name)
         for step in plan.status.plan
-        if step.resolving == csv.name and step.resource.kind == _DEFINITION and step.status not in _DONE
+        if step.resolving == csv.name and step.resource.kind == CRD and step.status not in _DONE
     ]

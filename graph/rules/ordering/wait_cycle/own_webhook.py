@@ -8,18 +8,17 @@ from typing import NamedTuple
 from graph.complaints import statements
 from graph.engine.claims import Claim, evidence, race, seen_if
 from graph.engine.rule import Rule
+from graph.queries.services import selects
 from graph.queries.workloads import pods_of, workload_of
 from graph.rules.ordering.wait_cycle import ABOUT, HELD
-from models.kinds import WORKLOAD_KINDS
-from models.objects.cluster import EndpointSlice, Service, WebhookConfiguration
+from models.kinds import WEBHOOK_KINDS, WORKLOAD_KINDS
+from models.objects.cluster import SERVICE_NAME, EndpointSlice, WebhookConfiguration
 from models.objects.workloads import Workload
 from models.refs import Ref
 from models.report import Outcome, Severity
 from models.state.changes import Change, EventSummary
 
 _CALL_FAILED = re.compile(r'failed calling (?:admission )?webhook "([^"]{1,253})"')
-_CONFIGURATIONS = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
-_SERVICE_NAME = "kubernetes.io/service-name"
 
 
 class _Refusal(NamedTuple):
@@ -35,8 +34,8 @@ class OwnWebhookCycle(Rule[Ref]):
     about = ABOUT
     variant = """A webhook with `failurePolicy: Fail` has no pod left, so the API server refuses all pods that the
     webhook checks, including the webhook's own."""
-    needs = (_CONFIGURATIONS, ("Service",), tuple(sorted(WORKLOAD_KINDS)))
-    kinds = WORKLOAD_KINDS | {*_CONFIGURATIONS, "ReplicaSet", "Pod", "EndpointSlice", "Service"}
+    needs = (WEBHOOK_KINDS, ("Service",), tuple(sorted(WORKLOAD_KINDS)))
+    kinds = WORKLOAD_KINDS | {*WEBHOOK_KINDS, "ReplicaSet", "Pod", "EndpointSlice", "Service"}
     reasons = frozenset({"FailedCreate"})
     thresholds = (HELD,)
 
@@ -105,7 +104,7 @@ class OwnWebhookCycle(Rule[Ref]):
             return None
         if pods_of(self.store, workload) if self.store.coverage.has("Pod") else body.ready:
             return None
-        for kind in _CONFIGURATIONS:
+        for kind in WEBHOOK_KINDS:
             for ref, configuration in self.store.all(kind, WebhookConfiguration):
                 for webhook in configuration.webhooks:
                     called = webhook.client_config.service
@@ -116,12 +115,10 @@ class OwnWebhookCycle(Rule[Ref]):
         return None
 
     def _depends_on(self, ref: Ref, workload: Workload) -> bool:
-        service = self.store.get(ref, Service)
-        selector = service.spec.selector if service else {}
         served = any(
             endpoint.conditions.ready is not False
             for _, endpoints in self.store.all("EndpointSlice", EndpointSlice, ref.namespace)
-            if endpoints.metadata.labels.get(_SERVICE_NAME) == ref.name
+            if endpoints.metadata.labels.get(SERVICE_NAME) == ref.name
             for endpoint in endpoints.endpoints or ()
         )
-        return bool(selector) and selector.items() <= workload.spec.template.metadata.labels.items() and not served
+        return selects(self.store, ref, workload.spec.template.metadata.labels) and not served

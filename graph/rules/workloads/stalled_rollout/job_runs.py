@@ -7,7 +7,6 @@ from graph.cluster_state import BEGINNING, ClusterState
 from graph.engine.claims import Claim, Duration, evidence
 from graph.queries.pod_trouble.cause import Cause
 from graph.queries.pod_trouble.start import exit_cause
-from graph.rollout.operators.cluster_operators import said
 from graph.rules.workloads.stalled_rollout.claims import claim_of, sentence
 from models.objects.meta import Condition
 from models.objects.pods import Pod
@@ -117,7 +116,7 @@ class JobRuns:
             severity=Severity.ERROR if hook else Severity.INFO if old else Severity.WARNING,
             outcome=Outcome.WILL_NOT_HEAL if key == ref or cause.needs_action else Outcome.WAITING,
             summary=summary,
-            evidence=[evidence(failure.last_transition_time, ref, said(failure)), *cause.evidence],
+            evidence=[evidence(failure.last_transition_time, ref, failure.words), *cause.evidence],
             also=[ref, *([pod] if pod else [])],
             check=[commands.describe(ref), commands.run("logs", f"job/{ref.name}", namespace=ref.namespace)],
             upstream=[key, ref],

@@ -7,7 +7,6 @@ from graph.cluster_state import ClusterState
 from graph.engine.claims import Claim, evidence, seen_if
 from graph.queries.pod_trouble.admission import admission_cause
 from graph.queries.pod_trouble.cause import Wait
-from graph.rollout.operators.cluster_operators import said
 from models.objects.workloads import Job, Workload
 from models.refs import Ref
 from models.report import Severity
@@ -28,7 +27,7 @@ def stuck_by_status(state: ClusterState, ref: Ref, workload: Workload) -> Stuck 
     entry = state.store.entries[ref]
     if lapsed := workload.condition("Progressing", "False"):
         since = lapsed.last_transition_time or entry.health_since
-        return Stuck(since, Wait.NONE, gist(lapsed.message or lapsed.reason), said(lapsed))
+        return Stuck(since, Wait.NONE, gist(lapsed.message or lapsed.reason), lapsed.words)
     if (
         state.store.coverage.complete("Pod", ref.namespace)
         and workload.status.replicas + workload.status.current_number_scheduled
@@ -36,14 +35,14 @@ def stuck_by_status(state: ClusterState, ref: Ref, workload: Workload) -> Stuck 
         return None  # its pods tell better
     pods = f"{workload.ready} of its {workload.wanted} pods are ready"
     if (down := workload.condition("Available", "False")) and down.last_transition_time:
-        return Stuck(down.last_transition_time, Wait.UNPROVEN, pods, said(down))
+        return Stuck(down.last_transition_time, Wait.UNPROVEN, pods, down.words)
     # The Events of a refusal run out, but a quota or a LimitRange that leaves no room is still there.
     if workload.status.replicas + workload.status.current_number_scheduled < workload.wanted:
         cause = admission_cause(state.store, ref, workload.spec.template.spec, "")
         pods += f", and {cause.words}" if cause.object else ""
     if workload.ready:
         return None
-    if entry.witnessed or len(entry.history.periods) > 1:
+    if entry.witnessed or entry.health_changed:
         return Stuck(max(entry.health_since, entry.rolled or entry.health_since), Wait.UNPROVEN, pods, pods)
     # A DaemonSet and a StatefulSet have no conditions. One pod that is down may only be restarting.
     written = max((each.time for each in workload.metadata.managed_fields if each.time), default=None)

@@ -7,7 +7,7 @@ from graph.cluster_state import ClusterState
 from graph.queries.pod_trouble import Kind, Trouble, unready_since
 from graph.queries.pod_trouble.cause import Cause, Wait
 from graph.queries.pod_trouble.diagnosis import DEFAULT_SCHEDULER, cause_of
-from graph.queries.pod_trouble.symptom import BACK_OFF_RESET, last_run, length_of
+from graph.queries.pod_trouble.symptom import BACK_OFF_RESET, FIRST_BACK_OFF, last_run, length_of
 from graph.rollout.nodes import is_in_transit
 from graph.rules.workloads.stalled_rollout import ABOUT
 from graph.rules.workloads.stalled_rollout.failing_pods import FailingPod, FailingPods, Stall
@@ -20,7 +20,6 @@ from models.state.changes import Change
 
 _LOOK_AGAIN = timedelta(seconds=30)  # nodes, claims and quotas change without the pod changing
 _SHORT_RUN = timedelta(minutes=1)
-_FIRST_BACK_OFF = timedelta(seconds=10)
 _JOBS = ("Job", "CronJob")
 
 
@@ -131,8 +130,8 @@ class PodTimer:
         unready = unready_since(pod)
         never_ready = bool(not pod.ready and unready and run.started_at and unready <= run.started_at)
         # A container that takes long to crash takes long to grow its back-off.
-        if never_ready and status.restart_count >= 2 and length_of(run) > _FIRST_BACK_OFF and now >= since + 3 * limit:
+        if never_ready and status.restart_count >= 2 and length_of(run) > FIRST_BACK_OFF and now >= since + 3 * limit:
             return True
         pauses = status.restart_count - (running is not None)
-        implied: timedelta = _FIRST_BACK_OFF * 2 ** min(pauses - 1, 5)
+        implied: timedelta = FIRST_BACK_OFF * 2 ** min(pauses - 1, 5)
         return not trouble.back_off and (never_ready or length_of(run) < _SHORT_RUN) and pauses > 0 and implied >= limit

@@ -7,7 +7,6 @@ from graph.engine.claims import Claim, evidence
 from graph.engine.rule import Rule
 from graph.queries.messages import operators_said_slow
 from graph.queries.node_outages import outages
-from graph.rollout.operators.conditions import said
 from graph.rollout.operators.state import ACTIVE
 from graph.rules.workloads.stalled_rollout import ABOUT
 from models.refs import CLUSTER_VERSION, Ref
@@ -51,7 +50,7 @@ class SlowOperator(Rule[Ref]):
             return
         began = next((step for step in track.transitions if step.at == track.started), None)
         facts = [evidence(began.at, key, f"began to update: {began.reason}")] if began else []
-        facts += [evidence(None, CLUSTER_VERSION, said(told))] if told else []
+        facts += [evidence(None, CLUSTER_VERSION, told.words)] if told else []
         pools = [entry.ref for entry in self.store.of_kind("MachineConfigPool")]
         commands = self.state.commands
         yield Claim(
