@@ -14,7 +14,7 @@ from streamer.sources.files.reading import Reading
 from streamer.sources.files.snapshots.clock import SAME_MOMENT, Moment
 from streamer.sources.files.snapshots.snapshot import Snapshot
 from streamer.sources.files.source import NothingUsable, Source, nothing_in, sorted_source
-from streamer.sources.files.times import UNDATED
+from streamer.sources.files.times import UNCLEAR, UNDATED
 from streamer.sources.files.unusable import MANIFESTS
 from streamer.sources.files.years import Yearless, with_year
 from streamer.sources.merging import merged
@@ -89,7 +89,8 @@ def _snapshots(readings: list[Reading], options: ReadOptions) -> Iterator[Source
     for snapshot in snapshots:
         name = listing(snapshot.names)
         if not (moment := snapshot.moment()):
-            raise nothing_in(name, MANIFESTS, ())
+            undated = [each for each in snapshot.remarks if isinstance(each, Skipped) and each.reason.endswith(UNCLEAR)]
+            raise nothing_in(name, "no object in it has a time" if undated else MANIFESTS, undated)
         at, doubt = _at_the_latest(options.now(moment.at), moment) if options.now else moment
         if doubt:
             snapshot.remarks.append(Notice(at, doubt))
