@@ -61,11 +61,12 @@ class ClusterState:
         self.rollouts.note(change)
         if kind in controllers.KINDS:
             self.controllers.note(change)
+        if kind == "Node":
+            self.node_groups.note(change)
         if kind in node_updates.KINDS:
             self.node_updates.note(change)
         elif kind == "PodDisruptionBudget":
             self.budgets.note(change)
-            self.node_groups.note(change)
         elif isinstance(change.object, ClusterVersion) and self.store.entries[change.ref].has_body:
             self.update.read(change.object)
 

@@ -144,3 +144,10 @@ def test_a_threshold_that_the_user_has_set_wins():
     story = rolled_out_with(pending(TAINTED), worker("node-a", taints=["team=ml"]))
     settings = Settings({"stalled-rollout": {"unready_after": timedelta(minutes=2)}})
     assert [len(story.findings(until, settings=settings)) for until in (100, 130)] == [0, 1]
+
+
+def test_a_later_pod_is_judged_by_the_nodes_as_they_are_then():
+    story = rolled_out_with(pending(FULL), *cluster()).at(30).apply(new_pod(), deployment("shop/api"))
+    story.at(2000).apply(*(worker(name, taints=["team=red"]) for name in ("node-a", "node-b")))
+    story.at(2010).apply(pending(TAINTED, number=1))
+    assert "team=red" in story.findings(2040)[0].summary
