@@ -40,7 +40,7 @@ def main():
     parser.add_argument("--size", type=factor, default=1, help="scales each generated workload; 0.1 is a quick run")
     parser.add_argument("--minutes", type=factor, default=5, help="of changes in `large`, by the cluster's clock")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--stream", type=existing, help="a watch stream of your own, plain or gzipped")
+    parser.add_argument("--stream", type=existing, help="your own watch stream, plain or gzipped; replay repeats it")
     parser.add_argument("--must-gather", type=existing, help="an unpacked must-gather of your own")
     options = parser.parse_args()
 

@@ -5,12 +5,14 @@ import shutil
 import sys
 from collections import defaultdict
 from itertools import islice
+from operator import attrgetter
 
 import msgspec
 import yaml
 
 from benchmarks.measure import ROLLTRACE, Row, fastest, replay, run, used_so_far
 from benchmarks.recordings import record
+from benchmarks.repeats import repeated
 from benchmarks.workload import Cluster
 from models.kinds import KINDS
 
@@ -26,11 +28,14 @@ for path in pathlib.Path(sys.argv[1]).rglob("*.yaml"):
 def replay_speed(options):
     if not shutil.which("jq"):
         raise SystemExit("the replay benchmark needs jq on the PATH")
-    stream = _stream(options, 500e6)
+    stream = _written(options, repeated(_given(options)) if options.stream else _generated(options), 500e6)
     picking = "jq", "-c", "[.object.kind, .object.metadata.name]", stream
-    ours, theirs = fastest(3, lambda: replay(stream)[0], lambda: run(*picking, keep_output=False))
+    rounds = [(replay(stream)[0], run(*picking, keep_output=False)) for _ in range(3)]
     work = f"replay of {stream.stat().st_size / 1e6:.0f} MB, {_origin(options.stream)}"
-    yield Row(work, f"{ours:.2f} s; jq {theirs:.2f} s", f"{theirs / ours:.2f}× as fast", "2×", theirs >= 2 * ours)
+    for name, measure in (("time", attrgetter("seconds")), ("CPU", attrgetter("cpu_seconds"))):
+        ours, theirs = (min(map(measure, costs)) for costs in zip(*rounds, strict=True))
+        figures = f"{ours:.2f} s; jq {theirs:.2f} s"
+        yield Row(f"{work}: {name}", figures, f"{theirs / ours:.2f}× as fast", "2×", theirs >= 2 * ours)
 
 
 def must_gather_speed(options):
@@ -42,7 +47,9 @@ def must_gather_speed(options):
 
 
 def recording_size(options):
-    stream, recording = _stream(options, 100e6), options.scratch / "size.rolltrace"
+    # A given stream is not repeated here, as its copies would compress too well.
+    stream = _written(options, [_given(options)] if options.stream else _generated(options), 100e6)
+    recording = options.scratch / "size.rolltrace"
     record(stream, recording, per_commit=25)  # half a second of a busy upgrade
     ours, theirs = recording.stat().st_size, stream.stat().st_size
     figures = f"{ours / 1e6:.1f} MB; JSON Lines {theirs / 1e6:.0f} MB"
@@ -100,18 +107,23 @@ def _origin(path):
     return "given" if path else "generated"
 
 
-def _stream(options, size):
+def _given(options):
+    data = options.stream.read_bytes()
+    return gzip.decompress(data) if options.stream.suffix == ".gz" else data
+
+
+def _generated(options):
+    return Cluster(seed=options.seed).lines()
+
+
+def _written(options, pieces, size):
+    """A file of as many pieces as it takes to reach the size."""
     path = options.scratch / "stream.jsonl"
-    if options.stream and options.stream.suffix != ".gz":
-        return options.stream
     with path.open("wb") as file:
-        if options.stream:
-            with gzip.open(options.stream) as packed:
-                shutil.copyfileobj(packed, file)
-        else:
-            lines = Cluster(seed=options.seed).lines()
-            while file.tell() < size * options.size:
-                file.write(next(lines))
+        for piece in pieces:
+            file.write(piece)
+            if file.tell() >= size * options.size:
+                break
     return path
 
 
