@@ -90,7 +90,7 @@ class ObjectStore:
         return [ref for ref in self._owning.sets_named_after(deployment) if ref not in self.entries]
 
     def see(self, fact: Seen) -> Sequence[Change]:
-        """Apply an object's state. Gives no change for old news, and two for a replacement that nobody saw."""
+        """Apply an object's state. Old news or a heartbeat is no change, and a replacement that nobody saw is two."""
         entry = self.entries.get(fact.ref)
         if len(self.entries) >= SHARE_FROM and fact.how is not DELETED:
             fact = self._with_shared_parts(fact, entry)
@@ -110,6 +110,9 @@ class ObjectStore:
         if fact.how is DELETED:
             return (self._delete(entry, fact),)
         if fact.how is not CHANGED and 0 < revision(fact.object) <= revision(entry.object):
+            return ()
+        if fact.how is CHANGED and entry.has_body and _reads_the_same(fact.ref.kind, entry.object, fact.object):
+            entry.object, entry.actor = fact.object, fact.actor
             return ()
         return (self._update(entry, fact),)
 
@@ -264,6 +267,15 @@ class ObjectStore:
     def _clear_trouble(self, ref: Ref, body: Object) -> None:
         if self.not_ready.pop(ref, None):
             self._owning_not_ready.remove(ref, body)
+
+
+def _reads_the_same(kind: str, before: Object, after: Object) -> bool:
+    """Only what we do not read has changed in its status, such as a node's heartbeat or a pod's IP address."""
+    if before.status != after.status or is_write(kind, before, after):
+        return False
+    old = before.metadata
+    metadata = replace(after.metadata, resource_version=old.resource_version, managed_fields=old.managed_fields)
+    return replace(after, metadata=metadata) == before
 
 
 def _note_write(entry: Entry, change: Change) -> None:
