@@ -67,7 +67,8 @@ class Dependencies:
 
     def declare(self, declarer: Hashable, stated: Iterable[Reference], at: datetime, known: bool = False) -> None:
         """Replace the edges that one declarer stands for. `known` means that new ones date from before `at`."""
-        old = {edge.reference: edge for edge in self._declared.pop(declarer, ())}
+        # Plain tuples are equal to References, and quicker to make.
+        old = {(each.first, each.then, each.relation, each.inferred): each for each in self._declared.pop(declarer, ())}
         since = None if known else at
         new = [old.pop(each) if each in old else self._add(each, since) for each in dict.fromkeys(stated)]
         for edge in old.values():

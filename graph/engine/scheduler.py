@@ -78,10 +78,12 @@ class RuleScheduler:
     def _evaluate_all(self, cases: dict[WorkItem, datetime]) -> list[FindingStep]:
         steps: list[FindingStep] = []
         changed: dict[Episode, None] = {}
+        rules = {rule for rule, _ in cases}
+        in_gap, able = set(filter(self._is_in_gap, rules)), {rule for rule in rules if not rule.lacking()}
         for case, queued_at in cases.items():
-            if self._is_in_gap(case[0]):
+            if case[0] in in_gap:
                 self._held_by_gap[case] = queued_at
-            elif not case[0].lacking():
+            elif case[0] in able:
                 steps += self._evaluate(case, queued_at, changed)
         # Announcing comes last, so that a symptom finds a cause that was evaluated in the same round.
         return steps + self._findings.announce(changed) if changed else steps
@@ -89,8 +91,13 @@ class RuleScheduler:
     def _evaluate(self, case: WorkItem, queued_at: datetime, changed: dict[Episode, None]) -> list[FindingStep]:
         rule, key = self._evaluating = case
         self._withdrawing = False
-        claims = (in_its_release(self._state, claim) for claim in rule.evaluate(key))
-        claimed = [each for claim in claims if claim and (each := self._findings.record(rule.about.name, claim))]
+        claimed = []
+        for claim in rule.evaluate(key):
+            placed = in_its_release(self._state, claim)
+            if placed and (recorded := self._findings.record(rule.about.name, placed)):
+                claimed.append(recorded)
+        if not claimed and case not in self._open:
+            return []
         steps, kept = [], set(claimed)
         for episode in self._open.pop(case, ()):
             if episode in kept:

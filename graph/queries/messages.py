@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import datetime
+from functools import lru_cache
 
 from models.kinds import kind_spelled
 from models.refs import Ref, owner_namespace
@@ -37,8 +38,13 @@ def missing_object(message: str, namespace: str) -> Ref | None:
 
 def named_operators(message: str) -> list[Ref]:
     """The ClusterOperators that ClusterVersion says it waits on, or fails on."""
+    return list(_named_operators(message))
+
+
+@lru_cache(maxsize=16)  # one message is read for each operator
+def _named_operators(message: str) -> tuple[Ref, ...]:
     names = (name for groups in _OPERATORS.findall(message) for name in "".join(groups).split(", "))
-    return [Ref("ClusterOperator", "", name) for name in dict.fromkeys(names)]
+    return tuple(Ref("ClusterOperator", "", name) for name in dict.fromkeys(names))
 
 
 def named_resources(message: str) -> list[Ref]:

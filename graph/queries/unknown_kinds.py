@@ -21,6 +21,8 @@ _BUILT_IN = re.compile(
 
 def unknown_kinds(message: str) -> list[Ref]:
     """Each as `kind/GROUP/KIND`, since a message does not give the CRD's name. Either part may be empty."""
+    if "resource" not in message and "for kind" not in message:  # each pattern has one of these
+        return []
     found = _NO_MATCH.findall(message)
     found += [(kind, group) for group, kind in _ARGO.findall(message) + _OLM.findall(message)]
     found += [("", group) for group in _NO_GROUP.findall(message)]

@@ -1,7 +1,8 @@
 """Objects that are absent or not ready, in a ring of the graph's blocking edges."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
+from graphlib import CycleError, TopologicalSorter
 
 from graph.dependencies import Edge
 from graph.engine.claims import Claim, evidence, race, seen_if
@@ -10,7 +11,7 @@ from graph.rollout.delivery.state import Release
 from graph.rules.ordering.wait_cycle import ABOUT, HELD
 from graph.rules.ordering.wait_cycle.in_rollout import in_rollout
 from models.refs import Ref
-from models.relations import Relation
+from models.relations import NOT_BLOCKING, Relation
 from models.report import Evidence, Outcome, Severity
 from models.state.changes import Change
 from models.words import listing
@@ -19,7 +20,7 @@ _LONGEST_TOLD = 6
 # They come in great numbers, and their workload or their operator stands for them.
 _LEFT_OUT = frozenset({"Pod", "ReplicaSet", "Node"})
 # Two resources often name each other while both are being set up, and neither waits.
-_NO_WAIT = frozenset({Relation.REFERS_TO, Relation.OPERAND})
+_NO_WAIT = NOT_BLOCKING | {Relation.REFERS_TO, Relation.OPERAND}
 
 Ring = list[Edge]  # each edge's `first` is the next one's `then`
 
@@ -59,8 +60,8 @@ class DeclaredCycle(Rule[None]):
 
     def _rings(self, starts: set[Ref]) -> Iterator[Ring]:
         waits = self._waits(starts)
-        if {waiter for waiter, _ in waits}.isdisjoint(need for _, need in waits):
-            return  # in a ring, what is needed waits too
+        if not waits or not _has_ring(waits):
+            return
         import networkx as nx  # it is slow to import
 
         graph: nx.DiGraph[Ref] = nx.DiGraph(list(waits))
@@ -76,7 +77,7 @@ class DeclaredCycle(Rule[None]):
         waits, seen, todo = {}, set(starts), sorted(filter(self._is_held, starts))
         while todo:
             for edge in self.graph.into(todo.pop()):
-                if edge.blocking and not edge.until and edge.relation not in _NO_WAIT and self._is_held(edge.first):
+                if edge.relation not in _NO_WAIT and not edge.until and self._is_held(edge.first):
                     waits[edge.then, edge.first] = edge
                     if edge.first not in seen:
                         seen.add(edge.first)
@@ -113,3 +114,14 @@ class DeclaredCycle(Rule[None]):
         return evidence(
             entry.health_since if entry else None, edge.then, f"{state}, and needs {edge.first} ({edge.relation})"
         )
+
+
+def _has_ring(waits: Iterable[tuple[Ref, Ref]]) -> bool:
+    order = TopologicalSorter[Ref]()
+    for waiter, need in waits:
+        order.add(waiter, need)
+    try:
+        order.prepare()
+    except CycleError:
+        return True
+    return False
