@@ -39,6 +39,9 @@ class Symptom(StrEnum):
     DOWN = "is not available"
 
 
+ACTIVE = (Phase.DEPLOYING, Phase.UPDATING)
+UNHEALTHY = (Health.DEGRADED, Health.UNAVAILABLE)
+
 _ONWARD = {
     Progress.ROLLING: Phase.DEPLOYING,
     Progress.WORKING: Phase.UPDATING,

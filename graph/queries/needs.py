@@ -1,6 +1,6 @@
 """What an object needs, and whether it waits for it. "Late" and "removed" are both statements about a Need."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
 from graph.cluster_state import ClusterState
@@ -12,6 +12,7 @@ from models.facts import DELETED
 from models.kinds import KINDS, WORKLOAD_KINDS
 from models.kinds.core import POD_FIELDS
 from models.objects.pods import Pod
+from models.objects.times import ROUNDING
 from models.objects.workloads import Workload
 from models.references import pod_needs
 from models.refs import Ref
@@ -33,7 +34,6 @@ NEEDS = frozenset(field.relation for field in POD_FIELDS) | {
     Relation.REFERS_TO,
 }
 _MADE_BY_OPERATORS = WORKLOAD_KINDS | {"Pod", "Service", "Node"}
-_ROUNDING = timedelta(seconds=1)
 
 
 class Need(NamedTuple):
@@ -119,7 +119,7 @@ def pods_wait(state: ClusterState, need: Need, appeared: datetime | None = None)
         return not (any(each_pod(store, victim)) or body.status.conditions) and (seen or not appeared)
     if appeared and body.updated < body.wanted:
         born = (store.entries[ref].created for ref, _ in each_pod(store, victim))
-        return not any(at and at >= appeared - _ROUNDING for at in born) if seen else not body.updated
+        return not any(at and at >= appeared - ROUNDING for at in born) if seen else not body.updated
     return body.updated < body.wanted
 
 

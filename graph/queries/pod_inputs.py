@@ -1,13 +1,12 @@
 """Whether a pod once had the Secret or ConfigMap that it now lacks. That shows a deletion which nobody saw."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from graph.dependencies import Dependencies
 from models.objects.pods import Pod
+from models.objects.times import ROUNDING
 from models.refs import Ref
 from models.relations import Relation
-
-_ROUNDING = timedelta(seconds=1)
 
 
 def had_input(graph: Dependencies, ref: Ref, pod: Pod, need: Ref, lacked_since: datetime) -> bool:
@@ -20,4 +19,4 @@ def had_input(graph: Dependencies, ref: Ref, pod: Pod, need: Ref, lacked_since: 
     runs = [run for state in states if (run := state.running or state.terminated)]
     ready = pod.condition("Ready", "True")
     times = [*(run.started_at or run.finished_at for run in runs), ready.last_transition_time if ready else None]
-    return any(at < lacked_since - _ROUNDING for at in times if at)
+    return any(at < lacked_since - ROUNDING for at in times if at)

@@ -7,9 +7,8 @@ from typing import Literal
 from graph.cluster_state import ClusterState
 from graph.rollout.nodes.pools import pools as node_pools
 from graph.rollout.operators.cluster_operators import awaited_by_cvo
-from graph.rollout.operators.state import ACTIVE
 from graph.rollout.run_levels import ALWAYS_INSTALLED, LEVEL_OF
-from models.machines import Health, Phase
+from models.machines import ACTIVE, UNHEALTHY, Phase
 from models.objects.openshift import ClusterVersion, MachineConfigPool
 from models.refs import CLUSTER_VERSION, Ref
 from models.report import Cluster, Finding, Operator, Outcome, Pool, Severity
@@ -26,7 +25,7 @@ def waiting_on(state: ClusterState) -> list[Ref]:
     tracks = state.operators.states
     active = {ref for ref, track in tracks.items() if ref.kind == "ClusterOperator" and track.phase in ACTIVE}
     done = {ref for ref in named & tracks.keys() if tracks[ref].phase is Phase.CURRENT}
-    unwell = {ref for ref in done if tracks[ref].health in (Health.DEGRADED, Health.UNAVAILABLE)}
+    unwell = {ref for ref in done if tracks[ref].health in UNHEALTHY}
     return sorted(active | (named - done) | unwell)
 
 

@@ -8,9 +8,8 @@ from datetime import datetime, timedelta
 from msgspec.structs import replace
 
 from graph.release.cvo_order import ReleaseOrder
-from graph.rollout.operators.state import ACTIVE
 from graph.rollout.run_levels import LEVEL_OF
-from models.machines import Health, Phase
+from models.machines import ACTIVE, UNHEALTHY, Phase
 from models.refs import NODE_OPERATOR, Ref
 from models.report import Operator, Stage
 from models.state.update import Update
@@ -106,7 +105,7 @@ def with_turns(operators: Sequence[Operator], order: ReleaseOrder | None) -> tup
 def _holds(operator: Operator) -> bool:
     """The CVO waits until an operator has the target version, is available and is not degraded."""
     behind = operator.phase not in (Phase.CURRENT, Phase.REMOVED)
-    return behind or operator.health in (Health.DEGRADED, Health.UNAVAILABLE)
+    return behind or operator.health in UNHEALTHY
 
 
 def _ref(operator: Operator) -> Ref:

@@ -13,6 +13,7 @@ from graph.triggers.revisions import last_revision
 from models.delivery.marks import helm_record
 from models.facts import CHANGED
 from models.kinds import WORKLOAD_KINDS
+from models.objects.times import ROUNDING
 from models.refs import Ref
 from models.report import Trigger
 from models.state.history import Write
@@ -21,7 +22,6 @@ from models.words import listing, spell_duration
 _OWN_REACH = timedelta(minutes=10)  # a rollout takes a while to reach the pod that fails
 _NEAR_REACH = timedelta(minutes=2)  # for a write to something that the subject needs
 _TOGETHER = timedelta(seconds=10)  # the writes of one release or one command
-_ROUNDING = timedelta(seconds=1)
 _MOST_HARMED = 3
 # Their writes follow from someone else's, or from the fault itself.
 _FOLLOWERS = ("kube-controller-manager", "kube-scheduler", "kubelet", "system:node:", "system:serviceaccount:kube-")
@@ -46,12 +46,12 @@ def trigger_of(state: ClusterState, claim: Claim, began: datetime | None) -> Tri
         for write in entry.history.writes
         if write.witnessed and not write.actor.startswith(_FOLLOWERS)
         if write.actor or ref.kind in _OPAQUE_KINDS or write.how is not CHANGED or write.fields
-        if began - (_OWN_REACH if ref in starts else _NEAR_REACH) <= write.at <= began + _ROUNDING
+        if began - (_OWN_REACH if ref in starts else _NEAR_REACH) <= write.at <= began + ROUNDING
     ]
     if writes:
         return _seen(claim.subject, writes, began)
     revised = last_revision(state.store, claim.subject)
-    return revised if revised and revised.at and -_ROUNDING <= began - revised.at <= _OWN_REACH else None
+    return revised if revised and revised.at and -ROUNDING <= began - revised.at <= _OWN_REACH else None
 
 
 def _seen(subject: Ref, writes: list[tuple[Ref, Write]], began: datetime) -> Trigger:
@@ -67,5 +67,5 @@ def _seen(subject: Ref, writes: list[tuple[Ref, Write]], began: datetime) -> Tri
     write = together.pop(ref)
     deeds = [deed(ref, write, named=ref != subject), *(deed(*each, named=True) for each in together.items())]
     delay = began - write.at
-    after = f"{spell_duration(delay)} later" if delay >= _ROUNDING else "at once"
+    after = f"{spell_duration(delay)} later" if delay >= ROUNDING else "at once"
     return as_trigger(ref, write, f"{listing(deeds)}; the fault began {after}")

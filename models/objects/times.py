@@ -1,6 +1,6 @@
 """The times that objects state."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import Annotated
 
@@ -8,6 +8,7 @@ from msgspec import Meta, Struct, structs
 
 Time = Annotated[datetime, Meta(tz=True)]
 
+ROUNDING = timedelta(seconds=1)  # objects state their times in whole seconds
 _EARLIEST, _LATEST = datetime(1971, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
 
 

@@ -7,15 +7,13 @@ from math import ceil
 from typing import NamedTuple
 
 from models.kinds import WORKLOAD_KINDS
-from models.machines import Health, Phase
+from models.machines import ACTIVE, UNHEALTHY, Health, Phase
 from models.report import Certainty, Cluster, FieldChange, Finding, Operator, Outcome, Remaining, Report, Severity
 from models.words import counted, listing, spell_duration
 from streamer.views import trouble
 from streamer.views.rollouts import latest_outcomes
 
 _OUTCOMES = {Outcome.HEALED: "healed", Outcome.WAITING: "may still heal", Outcome.WILL_NOT_HEAL: "will not heal"}
-_BUSY = (Phase.DEPLOYING, Phase.UPDATING)
-_UNHEALTHY = (Health.UNAVAILABLE, Health.DEGRADED)
 
 
 class Symptom(NamedTuple):
@@ -111,7 +109,7 @@ def _steady_headline(report: Report) -> str:
     if cluster.state == "stalled" or any(each.root.outcome is not Outcome.HEALED for each in found):
         alone = found and not any(each.symptoms for each in found)
         return f"{subject} has {tally(report) if alone else 'a fault'}"
-    if cluster.state == "progressing" or any(each.phase in _BUSY for each in report.operators):
+    if cluster.state == "progressing" or any(each.phase in ACTIVE for each in report.operators):
         return f"{subject} is rolling out changes"
     return f"{subject} {'has not settled' if report.not_ready else 'has settled'}"
 
@@ -148,7 +146,7 @@ def _in_trouble(report: Report) -> str:
     if len(worst) > 1:
         return f"{len(worst):,} objects are {'failed or failing' if failed else 'overdue'}"
     name = worst[0].object
-    health = next((each.health for each in report.operators if each.object == name and each.health in _UNHEALTHY), None)
+    health = next((each.health for each in report.operators if each.object == name and each.health in UNHEALTHY), None)
     state = "is overdue" if not failed else "has failed" if name.startswith("Job/") else f"is {health or 'failing'}"
     return f"{name} {state}"
 
@@ -202,7 +200,7 @@ def progress(report: Report) -> list[str]:
         phrases.append(f"control plane done in {spell_duration(cluster.completed - cluster.started)}")
     elif present:
         phrases.append(f"{how_many_done(report)} {'done' if under_way else 'current'}")
-    unhealthy = Counter("failed" if has_failed(each) else each.health for each in present if each.health in _UNHEALTHY)
+    unhealthy = Counter("failed" if has_failed(each) else each.health for each in present if each.health in UNHEALTHY)
     if unhealthy:
         phrases.append(", ".join(f"{number:,} {state}" for state, number in sorted(unhealthy.items())))
     if cluster.started and now and (under_way or (cluster.mode == "update" and cluster.waiting_on)):

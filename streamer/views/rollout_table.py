@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from itertools import groupby
 from typing import NamedTuple
 
-from models.machines import Health, Phase
+from models.machines import UNHEALTHY, Health, Phase
 from models.report import Operator, Report, Rollout, RolloutStep
 from models.words import counted, listing, spell_duration
 from streamer.views import rollouts
@@ -14,7 +14,6 @@ from streamer.views.bars import CELLS, Cell, bar
 _MOST_WORKLOADS = 8  # under one step
 _LONGEST_LEAD = timedelta(hours=1)  # how far the axis reaches back before the evidence
 _EMPTY: Cell = (" ", "")
-_UNWELL = (Health.DEGRADED, Health.UNAVAILABLE)
 
 
 class Row(NamedTuple):
@@ -82,9 +81,9 @@ def _timed(label: str, part: Rollout | RolloutStep, now: datetime) -> Row:
 
 
 def _workload_rows(workloads: list[Operator], most: int) -> Iterator[Row]:
-    ranked = sorted(workloads, key=lambda each: (each.health not in _UNWELL, each.phase is Phase.CURRENT))
+    ranked = sorted(workloads, key=lambda each: (each.health not in UNHEALTHY, each.phase is Phase.CURRENT))
     for each in ranked[:most]:
-        state = each.health if each.health in _UNWELL else each.phase
+        state = each.health if each.health in UNHEALTHY else each.phase
         yield Row(f"      {each.kind}/{each.object.rpartition('/')[2]}", "", each, (str(state), CELLS[state][1]))
     if ranked[most:]:
         yield Row(f"      {counted(len(ranked) - most, 'more workload')}", "dim", None)

@@ -5,13 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from models.machines import HEALTHS, PHASES, Health, Phase, Progress, Symptom
+from models.machines import ACTIVE, HEALTHS, PHASES, Health, Phase, Progress, Symptom
 from models.refs import Ref
 from models.report import Operator, Transition
 from models.words import in_full
 
-ACTIVE = (Phase.DEPLOYING, Phase.UPDATING)
-UNHEALTHY = (Health.DEGRADED, Health.UNAVAILABLE)
 # Progressing drops between one operand and the next, and before the version is reported.
 _LULL = timedelta(minutes=3)
 

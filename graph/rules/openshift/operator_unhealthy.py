@@ -8,8 +8,8 @@ from graph.engine.claims import Claim, Duration, evidence
 from graph.engine.rule import Explanation, Rule
 from graph.queries.messages import named_operators, named_pools
 from graph.queries.node_outages import outages
-from graph.rollout.operators.state import ACTIVE, UNHEALTHY, OperatorState
-from models.machines import Health
+from graph.rollout.operators.state import OperatorState
+from models.machines import ACTIVE, UNHEALTHY, Health
 from models.refs import CLUSTER_VERSION, Ref
 from models.report import Severity
 from models.settings import Threshold

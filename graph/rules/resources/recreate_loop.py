@@ -19,13 +19,14 @@ from models.words import counted, listing, spell_duration
 
 ABOUT = Explanation(
     name="recreate-loop",
-    title="A controller keeps deleting an object and making it again",
-    mechanism="""An object is deleted and made again unchanged, three times or more. Often its controller waits too
-    briefly for it, or compares a field that the API server fills in.""",
+    title="A controller keeps deleting an object and creating it again",
+    mechanism="""An object of any kind is deleted and created again unchanged, three times or more. Each new object is
+    young and has a new UID, so nothing else looks stuck. Often the controller does not wait long enough for the object
+    to be ready, or it compares a field that the API server fills in.""",
     evidence="""The deletions and creations in a watch stream or a recording. A snapshot cannot show this.""",
     remedy="""Read the controller's log for why it replaces the object, and correct the resource that owns it.""",
-    false_alarms="""These do not count: hooks, completed Jobs, pods, and objects that differ or get a new name each
-    time.""",
+    false_alarms="""These do not count: an object that is different each time, hooks, Jobs that completed, pods, and
+    objects that get a new name each time.""",
 )
 CALM = Threshold("calm_after", timedelta(minutes=30), "an object that lives this long ends the loop")
 

@@ -18,20 +18,28 @@ from models.words import gist, listing
 
 ABOUT = Explanation(
     name="resource-failed",
-    title="A resource's controller says that it has failed",
-    mechanism="""A custom resource stays failed, its controller ignores a new generation, or finalizers hold its
-    deletion. The rule is silent where another rule reports the same object. It is also silent for OpenShift's own
-    resources, because their ClusterOperator reports for them.""",
+    title="A custom resource has failed, according to its own status",
+    mechanism="""For example, a Kafka or a Certificate stays Ready=False. The rule reads the conditions, phase or state
+    of a custom resource of any kind, and quotes the controller's message. It also reports a spec change that the
+    controller has not seen (`observedGeneration` stays behind), and an object that finalizers keep in Terminating.
+    Namespaces, CRDs and PersistentVolumeClaims are checked in the same way. It skips an object that another rule
+    already reports, and OpenShift's own resources, whose ClusterOperator reports for them.""",
     evidence="""The resource's own status, read by Kubernetes' API conventions. No CRD is needed.""",
-    remedy="""Fix what the controller's message names. If the controller does not answer, check that it runs.""",
-    false_alarms="""Some controllers write Ready=False while they only wait, so that has a longer threshold unless its
-    reason names a failure. A resource that records one run, such as a backup, stays failed until it is deleted.""",
+    remedy="""Fix what the controller's message names. If the status does not change, check that the controller
+    runs.""",
+    false_alarms="""Some controllers write Ready=False while they are only waiting. So the longer `not_ready_after`
+    applies, unless the reason names a failure. A resource that records one run, such as a backup, stays failed until it
+    is deleted.""",
 )
-GAVE_UP = Threshold("stalled_after", timedelta(seconds=20), "this long Stalled is an error")
-FAILING = Threshold("failed_after", timedelta(minutes=2), "this long failed is a warning")
-NOT_READY_FOR = Threshold("not_ready_after", timedelta(minutes=5), "the same, where the status only says not ready")
-UNANSWERED = Threshold("unanswered_after", timedelta(minutes=10), "the same, for a new generation or a deletion")
-ERROR = Threshold("error_after", timedelta(minutes=20), "this long with Ready=False is an error")
+GAVE_UP = Threshold("stalled_after", timedelta(seconds=20), "Stalled=True for this long is an error")
+FAILING = Threshold("failed_after", timedelta(minutes=2), "a status that names a failure for this long is a warning")
+NOT_READY_FOR = Threshold(
+    "not_ready_after", timedelta(minutes=5), "a status that only says not ready for this long is a warning"
+)
+UNANSWERED = Threshold(
+    "unanswered_after", timedelta(minutes=10), "an unseen spec change, or Terminating, for this long is a warning"
+)
+ERROR = Threshold("error_after", timedelta(minutes=20), "Ready=False or Available=False for this long is an error")
 
 # Custom kinds, and these. The other built-in kinds have rules of their own.
 _BUILT_IN = frozenset({"Namespace", "CustomResourceDefinition", "PersistentVolumeClaim"})
@@ -84,7 +92,7 @@ class ResourceFailed(Rule[Ref]):
         old_run = health.source == "Succeeded=False" and self.state.now - since > _OLD_RUN
         said = gist(health.message)
         words = f"{health.label}: {said}" if said else f"{health.label}."
-        stated = health.since is not None or len(entry.history.periods) > 1
+        stated = health.since is not None or entry.health_changed
 
         def summary(duration: Duration) -> str:
             length = f" for {duration.lasted}" if stated else ""
@@ -127,7 +135,7 @@ class ResourceFailed(Rule[Ref]):
         """Only a write to the spec dates it. The object may be far older."""
         ref, health = entry.ref, entry.health
         written = (each.time for each in entry.object.metadata.managed_fields if each.subresource != "status")
-        seen = len(entry.history.periods) > 1
+        seen = entry.health_changed
         since = entry.health_since if seen else max(filter(None, written), default=None)
         if since and self.lasted(since, UNANSWERED):
             controllers = self.state.controllers.of(ref.kind)

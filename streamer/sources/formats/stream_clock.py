@@ -1,14 +1,14 @@
 """The clock of a stream that some other watcher wrote."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from models.facts import CREATED, LISTED, ChangeType, Notice, Seen
 from models.objects.meta import Object
+from models.objects.times import ROUNDING
 from models.refs import Ref
 from streamer.sources.files.times import UNDATED
 
-_ROUNDING = timedelta(seconds=1)  # a creationTimestamp has whole seconds
 _USUAL_LAG_S = 3.0
 
 
@@ -36,7 +36,7 @@ class Timeline:
             self.furthest_back = max(self.furthest_back, back)
             precision += back
         if how is CREATED and (created := decoded.metadata.creation_timestamp):
-            if created <= self._start - _ROUNDING or (created < self._start and at - self._start < _ROUNDING):
+            if created <= self._start - ROUNDING or (created < self._start and at - self._start < ROUNDING):
                 how = LISTED
             elif (lag := (at - created).total_seconds()) > _USUAL_LAG_S:
                 precision = max(precision, lag)

@@ -3,13 +3,14 @@
 import heapq
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import count
 from math import inf
 
 from models import facts
 from models.facts import ChangeType, Fact, Seen, SourceType
 from models.objects.events import Event
+from models.objects.times import ROUNDING
 from models.refs import Ref
 from models.state.store import revision
 from streamer.sources.files.times import UNDATED
@@ -20,7 +21,6 @@ from streamer.sources.observation import Observation, Record
 
 _HOLD = 2 * NEAR
 _MOST_TWINS = 50
-_ROUNDING = timedelta(seconds=1)
 
 
 @dataclass(slots=True)
@@ -75,7 +75,7 @@ class Folding:
 
     def _twin(self, entry: Entry) -> Entry | None:
         for other in self._by_key.get(entry.key, [])[-_MOST_TWINS:]:
-            near = isinstance(entry.fact, Seen) or abs(other.fact.at - entry.fact.at) <= _ROUNDING
+            near = isinstance(entry.fact, Seen) or abs(other.fact.at - entry.fact.at) <= ROUNDING
             if near and not other.superseded and entry.source not in other.witnesses:
                 return other
         return None

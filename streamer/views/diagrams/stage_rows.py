@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from msgspec.structs import replace
 
 from graph.rollout.stages import UNORDERED
-from models.machines import Health, Phase
+from models.machines import UNHEALTHY, Phase
 from models.refs import CLUSTER_VERSION
 from models.report import Leg, Operator, Report, Stage
 from models.words import counted, spell_duration
@@ -110,7 +110,7 @@ def _card(operator: Operator, legs: Sequence[Leg], now: datetime | None) -> Box:
         words = [f"{operator.phase} for at least {spell_duration(now - operator.started)}"]
     else:
         words = [str(operator.phase)]
-    unwell = operator.health in (Health.DEGRADED, Health.UNAVAILABLE)
+    unwell = operator.health in UNHEALTHY
     words += [str(operator.health)] if unwell else []
     words += [_share(legs)] if legs else []
     tone = Tone.WARNING if unwell else Tone.MARKED if legs else Tone.IDLE if operator.phase in _IDLE else Tone.PLAIN

@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import UTC, datetime, timedelta
 from itertools import groupby
 
-from models.machines import Health, Phase
+from models.machines import ACTIVE, UNHEALTHY, Health, Phase
 from models.refs import CLUSTER_VERSION
 from models.report import Operator, Report, Severity
 from models.words import counted, gist, listing, spell_duration
@@ -13,8 +13,6 @@ from streamer.views.digest import has_failed, noun
 from streamer.views.text.sheet import Sheet, Span
 
 _MOST_OTHERS = 12  # rows besides ClusterOperators
-_UNWELL = (Health.DEGRADED, Health.UNAVAILABLE)
-_BUSY = (Phase.DEPLOYING, Phase.UPDATING)
 _MOST_MESSAGES = 4
 _FEWEST_FOLDED = 6
 _LARGE_SHARE = 0.1  # of the critical path
@@ -35,7 +33,7 @@ def write_timeline(sheet: Sheet, report: Report, unfolded: bool) -> None:
     if rest := [each for each in report.operators if each.object not in names]:
         what = counted(len(rest), "more " * bool(rows) + noun(rest))
         sheet.paragraph("", f"{what}: {_tally(rest)}. --all shows them.", "dim")
-    busy = [each for each in shown if each.phase in _BUSY and each.message and each.health not in _UNWELL]
+    busy = [each for each in shown if each.phase in ACTIVE and each.message and each.health not in UNHEALTHY]
     for each in busy if unfolded else busy[:_MOST_MESSAGES]:
         sheet.paragraph((f"{each.name}: ", "bold"), each.message if unfolded else gist(each.message, 160))
     if legs := sorted(report.critical_path, key=lambda leg: -leg.share)[:3]:
@@ -55,7 +53,7 @@ def _leg_name(name: str) -> str:
 
 def _tally(operators: list[Operator]) -> str:
     states = Counter(
-        "failed" if has_failed(each) else each.health if each.health in _UNWELL else each.phase for each in operators
+        "failed" if has_failed(each) else each.health if each.health in UNHEALTHY else each.phase for each in operators
     )
     if len(states) == 1:
         return "all " * (len(operators) > 1) + next(iter(states))
@@ -69,7 +67,7 @@ def _folded(operators: list[Operator], report: Report) -> list[list[Operator]]:
     kept |= {each.subject for each in report.findings if each.severity is not Severity.INFO}
     alike: dict[Phase, list[Operator]] = {Phase.CURRENT: [], Phase.DECLARED: [], Phase.WAITING: []}
     for each in operators:
-        if each.phase in alike and each.kind == "ClusterOperator" and each.health not in _UNWELL:
+        if each.phase in alike and each.kind == "ClusterOperator" and each.health not in UNHEALTHY:
             alike[each.phase] += [] if each.object in kept else [each]
     groups = {phase: group for phase, group in alike.items() if len(group) >= _FEWEST_FOLDED}
     folded = {each.object for group in groups.values() for each in group}
@@ -89,7 +87,7 @@ def _window(report: Report, until: datetime) -> tuple[datetime, datetime]:
 
 def _notable(report: Report, start: datetime) -> list[Operator]:
     def dullness(each: Operator) -> tuple[bool, bool, bool]:
-        return each.health not in _UNWELL, each.phase is Phase.CURRENT, not (each.finished and each.finished >= start)
+        return each.health not in UNHEALTHY, each.phase is Phase.CURRENT, not (each.finished and each.finished >= start)
 
     others = [each for each in report.operators if each.kind != "ClusterOperator"]
     others = sorted(others, key=dullness)[:_MOST_OTHERS]
@@ -147,11 +145,11 @@ def _state(operator: Operator, report: Report) -> list[tuple[str, str]]:
         return [("failed", CELLS[Health.UNAVAILABLE][1])]
     spans = [(str(operator.phase), "" if operator.phase is Phase.CURRENT else CELLS[operator.phase][1])]
     since, until = operator.started, operator.finished
-    if operator.phase in _BUSY and (until or not since):  # it is current, and rolls out a change of configuration
+    if operator.phase in ACTIVE and (until or not since):  # it is current, and rolls out a change of configuration
         since, until = next(step.at for step in reversed(operator.transitions) if step.machine == "phase"), None
     end = until or report.span.until
     if since and end and end > since and operator.phase is not Phase.REMOVED:
         spans.append((f" {spell_duration(end - since)}{'' if until else '+'}", "dim"))
-    if operator.health in _UNWELL:
+    if operator.health in UNHEALTHY:
         spans.append((f" {operator.health}", CELLS[operator.health][1]))
     return spans

@@ -10,6 +10,7 @@ from graph.engine.rule import Rule
 from graph.queries.workloads import pods_of, rolled_at
 from graph.rules.ordering.late_prerequisite import ABOUT
 from models.objects.cluster import CustomResourceDefinition
+from models.objects.times import ROUNDING
 from models.refs import Ref
 from models.report import Certainty, Outcome, Severity
 from models.settings import Threshold
@@ -18,7 +19,6 @@ from models.status import NO_STATUS
 from models.words import counted, spell_duration
 
 IGNORED = Threshold("ignored_after", timedelta(minutes=2), "resources with no status for this long are reported")
-_ROUNDING = timedelta(seconds=1)
 
 
 @dataclass(slots=True)
@@ -69,7 +69,7 @@ class EarlyController(Rule[str]):
         if not (definition and definition.created and controllers):
             return
         starts = [at for each in controllers for at in self._starts(each)]
-        restarted = max((at for at in starts if at >= definition.created - _ROUNDING), default=None)
+        restarted = max((at for at in starts if at >= definition.created - ROUNDING), default=None)
         if not known.without_status:
             if known.answered and not restarted:
                 self.withdraw()  # it was only slow

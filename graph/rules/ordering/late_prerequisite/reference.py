@@ -18,9 +18,11 @@ from graph.queries.needs import (
 )
 from graph.queries.workloads import edited_by_hand
 from graph.rules.ordering.late_prerequisite import ABOUT
+from models.delivery.marks import is_hook
 from models.facts import REQUESTS
 from models.kinds import WORKLOAD_KINDS
 from models.objects.pods import Pod
+from models.objects.times import ROUNDING
 from models.objects.workloads import Workload
 from models.relations import Relation
 from models.report import Severity
@@ -37,7 +39,6 @@ ERROR = Threshold("error_after", timedelta(minutes=5), "pods refused for this lo
 
 _FIRST_ATTEMPT = timedelta(seconds=30)  # a first refusal later than this is not the rollout's doing
 _KUBELET_RETRY = timedelta(minutes=3)  # it tries a mount again within 2 min 2 s
-_ROUNDING = timedelta(seconds=1)
 
 
 class LatePrerequisite(NeedRule):
@@ -77,7 +78,7 @@ class LatePrerequisite(NeedRule):
         witnessed = bool(complaint and (complaint.witnessed or rolled) and (edge or need.of_pods))
         witnessed &= entry.witnessed if entry else ref in store.entries or store.absent(ref)
         witnessed &= store.coverage.unbroken((victim.kind, ref.kind), since, appeared or until or since)
-        severity = self._severity(need, since if witnessed else since + _ROUNDING, appeared or until)
+        severity = self._severity(need, since if witnessed else since + ROUNDING, appeared or until)
         if severity is Severity.INFO and (until is None or complaint is None):
             return None
         facts = [evidence(rolled, victim, f"{'rolled' if need.of_pods else 'applied'}, and needs {ref}")]
@@ -169,7 +170,7 @@ class LatePrerequisite(NeedRule):
 
     def _remedy(self, need: Need, over: bool, appeared: bool) -> str:
         victim, ref, body = need.victim, need.ref, self.store.get(need.victim, Workload)
-        if body and (body.metadata.annotations.helm_hook or body.metadata.annotations.argo_hook):
+        if body and is_hook(body.metadata):
             return f"{victim} is a hook, and runs before the other objects are applied; make {ref} an earlier hook."
         if over or appeared:
             order = f"pply {ref} before {victim}."
@@ -184,14 +185,15 @@ class LatePrerequisite(NeedRule):
 def _summary(need: Need, late_by: timedelta | None) -> Callable[[Duration], str]:
     victim, ref = need.victim, need.ref
     if not need.of_pods:
-        start, harm, harmed, retry = "was applied", "it is not ready", "it was not ready", "its controller"
+        start, harm, harmed = "was applied", "it is not ready", "it was not ready"
     elif ref.kind in ADMISSION_KINDS:
-        start, harm, harmed, retry = "rolled", "its pods are refused", "its pods were refused", "its controller"
+        start, harm, harmed = "rolled", "its pods are refused", "its pods were refused"
     elif victim.kind == "Pod":
-        start, harm, harmed, retry = "was created", "it cannot start", "it could not start", "the kubelet"
+        start, harm, harmed = "was created", "it cannot start", "it could not start"
     else:
-        start, harm, harmed, retry = "rolled", "its pods cannot start", "its pods could not start", "the kubelet"
-    back_off = "2 min" if retry == "the kubelet" else "17 min"
+        start, harm, harmed = "rolled", "its pods cannot start", "its pods could not start"
+    by_kubelet = need.of_pods and ref.kind not in ADMISSION_KINDS
+    retry, back_off = ("the kubelet", "2 min") if by_kubelet else ("its controller", "17 min")
 
     def summary(duration: Duration) -> str:
         if late_by is None and duration.over:

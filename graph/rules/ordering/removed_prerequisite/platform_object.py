@@ -1,7 +1,7 @@
 """An object that OpenShift reads without naming it was deleted."""
 
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
 from graph.engine.rule import Rule
@@ -9,13 +9,12 @@ from graph.queries.platform import PLATFORM_OBJECTS
 from graph.rules.ordering.removed_prerequisite import ABOUT
 from graph.rules.ordering.removed_prerequisite.reference import WARN
 from models.objects.meta import Condition
+from models.objects.times import ROUNDING
 from models.refs import CLUSTER_VERSION, Ref
 from models.report import Outcome, Severity
 from models.state.changes import Change
 from models.status import FAILED
 from models.words import listing, spell_duration
-
-_ROUNDING = timedelta(seconds=1)
 
 
 class RemovedFromPlatform(Rule[Ref]):
@@ -90,7 +89,7 @@ class RemovedFromPlatform(Rule[Ref]):
     def _ailing(self, key: Ref, since: datetime) -> Iterator[tuple[Ref, Condition]]:
         for ref in map(_operator, PLATFORM_OBJECTS[key].readers):
             entry = self.store.present(ref)
-            if entry and entry.health.status is FAILED and entry.health_since >= since - _ROUNDING:
+            if entry and entry.health.status is FAILED and entry.health_since >= since - ROUNDING:
                 worst = entry.object.condition("Available", "False") or entry.object.condition("Degraded", "True")
                 yield from [(ref, worst)] if worst else ()
 

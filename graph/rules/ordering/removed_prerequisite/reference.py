@@ -9,6 +9,7 @@ from graph.queries.made_on_request import made_on_request
 from graph.queries.needs import POD_NEED_KINDS, Need, is_token, last_deletion, pods_need, resource_waits, was_removed
 from graph.rules.openshift.leftover.reference import leftover_manifest
 from graph.rules.ordering.removed_prerequisite import ABOUT
+from models.objects.times import ROUNDING
 from models.objects.workloads import Job, Workload
 from models.refs import Ref
 from models.relations import Relation
@@ -21,7 +22,6 @@ HARM = Threshold("harm_after", timedelta(seconds=30), "pods that still fail this
 WARN = Threshold("warn_after", timedelta(minutes=2), "this long absent is a warning, even if no pod has failed")
 
 _REMAKING = timedelta(seconds=5)  # an object that is deleted to be made anew is back within this
-_ROUNDING = timedelta(seconds=1)
 
 
 class RemovedPrerequisite(NeedRule):
@@ -110,7 +110,7 @@ class RemovedPrerequisite(NeedRule):
         said = bool(complaint and complaint.harmful and (complaint.standing or complaint.last >= since))
         if need.of_pods:
             return said
-        turned = self.store.entries[need.victim].health_since >= since - _ROUNDING
+        turned = self.store.entries[need.victim].health_since >= since - ROUNDING
         return (said or turned) and resource_waits(self.store, need)
 
     def _will_need_it(self, need: Need) -> bool:

@@ -7,8 +7,8 @@ from graph.engine.claims import Claim, evidence
 from graph.engine.rule import Rule
 from graph.queries.messages import operators_said_slow
 from graph.queries.node_outages import outages
-from graph.rollout.operators.state import ACTIVE
 from graph.rules.workloads.stalled_rollout import ABOUT
+from models.machines import ACTIVE
 from models.refs import CLUSTER_VERSION, Ref
 from models.report import Severity
 from models.settings import Threshold

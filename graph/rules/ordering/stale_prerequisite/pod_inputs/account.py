@@ -7,13 +7,14 @@ from typing import Any
 
 from graph.cluster_state import ClusterState
 from graph.engine.claims import evidence
+from graph.queries.needs import last_deletion
 from graph.queries.pod_trouble.symptom import unready_since
 from graph.queries.tokens import RENEWAL, holder
 from graph.queries.workloads import crashes
 from graph.rules.ordering.stale_prerequisite.pod_inputs import StaleInput
-from models.facts import DELETED
 from models.objects.cluster import ServiceAccount
 from models.objects.pods import Pod
+from models.objects.times import ROUNDING
 from models.objects.workloads import Workload
 from models.refs import Ref
 from models.relations import Relation
@@ -22,7 +23,6 @@ from models.state.changes import Entry
 from models.state.ownership import owners
 from models.words import listing
 
-_ROUNDING = timedelta(seconds=1)
 _PULL_FAILURES = ("ErrImagePull", "ImagePullBackOff")
 _NOT_FOR_WANT_OF_CREDENTIALS = re.compile(
     r"manifest unknown|code = NotFound|no such host|i/o timeout|x509:|toomanyrequests|connection re|status:? 5\d\d"
@@ -39,7 +39,7 @@ def account_of(state: ClusterState, ref: Ref, pod: Pod) -> Entry | None:
     if account is None or not isinstance(account.object, ServiceAccount):
         return None
     born = pod.metadata.creation_timestamp
-    older = born and account.created and born < account.created - _ROUNDING
+    older = born and account.created and born < account.created - ROUNDING
     lacks_secret = account.object.image_pull_secrets and not pod.ready and _cannot_pull(pod)
     return account if older or lacks_secret or account.object.metadata.annotations.aws_role else None
 
@@ -55,12 +55,12 @@ def has_role(pod: Pod) -> bool:
 
 def _token(state: ClusterState, workload: Ref, ref: Ref, pod: Pod, account: Entry) -> StaleInput | None:
     made = account.created
-    held = holder(state.store, ref, pod, account.ref, made - _ROUNDING) if made else None
+    held = holder(state.store, ref, pod, account.ref, made - ROUNDING) if made else None
     if not (made and held) or _lost_in_olm_upgrade(state, workload, account):
         return None
     lost, crash = account.last_deleted or made, crashes(pod)
     failed = (crash.at if crash else None) or (None if pod.ready else unready_since(pod))
-    fails = failed is not None and failed >= lost - _ROUNDING
+    fails = failed is not None and failed >= lost - ROUNDING
     if not (fails or held.secret):
         return None
     by = f" by {account.deleted_by}" if account.deleted_by else ""
@@ -82,7 +82,7 @@ def _token(state: ClusterState, workload: Ref, ref: Ref, pod: Pod, account: Entr
 
 def _lost_in_olm_upgrade(state: ClusterState, workload: Ref, account: Entry) -> bool:
     """It went with the old CSV after the workload had passed to a new one. That race is a finding of its own."""
-    deletion = next((each for each in reversed(account.history.writes) if each.how is DELETED), None)
+    deletion = last_deletion(account)
     old = (
         [each for each in owners(account.ref, deletion.after) if each.kind == "ClusterServiceVersion"]
         if deletion

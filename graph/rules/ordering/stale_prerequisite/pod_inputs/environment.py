@@ -7,13 +7,13 @@ from graph.cluster_state import ClusterState
 from graph.engine.claims import evidence
 from graph.rules.ordering.stale_prerequisite.pod_inputs import StaleInput
 from models.objects.pods import Pod
+from models.objects.times import ROUNDING
 from models.refs import Ref
 from models.relations import Relation
 from models.report import Severity
 
 _FOLLOWS = timedelta(minutes=5)  # a pod that turns unready this soon after the write may have done so because of it
 _BLIP = timedelta(minutes=2)
-_ROUNDING = timedelta(seconds=1)
 
 
 def from_environment(state: ClusterState, workload: Ref, ref: Ref, pod: Pod) -> Iterator[StaleInput]:
@@ -27,7 +27,7 @@ def from_environment(state: ClusterState, workload: Ref, ref: Ref, pod: Pod) -> 
     for source in state.graph.before(ref, Relation.ENVIRONMENT):
         written = state.store.present(source)
         for write in written.history.writes[-1:] if written else ():
-            if write.witnessed and max(starts) + _ROUNDING < write.at <= unready <= write.at + _FOLLOWS:
+            if write.witnessed and max(starts) + ROUNDING < write.at <= unready <= write.at + _FOLLOWS:
                 facts = [
                     evidence(max(starts), ref, f"started, with variables from {source}"),
                     evidence(write.at, source, f"written by {write.actor}" if write.actor else "written"),
