@@ -1,1 +1,1 @@
-"""What must come before what, and the rules that judge it. Pure: no I/O, no clock."""
+"""The dependency graph, and the rules that find faults in it. No I/O, no clock."""

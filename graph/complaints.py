@@ -1,4 +1,8 @@
-"""Who said what about an object, from first to last. A message that names an object is a complaint about it."""
+"""Complaints: the messages in Events, statuses and refused requests that name another object.
+
+For example, a pod's FailedMount Event says `secret "tls" not found`. That is a complaint about the Secret. The pod is
+its witness, and the pod's Deployment is its victim.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -23,7 +27,7 @@ RETRY = timedelta(minutes=20)  # a controller that is stuck tries again, and com
 
 @dataclass(slots=True, eq=False)
 class Complaint:
-    """A workload, its ReplicaSets and its pods make one complaint between them."""
+    """The same message from a workload, its ReplicaSets and its pods is one complaint."""
 
     about: Ref
     problem: Problem
@@ -33,10 +37,10 @@ class Complaint:
     first: datetime
     last: datetime
     count: int = 1  # of Events and refusals
-    witnessed: bool = False  # `first` is our own time, not a whole second from an object
+    witnessed: bool = False  # we saw it arrive, so `first` is exact and not rounded to a second
     standing: int = 0  # the number of witnesses whose status still says so
     had_it: bool = False  # a pod had started with the object that is not found now
-    harmful: bool = True  # otherwise the kubelet only fails to refresh a volume of a pod that keeps running
+    harmful: bool = True  # False if the pod keeps running, and only a volume cannot be refreshed
     repeated: bool = False  # its latest change was only one more Event with the same meaning
 
 
@@ -56,13 +60,13 @@ class Complaints:
         self._about: dict[Ref, dict[Complaint, None]] = {}
         self._by: dict[Ref, dict[Mention, Complaint]] = {}  # by victim
         self._statuses: dict[Ref, dict[str, datetime | None]] = {}  # what each object says now
-        self._standing: dict[Ref, list[Complaint]] = {}  # the complaints in that
+        self._standing: dict[Ref, list[Complaint]] = {}  # by witness: the complaints in its current status
         self._alerts: dict[str, dict[str, Complaint]] = {}  # by the object's name in a report, and the alert's
         self._unread: list[_Message] = []
         self._restated: dict[Ref, datetime] = {}
 
     def about(self, ref: Ref) -> list[Complaint]:
-        """What other objects say of it, its own Warning Events, and the alerts about it."""
+        """The complaints about an object, together with its own Warning Events and its alerts."""
         own = [
             Complaint(ref, Problem.NAMED, ref, ref, each.message, each.first, each.last, each.count)
             for each in self._store.events.about(ref).values()
@@ -71,7 +75,7 @@ class Complaints:
         return [*own, *self._about.get(ref, ()), *self.alerts([ref])]
 
     def against(self, ref: Ref, problem: Problem) -> Iterator[Complaint]:
-        """What other objects say of it, in one way."""
+        """The complaints about an object that name this problem."""
         return (each for each in self._about.get(ref, ()) if each.problem is problem)
 
     def alerts(self, objects: Iterable[Ref | str]) -> list[Complaint]:
@@ -80,7 +84,7 @@ class Complaints:
         return [alert for name in dict.fromkeys(map(str, objects)) for alert in self._alerts.get(name, {}).values()]
 
     def by(self, witness: Ref, problem: Problem | None = None) -> list[Complaint]:
-        """What this object says of others. A pod or a ReplicaSet speaks for its whole workload."""
+        """The complaints that this object makes. For a pod or a ReplicaSet, those of its whole workload."""
         said = self._by.get(witness) or self._by.get(workload_or_self(self._store, witness), {})
         return [each for each in said.values() if problem in (None, each.problem)]
 
@@ -118,7 +122,10 @@ class Complaints:
         self._unread.append(_Message(ref, text, at, at, 1, True, need))
 
     def settle(self) -> list[Complaint]:
-        """Read the new messages, and give the complaints that changed. A message can come before what it names."""
+        """Parse the new messages, and return the complaints that changed.
+
+        It runs late, as a message can arrive before the object that it names.
+        """
         changed: dict[Complaint, None] = {}
         for news in self._unread:
             found = [Mention(news.lacking, Problem.NOT_FOUND)] if news.lacking else []
@@ -145,21 +152,24 @@ class Complaints:
             self._remove(complaint)
 
     def forget(self, before: datetime) -> None:
-        """A wait that goes on is kept, as its Events can stop long before it does."""
+        """Drop old complaints, except where the victim still waits: Events can stop long before the wait ends."""
         for each in [each for said in self._by.values() for each in said.values()]:
             waits = self._store.absent(each.about) and self._store.present(each.victim)
             if each.last < before and not each.standing and not (waits and self._graph.is_needed(each.about)):
                 self._remove(each)
 
     def _mentions(self, text: str, witness: Ref) -> Iterator[Mention]:
-        """A message seldom gives the namespace. The witness's own reference to that name does."""
+        """The objects that a message names. If it gives no namespace, take the one from the witness's own reference."""
         for mention in dict.fromkeys(mentions(text, witness, self._store)):
             named = (edge.first for edge in self._graph.into(witness)) if "." in witness.kind else iter(())
             same = [each for each in named if (each.kind, each.name) == (mention.about.kind, mention.about.name)]
             yield mention._replace(about=same[0]) if same and mention.about not in same else mention
 
     def _who_needs(self, need: Ref, namespace: str) -> Ref | None:
-        """An audit log does not say whose pod was refused: take what names the need, else what was last written."""
+        """Guess whose pod was refused, because an audit log does not say.
+
+        It is a workload that names `need`, or else the one that was written last.
+        """
         store, refused = self._store, (each.victim for each in self._about.get(need, ()))
         for named in ((edge.then for edge in self._graph.out_of(need) if edge.until is None), refused):
             if workload := next((ref for ref in named if ref.kind in WORKLOAD_KINDS), None):
@@ -168,7 +178,7 @@ class Complaints:
         return max(unread, key=lambda entry: entry.seen).ref if unread else None
 
     def _merge(self, mention: Mention, news: _Message) -> tuple[Complaint, bool]:
-        """Gives the complaint, and whether the news only repeats it."""
+        """Returns the complaint, and whether the message only repeats it."""
         victim, had_it, harmful = workload_or_self(self._store, news.witness), False, True
         if mention.problem is Problem.NOT_FOUND and (pod := self._store.get(news.witness, Pod)):
             had_it = had_input(self._graph, news.witness, pod, mention.about, news.first)
@@ -192,7 +202,7 @@ class Complaints:
         return known, news.times > 0 and before == (known.first, known.had_it, known.harmful)
 
     def _is_over(self, known: Complaint, news: _Message) -> bool:
-        """The same words after a long silence, or after the object came and went again, are a new complaint."""
+        """Whether the message starts a new complaint: after a long silence, or after the object was deleted again."""
         silent = not known.standing and news.first > known.last + RETRY
         return silent or self._went_between(known.about, known.last, news.last)
 
@@ -210,7 +220,7 @@ class Complaints:
 
 
 def statements(entry: Entry) -> Iterator[tuple[str, datetime | None]]:
-    """Each message in an object's status, and since when it stands."""
+    """Each message in an object's status, with the time at which it appeared."""
     body = entry.object
     if isinstance(body, Pod):
         waits = (each.state.waiting for each in body.containers)
@@ -221,7 +231,7 @@ def statements(entry: Entry) -> Iterator[tuple[str, datetime | None]]:
     if entry.health.message:
         yield entry.health.message, entry.health.since
     for condition in body.status.conditions:
-        # An operator lists its passing errors there, before it decides that they matter.
+        # Operators list temporary errors under Degraded=False, before they decide that these matter.
         if condition.message and (condition.type, condition.status) != ("Degraded", "False"):
             yield condition.message, condition.last_transition_time
     if isinstance(body, InstallPlan) and body.status.message:

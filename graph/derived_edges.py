@@ -1,4 +1,4 @@
-"""Edges that no single object states. They are worked out when asked for, as keeping them would cost every change."""
+"""Edges that follow from selectors and RBAC. They are computed on demand, as storing them would slow every change."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The one walk from a symptom towards its causes. Cause chains, `why` and the diagrams of a fault all come from it."""
+"""The search from a symptom to its possible causes. Cause chains, `why` and the diagrams of a fault all use it."""
 
 from collections import deque
 from collections.abc import Iterator, Mapping
@@ -18,7 +18,7 @@ from models.relations import Relation
 from models.status import FAILED, NOT_READY
 
 _LONGEST = 10  # objects in a path
-_MOST_HEALTHY = 2  # that a path may pass through: a ready Secret can come from a failed Certificate
+_MOST_HEALTHY = 2  # healthy objects in a path: a ready Secret can come from a failed Certificate
 _MOST_MEMBERS = 20  # of one owner or selector
 _MOST_PATHS = 500
 _STILL_MEANT = timedelta(minutes=10)  # a controller repeats an Event at least this often while it is stuck
@@ -26,13 +26,13 @@ _STILL_MEANT = timedelta(minutes=10)  # a controller repeats an Event at least t
 
 class Path(NamedTuple):
     objects: tuple[Ref, ...]  # from the symptom on
-    inferred: bool  # one of its steps rests on a message or a convention
+    inferred: bool  # one of its steps is only known from a message or a naming convention
 
 
 def explain(
     state: ClusterState, starts: Mapping[Ref, bool], since: datetime, longest: int = _LONGEST
 ) -> Iterator[Path]:
-    """The shortest path to each object that the starts have rested on since then. True marks a start as inferred."""
+    """The shortest path to each object that `starts` have depended on since `since`. True marks a start as inferred."""
     todo = deque((Path((ref,), inferred), 0) for ref, inferred in starts.items())
     seen = set(starts)
     while todo:
@@ -48,7 +48,7 @@ def explain(
 
 
 def in_trouble(state: ClusterState, ref: Ref, since: datetime) -> bool:
-    """It is absent, or has been failed or progressing since then."""
+    """Whether the object is missing, or has been failed or progressing at any time since `since`."""
     entry = state.store.present(ref)
     return entry.history.had_trouble(since) if entry else state.store.absent(ref)
 
@@ -77,7 +77,7 @@ def _blocks(state: ClusterState, edge: Edge, since: datetime) -> bool:
 
 
 def _members_in_trouble(state: ClusterState, owner: Ref, since: datetime) -> Iterator[Ref]:
-    """An owner does not wait for what it owns in order to exist, but it is only as ready as they are."""
+    """The owned objects that are not ready. Ownership does not block, but an owner is not ready until they are."""
     store = state.store
     if owner.kind not in WORKLOAD_KINDS:
         yield from (each for each in store.owned_by(owner) if in_trouble(state, each, since))

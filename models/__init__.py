@@ -1,1 +1,1 @@
-"""What things are. Pure: no I/O, no clock, no graph library."""
+"""Data types: objects, facts, the cluster's state and the report. No I/O, no clock, no graph library."""

@@ -1,4 +1,4 @@
-"""What `why` says. Fields may be added; none may go."""
+"""The output of `rolltrace why`. Fields may be added, but never removed."""
 
 from datetime import datetime
 

@@ -1,4 +1,4 @@
-"""What sources say. The engine reads these, in order of `at`, and nothing else."""
+"""The facts that sources produce. They are the engine's only input, in order of `at`."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -9,11 +9,11 @@ from models.objects.meta import Condition, Object
 from models.refs import Ref
 from models.scrubbing import scrub_on_creation
 
-REQUESTS = "record of requests"  # among the kinds that a rule needs: a source of Refused or Applied facts
+REQUESTS = "record of requests"  # in a rule's `needs`: any source of Refused or Applied facts
 
 
 class ChangeType(StrEnum):
-    LISTED = "listed"  # a baseline: it was so by then, and nobody saw it become so
+    LISTED = "listed"  # it was found in a list, so we do not know when it changed
     CREATED = "created"
     CHANGED = "changed"
     DELETED = "deleted"
@@ -49,7 +49,7 @@ class Seen(Fact):
 
 
 class Written(Fact):
-    """A write of which we have no body. `ref.name` is empty where generateName hid it."""
+    """A write without the object's body, as in an audit log. `ref.name` is empty if generateName was used."""
 
     ref: Ref
     how: ChangeType
@@ -58,7 +58,7 @@ class Written(Fact):
 
 
 class Refused(Fact):
-    """A write that failed. `ref.name` is empty where generateName hid it."""
+    """A write that the API server refused. `ref.name` is empty if generateName was used."""
 
     ref: Ref
     verb: str
@@ -127,12 +127,13 @@ class Opened(CoverageEvent):
     name: str
     format: str
     source_type: SourceType = field(name="nature")  # recordings hold it under that name
-    # True where each kind is announced by Listed. Otherwise a stream covers every kind that appears in it.
+    # True if the source sends a Listed for each kind. Otherwise a stream is taken to cover every kind that appears in
+    # it.
     announces_kinds: bool = False
 
 
 class Listed(CoverageEvent):
-    """The list of a kind is complete: what it lacks is absent. An empty namespace means all."""
+    """A kind has been listed in full, so an object that was not in the list does not exist. Namespace "" means all."""
 
     kind: str
     namespace: str = ""
@@ -159,7 +160,7 @@ class GapClosed(CoverageEvent):
 
 
 class Tick(CoverageEvent):
-    """Time passed. Ticks make deadlines fire in a quiet stream, and never change a verdict."""
+    """Time has passed. Ticks let deadlines fire when no changes arrive. They never change the result."""
 
 
 class Skipped(CoverageEvent):

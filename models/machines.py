@@ -1,4 +1,4 @@
-"""The state machines of operators and nodes, as tables. A signal that a row lacks leaves the state as it is."""
+"""The state machines of operators and nodes, as tables. A signal that is not in a state's row changes nothing."""
 
 from enum import StrEnum
 
@@ -31,7 +31,7 @@ class Health(StrEnum):
 
 
 class Symptom(StrEnum):
-    """What the evidence says of an operator's health. Being down wins over being impaired."""
+    """What the evidence says about an operator's health. Unavailable wins over degraded."""
 
     UNTOLD = "reports nothing"
     WELL = "is available"

@@ -64,7 +64,7 @@ def pod_needs(spec: PodSpec, namespace: str) -> dict[Ref, Relation]:
 
 
 def same_references(before: Object, after: Object) -> bool:
-    """A cheap test for the commonest change by far: one of status alone."""
+    """A quick check that the references are unchanged. Most changes only touch the status."""
     if before.metadata.owner_references != after.metadata.owner_references:
         return False
     if type(before) is Pod and type(after) is Pod:

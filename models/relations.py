@@ -34,5 +34,5 @@ class Relation(StrEnum):
     EARLIER_STEP = "earlier hook or wave"  # to what the tool applies only once this is ready
 
 
-# An object works without these, so they make no deadlock.
+# These relations do not block: an object works without its owner. So they are never part of a deadlock.
 NOT_BLOCKING = frozenset({Relation.OWNS, Relation.RELATED})

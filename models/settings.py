@@ -26,7 +26,7 @@ class Silence(Struct, frozen=True, forbid_unknown_fields=True):
 class Settings(Struct, frozen=True):
     thresholds: dict[str, dict[str, timedelta]] = {}  # by rule, then by name
     silences: tuple[Silence, ...] = ()
-    # An install promises no order, so what begins during one is `info` until it has lasted this long.
+    # An install has no fixed order, so a fault that begins during one is `info` until it has lasted this long.
     install_patience: timedelta = timedelta(minutes=30)
 
     def limit(self, rule: str, threshold: Threshold) -> timedelta:

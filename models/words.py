@@ -67,12 +67,12 @@ def excerpt(message: str, length: int = 240) -> str:
 
 
 def in_full(message: str) -> str:
-    """The same, cut only past any length that a person would read. A view that has less room cuts it again."""
+    """Like `excerpt`, but with a much higher limit. A view with less room shortens it again."""
     return excerpt(message, 16_000)
 
 
 def gist(message: str, length: int = 300) -> str:
-    """The deciding clause of a cluster's message, for a summary. Its end, where the cause stands, is not cut."""
+    """Shorten a cluster's message for a summary. The end is kept, because that is where Go errors put the cause."""
     lines = [
         _BOILERPLATE.sub("", line) for each in _LINE_BREAK.split(message) if (line := excerpt(each, _LONGEST_READ))
     ]

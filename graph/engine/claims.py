@@ -1,4 +1,7 @@
-"""What a rule says. The finding store turns claims into findings, and gives those their ids and their lives."""
+"""A claim is a rule's output.
+
+The finding store turns claims into findings, gives them ids, and opens and closes them.
+"""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -11,7 +14,7 @@ from models.words import in_full
 
 
 class Duration(NamedTuple):
-    """How a fault has gone, for its summary."""
+    """How long a fault lasted and whether it is over, for its summary."""
 
     over: bool
     lasted: str  # "3 min", "at least 3 min", or "an unknown time"
@@ -26,13 +29,13 @@ Summary = Callable[[Duration], str]
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Claim:
-    """A fault. It lasts for as long as its rule repeats it, or is history from the start if it has an `until`."""
+    """A fault. It stays open for as long as its rule keeps returning it. With `until`, it has already ended."""
 
     subject: Ref
     cause: Ref | None = None
-    rollout: Hashable = None  # claims that differ here are never one episode
-    shared_cause: Hashable = None  # one rule's claims that agree here are one finding, which counts its victims
-    victim: Ref | None = None  # where the subject is the shared cause itself, the victim that this claim is about
+    rollout: Hashable = None  # claims with different values here are separate episodes
+    shared_cause: Hashable = None  # a rule's claims with the same value here become one finding
+    victim: Ref | None = None  # the affected object, if the subject is the shared cause itself
     since: datetime | None
     until: datetime | None = None
     severity: Severity
@@ -44,16 +47,14 @@ class Claim:
     check: Sequence[str] = ()
     remedy: str = ""
     race: Race | None = None
-    recurrence: tuple[int, timedelta] | None = (
-        None  # if it lasts but shows only now and then: how often, how long in all
-    )
-    fallback: bool = False  # it is left out where another finding reports or harms its subject
+    recurrence: tuple[int, timedelta] | None = None  # for a fault that comes and goes: how often, and how long in total
+    fallback: bool = False  # it is dropped if another finding reports or harms its subject
     # These place the fault in a cause chain.
     harmless: bool = False  # it explains no other finding: a near miss, or a mere symptom
     harms: Sequence[Ref] = ()  # what it breaks directly, besides its subject
     upstream: Sequence[Ref] = ()  # a fault of these, or of what they need, would explain it
-    blames: Sequence[Ref] = ()  # the same, where only a message says so
-    cause_by: datetime | None = None  # the latest that its cause can have begun; by default, about when it did
+    blames: Sequence[Ref] = ()  # like upstream, but only a message suggests the link
+    cause_by: datetime | None = None  # the latest time at which its cause can have begun; by default about `since`
 
 
 def evidence(at: datetime | None, ref: Ref, fact: str, count: int = 1) -> Evidence:

@@ -10,8 +10,8 @@ from models.kinds.profile import Keep
 from models.refs import Ref, account_user
 
 _SHARED_NAMES = ("operators.coreos.com",)
-# In full, these show a Secret's values: a ConfigMap can hold a Helm release, and an InstallPlan its manifests.
-# `describe` prints a ServiceAccount token too. So each has the flags that are used instead.
+# Printing these in full shows secret values: a ConfigMap can hold a Helm release, and an InstallPlan its manifests.
+# `describe` prints a ServiceAccount token too. So these flags replace the ones that were asked for.
 _SAFE_FLAGS = {
     "Secret": ("--show-labels",),
     "ConfigMap": ("--show-labels",),

@@ -13,7 +13,7 @@ _RECURRENCE = timedelta(minutes=15)
 
 
 def continues(state: ClusterState, ended: datetime | None, claim: Claim) -> bool:
-    """Whether a claim carries on a fault that ended then: it comes soon after, or within the same update."""
+    """Whether a claim continues the fault that ended at `ended`: it comes soon after, or within the same update."""
     began, in_update = claim.since or state.now, state.update.during_update
     return ended is None or began <= ended + _RECURRENCE or (in_update(ended) and in_update(began))
 
@@ -28,9 +28,9 @@ class Episode:
     peak: Severity
     until: datetime | None = None
     removed: bool = False  # it ended because its subject was deleted
-    earlier: list[Evidence] = field(default_factory=list)  # of the times before a recurrence
+    earlier: list[Evidence] = field(default_factory=list)  # the evidence from before it came back
     times: int = 1
-    well: timedelta = timedelta()  # between those times
+    well: timedelta = timedelta()  # the total time for which it was healed in between
     came_back: datetime | None = None
 
     @property
@@ -48,7 +48,7 @@ class Episode:
             back = claim.since or now
             if back > self.until and (self.came_back is None or back > self.came_back):
                 self.times, self.well, self.came_back = self.times + 1, self.well + (back - self.until), back
-        # Hindsight can show that a fault was milder than it looked. Otherwise a finding keeps its worst severity.
+        # A claim about a fault that has ended may lower its severity. Otherwise a finding keeps its worst severity.
         hindsight = claim.until is not None and self.times == 1
         self.peak = claim.severity if hindsight else max(self.peak, claim.severity, key=lambda each: each.rank)
         self.since = min(filter(None, (self.since, claim.since)), default=None)
@@ -64,7 +64,7 @@ class Episode:
         return next((each.reason for each in state.settings.silences if each.covers(self.rule, self.objects)), None)
 
     def excused_until(self, state: ClusterState) -> datetime | None:
-        """An install promises no order: what began during one counts only if it goes on and on."""
+        """An install has no fixed order, so a fault that began during one is only `info` until this time."""
         return self.began + state.settings.install_patience if state.update.during_install(self.began) else None
 
     def severity(self, state: ClusterState) -> Severity:
@@ -77,7 +77,7 @@ class Episode:
         return self.peak
 
     def time_down(self, state: ClusterState) -> timedelta | None:
-        """Less the periods in which it had healed."""
+        """How long the fault has lasted, without the periods in which it was healed."""
         return (self.until or self._last_seen(state)) - self.since - self.well if self.since else None
 
     def duration(self, state: ClusterState) -> Duration:
@@ -92,6 +92,6 @@ class Episode:
         return Duration(over, lasted)
 
     def _last_seen(self, state: ClusterState) -> datetime:
-        """In a gap, it may have healed unseen."""
+        """Now, or the start of an open gap in the watch: the fault may have healed during that gap."""
         kinds = {"", *(ref.kind for ref in (self.claim.subject, self.claim.cause) if ref)}
         return min([state.now, *(gap.since for kind, gap in state.store.coverage.open_gaps.items() if kind in kinds)])

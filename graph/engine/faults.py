@@ -1,4 +1,4 @@
-"""The episodes that have one cause, and how they read as one finding."""
+"""A fault groups the episodes that have the same cause, and becomes one finding."""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -22,7 +22,7 @@ class Fault:
 
     def __init__(self, first: Episode) -> None:
         self.id = first.id
-        self.lead = first  # it speaks for the others: an open one if there is any, and among the worst
+        self.lead = first  # the episode that the finding describes: an open one if possible, and the worst
         self.episodes: dict[Episode, None] = {}
         self.announced: object = None
         self.trigger: Trigger | None = None  # kept, as an object's history is short
@@ -39,7 +39,7 @@ class Fault:
         return None if self._open else self._ended
 
     def note(self, episode: Episode) -> None:
-        """It has joined, changed or ended."""
+        """Call when an episode joins this fault, changes or ends."""
         self.episodes[episode] = None
         if episode.until is None:
             self._open[episode] = None

@@ -68,7 +68,7 @@ class FindingStore:
         )
 
     def concerns(self, ref: Ref) -> bool:
-        """An open warning or error reports this object, or harms it."""
+        """Whether an open warning or error reports this object, or harms it."""
         return self._causes.concerns(ref)
 
     def forget(self, before: datetime) -> None:

@@ -1,4 +1,4 @@
-"""Any rule's finding about a hook lasts as long as the hook holds up its release, whether or not it still exists."""
+"""A finding about a hook Job stays open while the hook blocks its release, even if the Job has been deleted."""
 
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -19,7 +19,7 @@ def hook_of(state: ClusterState, subject: Ref) -> Entry | None:
 
 
 def in_its_release(state: ClusterState, claim: Claim) -> Claim | None:
-    """None if a later revision had succeeded before the evidence begins."""
+    """Adjust a claim about a hook to its release. None if a later revision had succeeded before the evidence begins."""
     if (hook := hook_of(state, claim.subject)) is None:
         return claim
     if claim.until is None and (ended := superseded_at(state.rollouts, hook)):
@@ -30,7 +30,7 @@ def in_its_release(state: ClusterState, claim: Claim) -> Claim | None:
 
 
 def outlasts_its_claim(state: ClusterState, claim: Claim) -> bool:
-    """Its rule no longer repeats it, but only because the tool has deleted the hook or is running it again."""
+    """Whether the claim is gone only because the tool has deleted the hook, or is running it again."""
     hook = hook_of(state, claim.subject)
     return hook is not None and hook.last_deleted is not None and still_fails(state.rollouts, hook)
 

@@ -1,4 +1,7 @@
-"""What the rules about an absent, late or removed object share: which victims to evaluate, and when."""
+"""The base class of the rules about a missing, late or deleted object.
+
+It decides which victims to evaluate, and when.
+"""
 
 from collections.abc import Iterator
 from itertools import chain
@@ -16,7 +19,7 @@ from models.state.changes import Change
 
 
 class NeedRule(Rule[Ref]):
-    """The key is the victim. Its claims about one object share a cause, so all victims make one finding."""
+    """The key is the victim, such as a Deployment. All victims of the same missing object make one finding."""
 
     kinds = WORKLOAD_KINDS | POD_NEED_KINDS | {"Pod", "*"}
 
@@ -59,7 +62,7 @@ class NeedRule(Rule[Ref]):
         return chain(named, (each.victim for each in self.state.complaints.against(ref, Problem.NOT_FOUND)))
 
     def words_of(self, need: Need) -> list[Evidence]:
-        """What the victim says of it."""
+        """The victim's own message about the missing object, as evidence."""
         if said := need.complaint:
             return [evidence(said.first, said.witness, said.message, max(said.count, 1))]
         entry = None if need.of_pods else self.store.present(need.victim)

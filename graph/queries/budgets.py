@@ -1,4 +1,4 @@
-"""The PodDisruptionBudgets that select a pod, found without a look at every budget of its namespace."""
+"""An index that finds the PodDisruptionBudgets that select a pod, without trying every budget in its namespace."""
 
 from models.objects.cluster import PodDisruptionBudget
 from models.refs import Ref
@@ -52,7 +52,7 @@ class Budgets:
 
 
 def required_labels(budget: PodDisruptionBudget) -> list[Labels]:
-    """Each pod that the budget selects has all the labels of one of these."""
+    """Sets of labels for the index. Every pod that the budget selects has all labels of at least one set."""
     selector = budget.spec.selector
     if selector is None:
         return []

@@ -1,4 +1,4 @@
-"""What the API server calls out to, as its errors name it and as objects register it."""
+"""The webhooks and aggregated APIs that the API server calls: how errors name them, and which Service each uses."""
 
 import re
 
@@ -19,7 +19,7 @@ _NO_BACKEND = re.compile(r'no endpoints available for service|service \\?"[^"]{1
 
 
 def callees_in(message: str) -> list[Ref]:
-    """A Service where the message gives its address. Otherwise the APIService, or the name of the webhook."""
+    """What an error says could not be called: the Service at its address, or else the APIService or webhook."""
     if _DISCOVERY in message:
         named = _GROUP_VERSION.findall(message.partition(_DISCOVERY)[2])
         return [Ref("APIService", "", f"{version}.{group}") for group, version in dict.fromkeys(named)]
@@ -58,7 +58,7 @@ def service_of(store: ObjectStore, callee: Ref) -> Ref | None:
 
 
 def fails_closed(registration: Object, service: Ref) -> bool:
-    """Whether it has a webhook on this Service without whose answer a request fails."""
+    """Whether the object has a webhook on this Service that makes requests fail when it is down."""
     if isinstance(registration, CustomResourceDefinition):
         return len({*(each.name for each in registration.spec.versions), *registration.status.stored_versions}) > 1
     hooks = registration.webhooks if isinstance(registration, WebhookConfiguration) else ()

@@ -1,4 +1,4 @@
-"""Which workload runs the controller of a custom kind. No object says so outright."""
+"""Which workload runs the controller of a custom kind. No object states this, so it is inferred from OLM and RBAC."""
 
 from graph.dependencies import Dependencies
 from models.kinds import LONG_RUNNING_KINDS, RBAC_KINDS

@@ -27,7 +27,7 @@ class Refusal(NamedTuple):
 
     @property
     def lasting(self) -> bool:
-        """Only a person can end it."""
+        """Whether waiting will not help."""
         return self.obstacle is not Obstacle.SPENT
 
 
@@ -43,7 +43,7 @@ def refusal(budgets: Budgets, ref: Ref, pod: Pod) -> Refusal | None:
 
 
 def obstacle(budget: PodDisruptionBudget, ready: bool) -> Obstacle | None:
-    """What one budget says to the eviction of a running pod that only it selects."""
+    """Why this budget refuses to evict a running pod, if it does. No other budget selects the pod."""
     status = budget.status
     always = budget.spec.unhealthy_pod_eviction_policy == "AlwaysAllow"
     if not ready and (always or 0 < status.desired_healthy <= status.current_healthy):
@@ -62,7 +62,7 @@ def drain_requested(node: Node) -> bool:
 
 
 def is_drained_away(pod: Object) -> bool:
-    """A drain leaves static pods, and those of DaemonSets."""
+    """Whether a drain evicts this pod. Static pods and DaemonSet pods stay."""
     return not any(owner.kind in ("DaemonSet", "Node") for owner in pod.metadata.owner_references)
 
 

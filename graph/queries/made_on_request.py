@@ -1,4 +1,4 @@
-"""Whether an object that pods wait for is one that a controller makes on request. Such a wait is ordinary."""
+"""Whether a controller creates an object on request, as cert-manager does a Secret. A short wait for one is normal."""
 
 from graph.cluster_state import ClusterState
 from graph.queries.needs import ADMISSION_KINDS
@@ -29,7 +29,7 @@ def made_on_request(state: ClusterState, need: Ref) -> bool:
 
 
 def _is_issued(metadata: Metadata) -> bool:
-    """cert-manager owns its Secrets only if asked to, so its marks count too."""
+    """cert-manager sets no owner reference by default, so its labels and field manager count too."""
     return (
         any(owner.kind != "ClusterServiceVersion" for owner in metadata.owner_references)
         or any(each.manager.startswith("cert-manager") for each in metadata.managed_fields)

@@ -1,4 +1,4 @@
-"""What an object needs, and whether it waits for it. "Late" and "removed" are both statements about a Need."""
+"""What an object needs, and whether it is waiting for it. late-prerequisite and removed-prerequisite both use this."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -39,8 +39,8 @@ _MADE_BY_OPERATORS = WORKLOAD_KINDS | {"Pod", "Service", "Node"}
 class Need(NamedTuple):
     victim: Ref  # a workload, a pod that has none, or any other object
     ref: Ref  # what it needs
-    edge: Edge | None  # None: only a message says so, as of a volume that a webhook adds to the pods
-    complaint: Complaint | None  # that it was not found
+    edge: Edge | None  # None if only a message names it, as for a volume that a webhook adds
+    complaint: Complaint | None  # the message that says it was not found
 
     @property
     def of_pods(self) -> bool:
@@ -52,7 +52,7 @@ class Need(NamedTuple):
 
 
 def needs_of(state: ClusterState, victim: Ref) -> list[Need]:
-    """Those that have been missing or may be: an object that has always been there is left out."""
+    """The victim's needs that are or may have been missing. Objects that always existed are left out."""
     said = {each.about: each for each in state.complaints.by(victim, Problem.NOT_FOUND)}
     edges = {edge.first: edge for edge in state.graph.into(victim) if edge.relation in NEEDS}
     found = []
@@ -67,7 +67,7 @@ def needs_of(state: ClusterState, victim: Ref) -> list[Need]:
 
 
 def _is_believable(state: ClusterState, need: Need) -> bool:
-    """Whether a complaint that no edge of the victim bears out is about a need."""
+    """Whether to trust a "not found" message about an object that the victim's spec does not name."""
     assert need.complaint
     store, victim, ref = state.store, need.victim, need.ref
     entry = store.entries.get(victim)
@@ -90,7 +90,7 @@ def is_token(ref: Ref) -> bool:
 
 
 def was_removed(store: ObjectStore, need: Need) -> bool:
-    """It was deleted after the victim began to need it. Otherwise it is absent, or late."""
+    """Whether the object was deleted after the victim began to need it. If not, it is missing or late."""
     if need.complaint and need.complaint.had_it:
         return True
     entry, victim = store.entries.get(need.ref), store.entries.get(need.victim)
@@ -103,7 +103,7 @@ def last_deletion(entry: Entry | None) -> Write | None:
 
 
 def pods_wait(state: ClusterState, need: Need, appeared: datetime | None = None) -> bool:
-    """The state of a workload and its pods shows that they have not got past the need yet."""
+    """Whether the workload's pods are still waiting for the object, going by their status and the workload's."""
     store, victim = state.store, need.victim
     body, seen = store.get(victim, Workload), store.coverage.has("Pod")
     if need.ref.kind not in ADMISSION_KINDS:
@@ -124,12 +124,12 @@ def pods_wait(state: ClusterState, need: Need, appeared: datetime | None = None)
 
 
 def pods_need(state: ClusterState, need: Need) -> bool:
-    """One of the victim's pods names it, whatever the template says by now."""
+    """Whether one of the victim's pods refers to the object, even if the current pod template does not."""
     return any(state.graph.edge(need.ref, ref) for ref, _ in each_pod(state.store, need.victim))
 
 
 def resource_waits(store: ObjectStore, need: Need) -> bool:
-    """An object that is no workload is not ready, and there is a sign that this is for want of the need."""
+    """Whether a victim that is not a workload is unready, with a sign that the missing object is the reason."""
     entry = store.present(need.victim)
     if entry is None or entry.health.status not in NOT_READY or entry.object.metadata.deletion_timestamp:
         return False
@@ -142,7 +142,7 @@ def resource_waits(store: ObjectStore, need: Need) -> bool:
 
 
 def manifest_without(state: ClusterState, need: Need) -> Manifest | None:
-    """The workload's manifest in the OpenShift release, if that does not ask for the need."""
+    """The workload's manifest in the OpenShift release, if that manifest does not refer to the object."""
     manifest = state.release.manifest(need.victim) if state.release else None
     if not (manifest and isinstance(manifest.object, Workload)):
         return None
@@ -150,7 +150,7 @@ def manifest_without(state: ClusterState, need: Need) -> Manifest | None:
 
 
 def _is_starting(pod: Pod) -> bool:
-    """The kubelet has started no container of it, or cannot set one up."""
+    """Whether the pod is in ContainerCreating, PodInitializing or CreateContainerConfigError."""
     reasons = [each.state.waiting.reason if each.state.waiting else "" for each in pod.containers]
     if "CreateContainerConfigError" in reasons:
         return True

@@ -1,4 +1,4 @@
-"""The nodes, grouped by what a scheduler sees of them, so that a question about 5,000 nodes costs a few groups."""
+"""Nodes grouped by labels, taints and size, so that a scheduling check looks at a few groups and not 5,000 nodes."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -24,7 +24,7 @@ class Traits(NamedTuple):
     taints: tuple[Taint, ...]  # those that keep pods off
     allocatable: tuple[tuple[str, Quantity], ...]
     control_plane: bool
-    in_transit: bool  # by more than a cordon
+    in_transit: bool  # it is being updated, added or removed; a cordon alone does not count
     kubelet: str
 
 

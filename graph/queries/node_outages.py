@@ -1,4 +1,4 @@
-"""Which nodes are down: by their own word or, where the evidence lacks them, by the operators'."""
+"""Which nodes are NotReady: from their conditions or, if the evidence has no Nodes, from operators' messages."""
 
 from datetime import datetime
 from typing import NamedTuple

@@ -17,7 +17,7 @@ from models.words import gist
 class Trouble(NamedTuple):
     words: str  # they follow "is not ready:"
     remedy: str
-    stated: bool = True  # the node names it itself, so it is no mere silence
+    stated: bool = True  # the node reports the cause; False if it has only stopped reporting
 
 
 _KUBELET = Trouble(

@@ -36,12 +36,15 @@ def is_platform_namespace(namespace: str) -> bool:
 
 
 def is_operator_configuration(ref: Ref) -> bool:
-    """Its conditions are an operator's raw notes, which its ClusterOperator sums up once they matter."""
+    """An *.operator.openshift.io resource.
+
+    Its conditions are internal, and its ClusterOperator reports those that matter.
+    """
     return ref.kind.endswith(".operator.openshift.io")
 
 
 def belongs_to_platform(store: ObjectStore, entry: Entry) -> bool:
-    """It is a custom resource of OpenShift's own, so a ClusterOperator tells whether its state matters."""
+    """Whether this is one of OpenShift's own custom resources, for which a ClusterOperator reports."""
     ref, profile = entry.ref, store.catalog.profile(entry.ref.kind)
     if "." not in ref.kind or profile is None:
         return False

@@ -1,4 +1,7 @@
-"""Whether a pod once had the Secret or ConfigMap that it now lacks. That shows a deletion which nobody saw."""
+"""Whether a pod once had the Secret or ConfigMap that it now cannot find.
+
+That proves a deletion that we did not see.
+"""
 
 from datetime import datetime
 

@@ -43,7 +43,10 @@ def node_reports(ref: Ref, pool: Object | None) -> dict[Ref, PoolReport]:
 
 
 def changed_reports(change: Change) -> dict[Ref, PoolReport | None]:
-    """What a change to a pool says anew of each node. None: the pool no longer names it."""
+    """The nodes whose error in the pool's NodeDegraded condition has changed.
+
+    None: the pool no longer names the node.
+    """
     old = node_reports(change.ref, change.before)
     new = {} if change.deleted else node_reports(change.ref, change.object)
     return {node: new.get(node) for node in old | new if old.get(node) != new.get(node)}

@@ -5,7 +5,7 @@ from models.kinds import BINDING_KINDS
 from models.refs import Ref
 from models.relations import Relation
 
-# The API server makes these itself, so a file that lacks one has only left it out.
+# The API server creates these roles itself, so they exist even if the evidence lacks them.
 _BUILT_IN = ("admin", "cluster-admin", "edit", "view", "extension-apiserver-authentication-reader")
 
 

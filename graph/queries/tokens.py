@@ -1,4 +1,4 @@
-"""Pods that hold the token of a ServiceAccount that is no more."""
+"""Pods that hold the token of a ServiceAccount that has been deleted."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta

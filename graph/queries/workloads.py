@@ -21,7 +21,7 @@ _ITS_DOING = timedelta(seconds=30)
 
 
 def workload_of(store: ObjectStore, ref: Ref) -> Ref | None:
-    """The workload that a pod or a ReplicaSet belongs to. Where its owners were not seen, its name tells."""
+    """The workload that a pod or a ReplicaSet belongs to. Without owner references, it is guessed from the name."""
     if ref.kind in WORKLOAD_KINDS:
         return ref
     entry = store.entries.get(ref)
@@ -76,7 +76,10 @@ def is_editor(manager: str) -> bool:
 
 
 def edited_by_hand(workload: Object, trouble_began: datetime | None = None) -> str:
-    """Of a workload that a tool applies, the editor that wrote it last, or just as the trouble began."""
+    """The interactive tool, such as kubectl-edit, that wrote a workload last or just as the fault began.
+
+    Empty if there is none, or if the workload is only ever managed with kubectl.
+    """
     writes = sorted(
         (each.time, each.manager in _EDITORS, each.manager)
         for each in workload.metadata.managed_fields

@@ -32,7 +32,7 @@ def who_did(ref: Ref, write: Write, deeds: str = "") -> str:
 
 
 def deed(ref: Ref, write: Write, named: bool = False) -> str:
-    """Without its author. With `named`, it names the object; otherwise the reader knows which one is meant."""
+    """What a write did, without who did it. With `named`, it includes the object's name."""
     if write.how in (CREATED, DELETED):
         return f"{write.how} {ref if named else 'it'}"
     if words := changed(write.fields):

@@ -1,4 +1,4 @@
-"""An order of applying manifests: steps in series, each of lanes in parallel, each of manifests in series."""
+"""The order in which a tool applies manifests. Steps run one after another. A step's lanes run in parallel."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -82,11 +82,11 @@ class ApplyOrder:
         return one.step < other.step or (one[:2] == other[:2] and one.position < other.position)
 
     def in_series(self, one: Ref, other: Ref) -> bool:
-        """They lie in one lane."""
+        """Whether both manifests are in the same lane."""
         return one in self._places and other in self._places and self._places[one][:2] == self._places[other][:2]
 
     def containers(self, ref: Ref) -> dict[Ref, str]:
-        """What the API server refuses an object without: its Namespace, and the manifest that defines its kind."""
+        """The objects that must exist before this one can be created: its Namespace and its CRD."""
         found = {Ref("Namespace", "", ref.namespace): "namespace"} if ref.namespace else {}
         return found | ({self._definitions[ref.kind]: "kind"} if ref.kind in self._definitions else {})
 
@@ -103,11 +103,14 @@ class ApplyOrder:
         return ref in self._recreated
 
     def gate_between(self, workload: Ref, needed: Ref) -> Ref | None:
-        """What keeps `needed` from being applied until `workload` runs. If it needs that, they deadlock."""
+        """The object that the tool waits for between `workload` and `needed`.
+
+        If the workload needs `needed`, that is a deadlock.
+        """
         return None
 
     def halts_before(self, refused: Ref, needed: Ref) -> bool:
-        """If the API server refuses the one manifest, the other is never reached. kubectl carries on."""
+        """Whether the tool stops at a refused manifest, and so never reaches `needed`. kubectl does not stop."""
         return False
 
     def nodes(self) -> Iterator[GraphNode]:

@@ -23,7 +23,7 @@ _CAPABILITY = "capability.openshift.io/name"
 
 
 class Selection(Struct, frozen=True):
-    """What it is about a cluster that selects manifests."""
+    """The settings of a cluster that decide which manifests apply to it."""
 
     profile: str = DEFAULT_PROFILE
     feature_set: str = DEFAULT_FEATURE_SET
@@ -76,7 +76,7 @@ def loaded(release: Release, selection: Selection) -> list[Manifest]:
 
 
 def _feature_set_running(release: Release, operators: Collection[Ref]) -> str:
-    """We do not watch the FeatureGate, but an operator that only a preview ships gives the feature set away."""
+    """Infer the feature set from ClusterOperators that only a preview has, because we do not watch the FeatureGate."""
     shipped_in: dict[Ref, set[str]] = {}
     for manifest in release.manifests:
         if manifest.ref.kind == "ClusterOperator" and manifest.ref in operators and not manifest.tombstone:

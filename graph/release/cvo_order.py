@@ -32,7 +32,7 @@ class ReleaseOrder(ApplyOrder):
         return self.release.version
 
     def is_for(self, target: str) -> bool:
-        """A release that states no version is taken at the user's word."""
+        """Whether this release is the update's target. A release that states no version is assumed to be."""
         return self.version in ("", target)
 
     def for_cluster(self, cluster_version: ClusterVersion | None, operators: Collection[Ref] = ()) -> "ReleaseOrder":
@@ -86,7 +86,7 @@ class ReleaseOrder(ApplyOrder):
 
 
 def _steps(manifests: Sequence[Manifest], selection: Selection) -> Iterator[Step]:
-    """Only neighbours share a step, so a Job or a file with an odd name splits the level that it lies in."""
+    """Only consecutive files share a step. So a Job, or a file with an irregular name, splits its run level."""
     for level, run in groupby(manifests, _parallel_level):
         if level is None:
             for file, documents in groupby(run, lambda manifest: manifest.file):

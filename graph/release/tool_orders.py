@@ -150,7 +150,7 @@ def _as_given(manifests: Sequence[Manifest]) -> ApplyOrder:
 
 
 def _earliest(manifests: Sequence[Manifest], turn_of: Callable[[Manifest], Turn | None]) -> list[Manifest]:
-    """A chart can have an object twice, as a hook and as a template. It comes with the first, and then stays."""
+    """A chart can have an object twice, as a hook and as a template. The earlier one counts, but is not deleted."""
     lasting = {each.ref for each in manifests if not is_hook(each.object.metadata)}
     found: dict[Ref, Manifest] = {}
     for each in sorted(filter(turn_of, manifests), key=lambda each: turn_of(each) or Turn()):

@@ -35,7 +35,10 @@ def resources(state: ClusterState) -> tuple[Resource, ...]:
 def not_ready(
     state: ClusterState, findings: Sequence[Finding], has_finding: Callable[[Ref], bool]
 ) -> tuple[Resource, ...]:
-    """The failed ones first. A workload stands for its pods, in the words of the one that is worst off."""
+    """What is not ready and has no finding, failed objects first.
+
+    Pods are listed as their workload, with the worst message.
+    """
     found: dict[Ref, Entry] = {}
     named = {
         name for each in findings if not each.until and each.severity is not Severity.INFO for name in each.objects

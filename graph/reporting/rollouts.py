@@ -11,7 +11,7 @@ from models.report import Operator, Report
 
 
 def without_hooks(state: ClusterState, operators: Sequence[Operator]) -> list[Operator]:
-    """A hook is a step of its rollout. As a workload, one that is left over would seem to roll for ever."""
+    """Remove hook Jobs from the workloads. They are shown as rollout steps, and an old one would look stuck forever."""
     hooks = set(map(str, state.rollouts.hooks()))
     return [each for each in operators if each.object not in hooks]
 

@@ -35,7 +35,7 @@ class Inquiry:
         ref = self._resolve(asked)
         ways, entry = list(self._ways(ref)), self._store.present(ref)
         lasting = [each for each in self._faults.values() if each.outcome is not Outcome.HEALED]
-        # What has healed explains nothing now, so it is looked for last.
+        # Healed findings do not explain the current state, so they are tried last.
         found = (
             self._by_finding(ways, lasting)
             or self._by_health(ways)
@@ -52,7 +52,10 @@ class Inquiry:
         return ref_named(find_object(asked, names, self._store.catalog))
 
     def _ways(self, start: Ref) -> Iterator[Way]:
-        """To each object that it rests on, nearest first. An operator that waits for its turn rests on the update."""
+        """The path to each object that `start` depends on, nearest first.
+
+        A waiting operator also depends on the update.
+        """
         state, operator = self._state, self._operators.get(str(start))
         yield from (path.objects for path in explain(state, {start: False}, state.now))
         if operator and operator.phase is Phase.WAITING and start.kind == "ClusterOperator":
@@ -63,7 +66,8 @@ class Inquiry:
         asked = str(ways[0][0])
         about: dict[str, list[Finding]] = {}
         for each in findings:
-            # The object asked about may have any part in a root cause. One that is only passed must be a subject.
+            # The object asked about matches a root cause that names it anywhere. Objects on the path match only as
+            # subjects.
             names = [each.subject, *([asked] if asked in each.objects and not each.caused_by else [])]
             for name in dict.fromkeys([*names, *([each.cause] if each.cause and each.victims > 1 else [])]):
                 about.setdefault(name, []).append(each)

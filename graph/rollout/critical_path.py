@@ -11,7 +11,7 @@ from models.report import Cluster, Leg, NodeUpdate, Operator, Stage
 
 _CONTROL_PLANE_POOL = "master"  # the only pool that machine-config waits for
 _HANDOVER = timedelta(seconds=5)  # the next node can be told to start just before the last one reports that it is done
-_SAME_UPDATE = timedelta(minutes=10)  # a node that starts after a longer lull takes some other change
+_SAME_UPDATE = timedelta(minutes=10)  # a node that starts after a longer pause belongs to another change
 
 
 class _Stretch(NamedTuple):
@@ -27,7 +27,7 @@ def critical_path(
     stages: Sequence[Stage],
     now: datetime | None,
 ) -> tuple[Leg, ...]:
-    """The legs do not overlap. Only an update has a path: in an install, nothing waits its turn."""
+    """The critical path, as legs that do not overlap. An install has none, because all operators start at once."""
     if now and cluster.mode in ("steady", "unknown"):
         return _of_nodes_alone(node_updates, now)
     if cluster.mode != "update" or now is None or (cluster.completed and _only_conditions(operators)):
@@ -60,7 +60,10 @@ def _of_nodes_alone(node_updates: Sequence[NodeUpdate], now: datetime) -> tuple[
 
 
 def _only_conditions(operators: Sequence[Operator]) -> bool:
-    """After an update, those tell only when each operator last stopped Progressing, for whatever reason."""
+    """Whether the times come only from conditions.
+
+    Those show when Progressing last changed, perhaps after the update.
+    """
     steps = [step for each in operators if each.kind == "ClusterOperator" for step in each.transitions]
     return bool(steps) and all(step.inferred and step.after is not Phase.DEPLOYING for step in steps)
 

@@ -50,8 +50,10 @@ def stages(operators: Sequence[Operator], order: ReleaseOrder | None) -> tuple[S
 
 
 def _only_timestamps(platform: Sequence[Operator]) -> bool:
-    """They are OpenShift's own operators, and nobody saw them update. Their timestamps do not give the order: a
-    condition holds only its last change, and the node reboots change most of them."""
+    """Whether these are OpenShift's operators, known only from a snapshot.
+
+    Their timestamps do not give the order: a condition keeps only its last change, and node reboots change most.
+    """
     known = sum(each.name in LEVEL_OF for each in platform)
     inferred = {step.inferred for each in platform for step in each.transitions if step.machine == "phase"}
     return inferred == {True} and known > len(platform) / 2
@@ -84,7 +86,7 @@ def without_false_times(operators: Sequence[Operator], update: Update) -> Sequen
 
 
 def with_turns(operators: Sequence[Operator], order: ReleaseOrder | None) -> tuple[Operator, ...]:
-    """Say of each operator whose turn has not come which operators hold the update before it."""
+    """Add a note to each waiting operator that names the earlier operators that hold up the update."""
     # Only an update leaves operators waiting on an old version. An install ignores run levels.
     if order is None or not any(each.phase is Phase.WAITING for each in operators):
         return tuple(operators)
@@ -132,8 +134,10 @@ def _overlapping(operators: Sequence[Operator]) -> list[_Group]:
 
 
 def _joined(groups: list[_Group]) -> list[_Group]:
-    """Without its Deployment, a ClusterOperator shows itself only some minutes into its turn, so the quick ones of
-    one run level do not overlap. A group too brief to be a level takes in the next, if that follows closely."""
+    """Merge a group that is too short to be a run level with the next one, if that follows closely.
+
+    Without its Deployment, a ClusterOperator's start is seen late, so quick operators of one level seem not to overlap.
+    """
     joined: list[_Group] = []
     for group in groups:
         turn, until = (each.until for each in joined[-2:]) if len(joined) > 1 else (None, None)

@@ -16,7 +16,7 @@ from models.words import counted
 _USUAL_PACE, _SAME_CLUSTER_PACE = (0.7, 1.4), (0.9, 1.15)
 _OWN_PACE_MARGIN = (0.75, 1.35)
 _USUAL_NODE = (300.0, 600.0)  # seconds; OpenShift's documentation says five minutes or more
-_SHORTEST_SAMPLE = 60.0  # seconds; a shorter stretch of this update says nothing of its pace
+_SHORTEST_SAMPLE = 60.0  # seconds; a shorter period says nothing about this update's pace
 _LEAST_LEFT_OF_A_STEP = 0.15  # of a step that is taking longer than expected
 _TELLING_SHARE = 0.15  # from this far into the reference, the range always includes going on at the same pace
 _MOST_EARLIER_UPDATES = 5

@@ -23,7 +23,7 @@ _OWN_REACH = timedelta(minutes=10)  # a rollout takes a while to reach the pod t
 _NEAR_REACH = timedelta(minutes=2)  # for a write to something that the subject needs
 _TOGETHER = timedelta(seconds=10)  # the writes of one release or one command
 _MOST_HARMED = 3
-# Their writes follow from someone else's, or from the fault itself.
+# These writers only react to another write or to the fault itself, so they are never the trigger.
 _FOLLOWERS = ("kube-controller-manager", "kube-scheduler", "kubelet", "system:node:", "system:serviceaccount:kube-")
 _OPAQUE_KINDS = frozenset({"Secret", "ConfigMap", *WORKLOAD_KINDS})  # a write can matter though we see no change
 # To list what these select would cost a look at every node or workload, for each finding.
@@ -32,7 +32,7 @@ _DERIVED_KINDS = frozenset({"ReplicaSet", "Node", "ClusterOperator", "ClusterVer
 
 
 def trigger_of(state: ClusterState, claim: Claim, began: datetime | None) -> Trigger | None:
-    """The write to the subject, its cause or what it needs that came last before then. None if we saw none."""
+    """The last write before the fault to its subject, its cause or something that they need. None if we saw none."""
     if began is None:
         return None
     starts = dict.fromkeys(filter(None, (claim.subject, claim.cause, *islice(claim.harms, _MOST_HARMED))), False)

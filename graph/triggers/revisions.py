@@ -1,4 +1,4 @@
-"""A workload's last change where nobody saw it happen: its newest revision beside the one before."""
+"""A workload's last change, if we did not see it: the difference between its two newest revisions."""
 
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -55,7 +55,10 @@ def _of_replica_sets(store: ObjectStore, deployment: Ref) -> list[Revision]:
 
 
 def _of_pods(store: ObjectStore, workload: Ref) -> list[Revision]:
-    """The first pod of each revision stands for it. Only its containers count, less their mounts, which are its own."""
+    """One revision for each controller-revision-hash, from its oldest pod.
+
+    Volume mounts differ per pod, so are left out.
+    """
     firsts: dict[str, Revision] = {}
     for pod in pods_of(store, workload).values() if workload.kind in ("StatefulSet", "DaemonSet") else ():
         name, at = pod.metadata.labels.get("controller-revision-hash"), pod.metadata.creation_timestamp

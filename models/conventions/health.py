@@ -22,9 +22,9 @@ from models.status import (
     by_condition,
 )
 
-# The conditions that speak for the whole object, the most telling first.
+# The conditions that sum up the whole object. The first one that is present is used.
 _SUMMARIES = ("Ready", "Available", "Healthy", "Succeeded", "Complete", "Completed")
-# The failures that count even beside a summary that says all is well.
+# These mean failure even when the summary condition, such as Ready, is True.
 _DECISIVE = ("Stalled", "Degraded", "Failed", "Failing", "Failure", "Error", "Invalid")
 _WORST_FIRST = (FAILED, PAUSED, PROGRESSING, READY)
 _NOT_NOW = re.compile("last(?!Operation)|previous|desired")
@@ -41,7 +41,7 @@ def health_by_convention(body: Object) -> ObjectHealth:
         return ObjectHealth(UNKNOWN, NO_STATUS)
     conditions = body.status.conditions
     own = [*_by_severity(_of_conditions(conditions), status), *_of_words(status), *_of_counts(spec, status)]
-    # A part's failed state counts, unless the object sums itself up as well. Its error message alone can be an old one.
+    # A failed part counts unless the summary condition is True. A part's error message alone may be an old one.
     says_well = any(each.type in _SUMMARIES and each.status == "True" for each in conditions)
     parts = [
         each
@@ -49,7 +49,7 @@ def health_by_convention(body: Object) -> ObjectHealth:
         if not own or (each.status is FAILED and "=" in each.source and not says_well)
     ]
     found = _worst(own + parts) or _by_polarity(conditions) or _unreported(status)
-    # A controller that fails may never get as far as noting the generation.
+    # A failing controller may never update observedGeneration, so a failure wins over an old generation.
     if found.status is not FAILED and (observed := observed_generation(body)) and observed < body.metadata.generation:
         message = f"its status is of generation {observed}, and its spec of generation {body.metadata.generation}"
         return ObjectHealth(PROGRESSING, GENERATION_NOT_OBSERVED, message)
@@ -57,14 +57,14 @@ def health_by_convention(body: Object) -> ObjectHealth:
 
 
 def observed_generation(body: Object) -> int:
-    """The generation that its status speaks of, or 0 if it does not say."""
+    """The object's observedGeneration, from its status or its conditions. 0 if it has none."""
     status = body.kept.get("status", {}) if isinstance(body, Other) else {}
     conditions = status.get("conditions") or [each for part in _parts(status) for each in part.get("conditions", ())]
     return max([body.status.observed_generation, *(each.get("observedGeneration", 0) for each in conditions)])
 
 
 def names_a_failure(health: ObjectHealth) -> bool:
-    """It says more than that it is not ready."""
+    """Whether the status names a failure, such as InstallFailed, and is not just Ready=False."""
     return FAILED in (meaning(health.reason), meaning(health.source), meaning(_opening(health.message)))
 
 
@@ -81,7 +81,10 @@ def _by_severity(signs: Iterator[ObjectHealth], status: Json) -> Iterator[Object
 
 
 def _by_polarity(conditions: Sequence[Condition]) -> ObjectHealth | None:
-    """A type that we do not know is most often good when it is true. One that is false counts if its words are bad."""
+    """Read condition types that we do not know.
+
+    True usually means good. False counts only if its words are negative.
+    """
     unknown = [each for each in conditions if meaning(each.type) is None and not is_negated(each.type)]
     false = (each for each in unknown if each.status == "False")
     if lacking := next((each for each in false if is_negative(f"{each.reason} {_opening(each.message)}")), None):
@@ -95,7 +98,7 @@ def _unreported(status: Json) -> ObjectHealth:
 
 
 def _worst(signs: Sequence[ObjectHealth]) -> ObjectHealth | None:
-    """Of equals, one that has a message. A bare "not ready" yields to a sign that it is busy, stopped or finished."""
+    """The worst of the signs, preferring one with a message. A bare Ready=False loses to a sign of progress."""
     if any(map(_explains_unready, signs)):
         signs = [
             each for each in signs if each.status is not FAILED or names_a_failure(each) or "=False" not in each.source
@@ -110,7 +113,7 @@ def _explains_unready(sign: ObjectHealth) -> bool:
 
 
 def _of_conditions(conditions: Sequence[Condition]) -> Iterator[ObjectHealth]:
-    # Some controllers keep a log there, so the last of a type counts.
+    # Some controllers append conditions like a log, so the last one of each type counts.
     latest = {each.type: each for each in conditions}
     summary = next((latest[type] for type in _SUMMARIES if type in latest), None)
     all_well = (
@@ -118,7 +121,7 @@ def _of_conditions(conditions: Sequence[Condition]) -> Iterator[ObjectHealth]:
     )  # it may be the old version
     for condition in latest.values():
         status = _of_summary(condition) if condition is summary else _of_detail(condition)
-        # Beside a summary that says all is well, a part may be off on purpose, or a step be over.
+        # When the summary condition is True, another that is False may be a disabled feature or a finished step.
         overruled = all_well and meaning(condition.type) is not PAUSED and not _is_decisive(condition)
         if status and (condition is summary or not overruled):
             yield by_condition(status, condition)
@@ -207,7 +210,7 @@ def _parts(status: Json) -> Iterator[Json]:
 
 
 def _of_parts(status: Json) -> Iterator[ObjectHealth]:
-    """Its members or its parents may each have a status."""
+    """Nested statuses, such as one for each member of a cluster or each parent of a Gateway API route."""
     for part in _parts(status):
         conditions = [
             Condition(*(each.get(key, "") for key in ("type", "status", "reason", "message")))

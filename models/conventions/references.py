@@ -19,7 +19,7 @@ class Named(NamedTuple):
 
 
 def named_in(fields: Json) -> Iterator[Named]:
-    """Of fields that `kept_fields` has cut down. An optional reference is no need, and is left out."""
+    """The references in a spec that `kept_fields` has filtered. Optional references are left out."""
     for key, value in fields.items():
         if type(value) is str and (kind := kind_named_by(key)):
             yield Named(key, kind, None, "", value)

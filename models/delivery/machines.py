@@ -1,4 +1,4 @@
-"""A rollout's state machine for each tool, as a table. A signal that a row lacks leaves the state as it is."""
+"""A rollout's state machine for each tool, as a table. A signal that is not in a state's row changes nothing."""
 
 from enum import StrEnum
 
@@ -50,7 +50,7 @@ HELM: Machine = {
     ROLLED_BACK: {},
 }
 
-# The phase is Succeeded as soon as the last wave is applied, and the health of that moment is the old version's.
+# Argo CD says Succeeded as soon as the last wave is applied. At that moment, its health is still the old version's.
 _ARGO_ENDS = {Signal.HEALTHY: SUCCEEDED, Signal.DEGRADED: FAILED, Signal.FAILS: FAILED}
 ARGO_CD: Machine = {
     None: _ARGO_ENDS | {Signal.SYNCING: RUNNING, Signal.APPLIED: RUNNING},

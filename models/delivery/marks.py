@@ -1,4 +1,4 @@
-"""The labels and annotations by which an object shows its release, and its turn in a rollout."""
+"""The labels and annotations that say which release an object belongs to, and when the tool applies it."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from models.kinds.delivery import HELM_RELEASE, KUSTOMIZATION
 from models.objects.meta import Metadata
 from models.refs import Ref
 
-# No object stands for a Helm release as a whole, so a Ref of this kind names one.
+# A Helm release is not a Kubernetes object, so it gets a Ref of this made-up kind.
 HELM = "Helm release"
 RECORD_KINDS = frozenset({"Secret", "ConfigMap"})  # Helm's storage drivers
 
@@ -60,7 +60,7 @@ def is_hook(metadata: Metadata) -> bool:
 
 
 def runs_once(ref: Ref, metadata: Metadata) -> bool:
-    """A hook that runs to its end. Charts also make hooks of objects that stay in use, only to order them."""
+    """A hook Job or Pod. Charts also mark lasting objects, such as Secrets, as hooks, only to apply them earlier."""
     return ref.kind in ("Job", "Pod") and is_hook(metadata)
 
 
@@ -72,7 +72,7 @@ def releases_named(ref: Ref, metadata: Metadata) -> Iterator[Ref]:
             yield Ref(kind, labels.get(namespace, ref.namespace), labels[name])
     if notes.helm_release:
         yield Ref(HELM, notes.helm_namespace or ref.namespace, notes.helm_release)
-    # Helm does not mark hooks, and before 3.2 marked nothing. Most charts do.
+    # Helm does not annotate hooks, and before 3.2 it annotated nothing. Most charts set one of these labels.
     elif chart_mark := labels.get("app.kubernetes.io/instance") or labels.get("release"):
         yield Ref(HELM, ref.namespace, chart_mark)
 
@@ -97,5 +97,5 @@ def argo_wave(metadata: Metadata) -> int:
 
 
 def _number(text: str) -> int:
-    """Both tools take what is not a whole number for zero."""
+    """Helm and Argo CD both read an invalid number as 0."""
     return int(text) if _NUMBER.fullmatch(text) else 0

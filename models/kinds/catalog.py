@@ -21,7 +21,7 @@ class Catalog:
             self._learn(Kind(names.kind, spec.group, names.plural, namespaced, None, names.short_names), label)
 
     def see(self, ref: Ref) -> None:
-        """Without its CRD, an object shows its kind's scope, and the plural is a guess."""
+        """Learn a kind from one of its objects, when its CRD is not in the evidence. The plural is a guess."""
         if ref.kind not in self._kinds:
             name, _, group = ref.kind.partition(".")
             self._learn(Kind(name, group, _plural(name.lower()), bool(ref.namespace)), ref.kind)
@@ -35,7 +35,10 @@ class Catalog:
         return list(dict.fromkeys([*([known.label] if known else []), *self._spellings.get(spelling.lower(), ())]))
 
     def label_near(self, spelling: str, near: str) -> str | None:
-        """A kind that is named without its group. Of several, take the one whose group is most like `near`'s."""
+        """Resolve a kind that is named without its API group.
+
+        If several match, take the group that is most like `near`'s.
+        """
         if spelling.lower() not in self._spellings:  # most are words of a message that name no kind at all
             known = kind_spelled(spelling)
             return known.label if known else None

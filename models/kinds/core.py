@@ -10,7 +10,7 @@ _ADMISSION = "admissionregistration.k8s.io"
 _WEBHOOKS = (Field("webhooks.clientConfig.service", "Service", Relation.SERVES),)
 _BINDING = (Field("roleRef", "", Relation.BINDS), Field("accounts", "ServiceAccount", Relation.GRANTS, True))
 
-# Of a pod's spec, wherever it stands. Volumes and variables have conditions of their own: see `pod_needs`.
+# The references in a pod spec or pod template. Volumes and environment variables are read in `pod_needs`.
 POD_FIELDS = (
     Field("account", "ServiceAccount", Relation.RUNS_AS),
     Field("priorityClassName", "PriorityClass", Relation.PRIORITY),

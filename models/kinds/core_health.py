@@ -12,7 +12,7 @@ _STARTING = ("ContainerCreating", "PodInitializing", "")
 
 
 def exists(body: Object) -> ObjectHealth:
-    """It has no status that matters: it works by being there."""
+    """For kinds such as Secret, which are ready as soon as they exist."""
     return _READY
 
 

@@ -16,7 +16,7 @@ _ARGO_HEALTH = {
 
 
 def _of_application(application: delivery.Application) -> ObjectHealth:
-    """Its own `health` stays Healthy while a hook fails, and between waves. Its conditions have no status."""
+    """An Application's `health` stays Healthy while a hook fails and between waves, so the sync's phase comes first."""
     status, sync = application.status, application.status.operation_state
     if sync.phase in ("Running", "Terminating"):
         return ObjectHealth(PROGRESSING, "", sync.message, sync.started_at, f"sync={sync.phase}")

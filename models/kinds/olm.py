@@ -29,7 +29,7 @@ def _of_plan(plan: olm.InstallPlan) -> ObjectHealth:
 
 
 def _of_service_version(csv: olm.ClusterServiceVersion) -> ObjectHealth:
-    """Its conditions are a log of earlier phases."""
+    """A CSV's conditions are only a log of earlier phases, so this reads the phase."""
     said = csv.status
     status = READY if csv.copied else _PHASES.get(said.phase, PROGRESSING)
     message = "; ".join(f"{each.kind} {each.name}: {each.words}" for each in csv.unmet) or said.message

@@ -12,7 +12,7 @@ _CONFIG = "config.openshift.io"
 
 
 def _of_operator(operator: Object) -> ObjectHealth:
-    """Its Progressing means work under way, and its other conditions, such as Upgradeable, are no part of health."""
+    """Only Failing, Available, Degraded and Progressing count. Upgradeable says nothing about health."""
     worst_first = (("Failing", "True"), ("Available", "False"), ("Degraded", "True"))
     if bad := [each for type, value in worst_first if (each := operator.condition(type, value))]:
         since = min(filter(None, (each.last_transition_time for each in bad)), default=None)
@@ -35,7 +35,7 @@ def _of_pool(pool: openshift.MachineConfigPool) -> ObjectHealth:
 
 
 def _of_credentials_request(request: openshift.CredentialsRequest) -> ObjectHealth:
-    """A release ships a request for every cloud, and all but one cloud's stay without a status."""
+    """A release has a CredentialsRequest for every cloud, and those for other clouds never get a status."""
     for condition in request.status.conditions:
         if condition.status == "True" and condition.type.endswith(("Failure", "InsufficientCloudCreds")):
             return by_condition(FAILED, condition)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from models.logs.lines import Level, Line, parse_line, printed
 from models.scrubbing import scrub
 
-LOG_LINES = 1000  # that are worth fetching: the stack traces of one Java failure fill hundreds
+LOG_LINES = 1000  # one Java failure can fill hundreds of lines with stack traces
 
 _LONGEST = 500
 # A program that wrote this many ordinary lines after a failure got past it.
@@ -27,14 +27,14 @@ _CRASH = re.compile(
     r"panic: |fatal error: |(?:PHP )?Fatal error: |thread '[^']*' .{0,20}panicked at |terminate called |  what\(\): "
     r"|Segmentation fault|exec \S+: |standard_init_linux\.go|\S+\.rb:\d+:in .*\([\w:]+\)$"
 )
-# These end where the cause is about to be said: Rust's panic, anyhow's chain, and Spring Boot's analysis.
+# The cause is on the line after these: Rust's panic, anyhow's chain, and Spring Boot's analysis.
 _HEADING = re.compile(r"thread '.* panicked at \S+:$|Caused by:$|Description:$")
 _PYTHON_CHAIN = ("The above exception was the direct cause", "During handling of the above exception")
 _COMPLAINT = re.compile(
     r"(?i)\b(?:error|fail(?:ed|ure)|cannot|can't|could ?n[o']t|unable to|invalid|unknown|unrecognized|missing|not found"
     r"|not (?:set|defined)|must be|is required|denied|refused|no such|unbound variable)\b"
 )
-# What the world did to the program, as against what the program then did.
+# External causes. They explain more than the errors that the program logs afterwards.
 _OUTSIDE = re.compile(
     r"(?i)refused|denied|forbidden|unauthorized|authentication failed|no such (?:host|file)|unknownhost|not known"
     r"|too many|timed? ?out|unreachable|no space|out ?of ?memory|already in use|read-only|x509|certificate"
@@ -70,7 +70,7 @@ def _cause(log: Sequence[str]) -> str:
     earlier = [
         each for each in reversed(failures[: failures.index(last)]) if last.position - each.position <= _reach(each)
     ]
-    # "Exiting" follows the error that matters, and a null is often what a failed connection left behind.
+    # "Exiting" comes after the real error. A null pointer is often only the result of a failed connection.
     if _SAYS_NOTHING.fullmatch(last.text):
         return next((each.text for each in earlier if not _SAYS_NOTHING.fullmatch(each.text)), last.text)
     if _NULL.search(last.text):

@@ -16,7 +16,7 @@ class Part(Struct, frozen=True, rename="camel", omit_defaults=True, gc=False):
 
 
 class Dated(Part, frozen=True):
-    """A part with times of its own."""
+    """A part that has timestamps. They are put in UTC when it is created."""
 
     def __post_init__(self) -> None:
         settle_times(self)
@@ -112,7 +112,10 @@ class Object(Part, frozen=True):
     status: Status = Status()
 
     def settle_shared_times(self) -> None:
-        """Once decoded. Dated parts do it as they are made, but these are too many for a call each."""
+        """Call after decoding, to put the times in UTC.
+
+        `Dated` parts do that themselves, but for these it would be too slow.
+        """
         metadata = self.metadata
         born, ending = metadata.creation_timestamp, metadata.deletion_timestamp
         if (born and is_odd(born)) or (ending and is_odd(ending)):

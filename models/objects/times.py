@@ -13,7 +13,7 @@ _EARLIEST, _LATEST = datetime(1971, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzin
 
 
 def plausible(time: datetime | None) -> bool:
-    """Go writes a time that was never set as the year 1, or 1970."""
+    """False for the year 1 or 1970, which is how Go writes a time that was never set."""
     return time is not None and _EARLIEST < time < _LATEST
 
 

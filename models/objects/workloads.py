@@ -11,7 +11,7 @@ RELEASE_VARIABLES = ("RELEASE_VERSION", "OPERATOR_IMAGE_VERSION")
 
 
 class TemplateVariable(Variable, frozen=True):
-    value: str = ""  # its container blanks it
+    value: str = ""  # TemplateContainer clears it, except for RELEASE_VARIABLES
 
 
 class TemplateContainer(Container, frozen=True):
@@ -110,7 +110,7 @@ class Deployment(Workload, frozen=True):
 class StatefulSet(Workload, frozen=True):
     @property
     def updated(self) -> int:
-        # Pods that the strategy holds back on purpose are as updated as they are meant to be.
+        # Pods that OnDelete or a partition keeps on the old revision count as updated.
         strategy = self.spec.update_strategy
         held = self.wanted if strategy.type == "OnDelete" else strategy.rolling_update.partition
         return min(self.wanted, self.status.updated_replicas + held)
@@ -138,7 +138,7 @@ class Job(Workload, frozen=True):
 
 class ReplicaSetSpec(Part, frozen=True):
     replicas: int = 1
-    template: Template = field(default_factory=Template)  # to tell what a rollout changed, where nobody saw it
+    template: Template = field(default_factory=Template)  # shows what a rollout changed if we did not see it
 
 
 class ReplicaSet(Tagged, frozen=True):

@@ -1,4 +1,4 @@
-"""The report: everything that a view may show. Fields may be added; none may go."""
+"""The report: everything that a view may show. Fields may be added, but never removed."""
 
 from datetime import datetime
 from typing import Literal

@@ -1,4 +1,4 @@
-"""What to put in the place of a match: less its secret part, or whole where it turns out to hold none."""
+"""The replacement for each pattern's match: the match without its secret, or unchanged if it holds none."""
 
 import re
 

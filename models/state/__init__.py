@@ -1,1 +1,1 @@
-"""The cluster as the facts so far leave it: objects, their history, Events and coverage."""
+"""The cluster's state after the facts so far: objects, their history, Events and coverage."""

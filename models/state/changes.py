@@ -12,7 +12,7 @@ from models.status import UNKNOWN, ObjectHealth
 
 
 class Entry(Struct, gc=False):
-    """What is known of one object: of its latest incarnation, unless a field says otherwise."""
+    """What is known about one object. If it was deleted and created again, the fields describe the newest one."""
 
     ref: Ref
     object: Object  # a stub, where no source gave its body
@@ -23,7 +23,7 @@ class Entry(Struct, gc=False):
     created: datetime | None = None
     witnessed: bool = False  # its creation was seen as it happened
     deleted: datetime | None = None
-    last_deleted: datetime | None = None  # of any incarnation
+    last_deleted: datetime | None = None  # also of an earlier object with the same name
     deleted_by: str = ""
     rolled: datetime | None = None  # when a workload was seen to get its current pod template
     rolled_generation: int = 0
@@ -48,7 +48,7 @@ class Change(Struct, gc=False):
     object: Object  # the last known state, if it was deleted
     precision: float = 0.0
     actor: str = ""
-    turned: bool = False  # its health got another status, or it came or went
+    turned: bool = False  # its health status changed, or it was created or deleted
     # Derived, and stored because every rule asks.
     deleted: bool = False
     witnessed: bool = False  # it was seen as it happened, so `at` can support a claim about order
@@ -59,7 +59,7 @@ class Change(Struct, gc=False):
 
 
 class EventSummary(Struct, gc=False):
-    """The Events of one object that have one reason, folded."""
+    """All Events of one object with the same reason, merged."""
 
     about: Ref
     reason: str

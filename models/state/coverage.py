@@ -1,4 +1,4 @@
-"""What the evidence covers. Not seen is not absent, so rules ask here before they say that something is missing."""
+"""Which kinds, namespaces and periods the evidence covers. Rules check this before they call an object missing."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -73,20 +73,20 @@ class Coverage:
             self._complete.setdefault(kind, set()).add("")
 
     def has(self, kind: str) -> bool:
-        """Some source speaks of this kind, if only to say that there are none."""
+        """Whether any source covers this kind, even with an empty list."""
         return self.has_state(kind) or (kind in self.written and kind not in self.unwatched)
 
     def has_state(self, kind: str) -> bool:
-        """The same, not counting a source that tells only of writes."""
+        """Like `has`, but a source that shows only writes, such as an audit log, does not count."""
         return kind in self.kinds or ((kind in self.told or kind in self._complete) and kind not in self.unwatched)
 
     def complete(self, kind: str, namespace: str) -> bool:
-        """An object of this kind that we do not know of does not exist."""
+        """Whether the kind was listed in full, so that an object that we have not seen does not exist."""
         listed = self._complete.get(kind, ())
         return ("" in listed or namespace in listed) and kind not in self.unwatched
 
     def unbroken(self, kinds: Iterable[str], since: datetime, until: datetime) -> bool:
-        """No gap hides the order of these kinds' changes in this period."""
+        """Whether these kinds were watched without a gap in this period, so that the order of changes is known."""
         wanted = set(kinds)
         return not any(
             gap.since <= until and (gap.until is None or gap.until >= since)

@@ -1,4 +1,4 @@
-"""Events, folded by object and reason, so that a storm of them takes no more room than one."""
+"""Events, merged by object and reason, so that a flood of them takes no more memory than one."""
 
 import re
 from datetime import datetime, timedelta
@@ -31,11 +31,14 @@ class EventLog:
         return self._folded.get(ref, {})
 
     def warnings(self, ref: Ref) -> list[EventSummary]:
-        """By what they say, the newest first. The kubelet has one reason, `Failed`, for an error and its back-off."""
+        """The Warning Events, grouped by message, newest first.
+
+        The reason is not enough: the kubelet uses `Failed` for many.
+        """
         return sorted(self._topics.get(ref, {}).values(), key=lambda each: (each.last, each.message), reverse=True)
 
     def note(self, seen: Seen, event: Event) -> EventSummary | None:
-        """Fold an Event in. Gives that Event alone, with what it adds to the count, unless it says nothing new."""
+        """Merge an Event in. Returns that Event alone, with the increase of its count, or None if it is not new."""
         if seen.how is DELETED:
             self._counts.pop(hash(seen.ref), None)
             return None
@@ -83,5 +86,5 @@ def _fold(summaries: dict[str, EventSummary], key: str, news: EventSummary) -> N
 
 @lru_cache(maxsize=4096)
 def _topic(reason: str, message: str) -> str:
-    """Its first words, less the names and numbers."""
+    """The reason and the first words of the message, without names and numbers."""
     return " ".join([reason, *_PARTICULARS.sub(" ", message).split()[:8]])

@@ -46,7 +46,7 @@ class Write(Struct, frozen=True, gc=False):
 
 
 class History(Struct, gc=False):
-    """It spans the incarnations of one name. Tuples, as most objects never have more than two entries."""
+    """The history of one name, across deletions. It uses tuples, because most objects have at most two entries."""
 
     periods: tuple[Period, ...] = ()
     writes: tuple[Write, ...] = ()
@@ -67,7 +67,7 @@ class History(Struct, gc=False):
         self.writes = (*self.writes[1 - MOST_WRITES :], write)
 
     def had_trouble(self, since: datetime, statuses: tuple[HealthStatus, ...] = NOT_READY) -> bool:
-        """It has been failed or progressing at some time since then."""
+        """Whether the object has had one of these statuses at any time since `since`."""
         for period in reversed(self.periods):
             if period.status in statuses:
                 return True
@@ -97,7 +97,7 @@ def is_write(kind: str, before: Object | None, after: Object) -> bool:
 
 
 def last_writer(before: Object | None, after: Object) -> str:
-    """The field manager whose entry is new. Its times are whole seconds, so there may be none."""
+    """The field manager whose managedFields entry changed. Empty for a second write within the same second."""
     known = before.metadata.managed_fields if before else ()
     new = [each for each in after.metadata.managed_fields if each not in known and each.subresource != "status"]
     return max(((each.time, each.manager) for each in new if each.time), default=(None, ""))[1]

@@ -11,21 +11,24 @@ from models.state.store import revision
 
 # Watches of different kinds have been seen to arrive up to 2.1 s apart.
 HOLD_BACK = timedelta(seconds=2.2)
-_FURTHEST_MOVE = 2000  # places; it bounds the work on kinds that do not share a counter after all
+_FURTHEST_MOVE = 2000  # places; this limits the work if two kinds do not share a revision counter after all
 
 # These share an etcd, and so a revision counter. Events and aggregated APIs may live elsewhere.
 _ONE_COUNTER = frozenset(KINDS) - {"Event"}
 
 
 class Reorder:
-    """A change moves ahead of later revisions of other kinds, but only as far as the clock allows."""
+    """Holds facts briefly, and sorts changes of different kinds by resourceVersion.
+
+    A change moves at most HOLD_BACK.
+    """
 
     def __init__(self) -> None:
         self._held: deque[tuple[int, Fact]] = deque()
         self._highest = 0
 
     def push(self, fact: Fact) -> list[Fact]:
-        """Take a fact, and give those that nothing can overtake any more."""
+        """Add a fact. Returns the facts whose place in the order is now final."""
         held, settled = self._held, []
         horizon = fact.at - HOLD_BACK
         # The first lists come all at once. No fact moves further than _FURTHEST_MOVE, so no more need be held.

@@ -1,4 +1,4 @@
-"""Stand-ins for objects of which a source tells changes, but gives no body."""
+"""Placeholder objects, for sources such as audit logs that show changes without the object's body."""
 
 from datetime import datetime
 

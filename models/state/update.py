@@ -48,8 +48,8 @@ class Update:
         return "install" if self.is_install else "update"
 
     def during_install(self, at: datetime) -> bool:
-        """The cluster exists a little before its history does, so an install has no start here."""
-        if self.during_update(at):  # times are whole seconds, so the install's last can be the update's first
+        """ClusterVersion's history begins after the install does, so any time before the install's end counts."""
+        if self.during_update(at):  # with whole seconds, the install can end as the update begins
             return False
         return at <= self._installed if self._installed else self.is_install
 
@@ -82,12 +82,12 @@ class Update:
             self._note_percent(progressing.message)
 
     def assume_install(self, completed: datetime | None) -> None:
-        """Without ClusterVersion, the operators tell: they are all new, and then they are all available."""
+        """Record an install that was inferred from the ClusterOperators, when the evidence has no ClusterVersion."""
         if not self._from_history:
             self.is_install, self._installed = True, completed
 
     def apply_condition(self, condition: Condition, at: datetime) -> None:
-        """Without ClusterVersion's body, its Progressing message says the same."""
+        """Read the update from ClusterVersion's Progressing message, when the evidence lacks the object itself."""
         if self._from_history or condition.type != "Progressing":
             return
         if condition.status == "True" and (towards := _TOWARDS.search(condition.message)):
@@ -123,7 +123,10 @@ def _requested(version: ClusterVersion) -> str:
 
 
 def _is_older(version: str, than: str) -> bool:
-    """Builds of one version compare only within a stream, as two nightlies do, or along ec, fc, rc and the release."""
+    """Compare two versions.
+
+    Builds of one version are ordered only within a stream (nightly), or as ec, fc, rc, release.
+    """
     one, other = _VERSION.match(version), _VERSION.match(than)
     if not (one and other):
         return False

@@ -1,4 +1,4 @@
-"""What keeps a pod from being ready. `symptom` reads the pod alone; `diagnosis` asks the stage at which it stops."""
+"""Why a pod is not ready. `symptom` reads only the pod's status. `diagnosis` then finds the cause in other objects."""
 
 from graph.queries.pod_trouble.symptom import Kind, Trouble, trouble_of, unready_since
 

@@ -17,7 +17,7 @@ _INSUFFICIENT = re.compile(r"Insufficient ([\w./-]{0,316}\w)")
 
 
 def oversize_cause(pod: Pod, nodes: Groups) -> Cause | None:
-    """It would not fit on any of them, even if they were empty."""
+    """The pod requests more than any of these nodes has, even when empty."""
     if not nodes or not all(each.allocatable for each in nodes):
         return None
     for resource, asked in requests_of(pod.spec).items():
@@ -36,7 +36,7 @@ def oversize_cause(pod: Pod, nodes: Groups) -> Cause | None:
 
 
 def contention_cause(pod: Pod, message: str, nodes: Groups) -> Cause | None:
-    """Other namespaces' pods are often not in the evidence, so the scheduler's message picks among the constraints."""
+    """Other pods leave no room. They are often not in the evidence, so this reads the scheduler's message."""
     causes = list(_causes(pod, message, nodes))
     if len(causes) < 2:
         return causes[0] if causes else None

@@ -1,4 +1,4 @@
-"""Find the stage at which a pod stops, and ask that stage why."""
+"""Find where a pod is stuck (scheduling, image pull, mount, start or probes), and diagnose that step."""
 
 from dataclasses import replace
 

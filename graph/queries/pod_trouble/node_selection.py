@@ -41,7 +41,7 @@ def selected(nodes: NodeGroups, demands: Sequence[Demand]) -> Groups:
     names = next(filter(None, map(_pinned_to, demands)), None)
     groups = nodes.named(names) if names else nodes.by_labels(_keys(demands))
     if not names and any(term.match_fields for each in demands for term in each.terms):
-        return groups  # only a list of names that it must avoid is left, which rules out too few nodes to matter
+        return groups  # a NotIn on node names excludes too few nodes to matter
     return {
         traits: members
         for traits, members in groups.items()
@@ -50,7 +50,7 @@ def selected(nodes: NodeGroups, demands: Sequence[Demand]) -> Groups:
 
 
 def selection_cause(nodes: NodeGroups, demands: Sequence[Demand]) -> Cause:
-    """For demands that no node meets. It names the one that no node meets alone, if there is one."""
+    """No node meets all the demands. If one demand alone matches no node, the cause names only that one."""
     alone = next((each for each in demands if not selected(nodes, [each])), None)
     blamed = [alone] if alone else demands
     words = f"no node matches {' together with '.join(map(str, blamed))}"

@@ -72,7 +72,10 @@ def kill_cause(store: ObjectStore, ref: Ref, pod: Pod, status: ContainerStatus) 
 
 
 def readiness_cause(store: ObjectStore, ref: Ref, pod: Pod) -> Cause | None:
-    """For a pod whose containers run. One that is still starting fails its probe too, so most errors prove nothing."""
+    """Why a running pod is not ready.
+
+    A pod that is still starting also fails its probe, so most errors prove nothing.
+    """
     for status in pod.containers:
         container = pod.spec.container(status.name)
         for name, probe in (("readiness", container.readiness_probe), ("startup", container.startup_probe)):
@@ -92,7 +95,7 @@ def readiness_cause(store: ObjectStore, ref: Ref, pod: Pod) -> Cause | None:
 
 
 def _misconfigured(pod: Pod, failure: _Failure) -> Cause | None:
-    """It is proven if the answer shows another protocol, or if another probe of the container shows what works."""
+    """A probe with the wrong port or protocol. Proven if the error shows another protocol, or another probe works."""
     container, error, probe = failure.container, failure.error, _spell(failure)
     protocol, port = _target(failure.probe, container)
     siblings = {"liveness": container.liveness_probe, "readiness": container.readiness_probe}

@@ -22,10 +22,10 @@ _SMALLEST_VOLUME = 1024**3  # of most providers
 
 
 def quota_cause(store: ObjectStore, namespace: str, spec: PodSpec, message: str) -> Cause | None:
-    """A message's figures count what admission added to the template, such as a sidecar. So they come first."""
+    """The figures in the message are preferred to the template's, because they include injected sidecars."""
     named = _QUOTA.search(message)
     if named is None:
-        # Without a message that names it, a quota that holds only for some pods proves nothing.
+        # A quota with scopes may not apply to this pod, so it counts only if the message names it.
         quotas = store.all("ResourceQuota", ResourceQuota, namespace) if not message or "quota" in message else ()
         general = ((ref, each) for ref, each in quotas if not (each.spec.scopes or each.spec.scope_selector))
         found = (_exceeded(ref, _usage(spec), each.status.used, each.spec.hard) for ref, each in general)
@@ -53,7 +53,7 @@ def quota_cause(store: ObjectStore, namespace: str, spec: PodSpec, message: str)
 
 
 def claim_quota_cause(store: ObjectStore, claim: Ref) -> Cause | None:
-    """For a claim that does not exist. The refusal went to whoever applied it, so no object tells of it."""
+    """The quota that may have refused a missing PersistentVolumeClaim. No Event records that refusal."""
     needs = {"persistentvolumeclaims": 1, "count/persistentvolumeclaims": 1, "requests.storage": _SMALLEST_VOLUME}
     for ref, quota in store.all("ResourceQuota", ResourceQuota, claim.namespace):
         for resource, hard in quota.spec.hard.items():

@@ -1,4 +1,4 @@
-"""Why no node takes a pod: the constraint that rules out the nodes that are otherwise fit."""
+"""Why a pod stays Pending: the selector, taint or request that excludes the nodes."""
 
 import re
 from collections import Counter
@@ -21,7 +21,7 @@ from models.words import counted, gist, listing
 
 _NODE_COUNT = re.compile(r"0/(\d{1,9}) nodes")
 _NAMED_TAINT = re.compile(r"taint \{([^:}]{1,317}): ([^}]{0,63})\}")
-# Controllers set these while a node is unwell, joins or leaves, and remove them again.
+# Controllers set these taints while a node is NotReady, joins or leaves, and remove them again.
 _PASSING_TAINT = re.compile(
     r"node\.kubernetes\.io/(?:not-ready|unreachable|unschedulable|network-unavailable|out-of-service|\w+-pressure)"
     r"|node\.cloudprovider\.kubernetes\.io/"
@@ -46,7 +46,7 @@ def scheduling_cause(state: ClusterState, ref: Ref, pod: Pod, message: str) -> C
 
 
 def awaits_node(state: ClusterState, ref: Ref, pod: Pod, message: str) -> bool:
-    """A node that is away for now, or on its way, may take the pod."""
+    """Whether the pod may be waiting for a node that is being updated or added."""
     cause = scheduling_cause(state, ref, pod, message)
     return cause.wait is Wait.MAINTENANCE or bool(cause.upstream) or cause.topic == "unknown taint"
 
@@ -86,7 +86,7 @@ def _by_nodes(state: ClusterState, ref: Ref, pod: Pod, message: str) -> Cause:
 
 
 def _by_message(state: ClusterState, ref: Ref, pod: Pod, message: str) -> Cause:
-    """Without the Nodes. Where the message does not say which taint, a node may only be away."""
+    """Diagnose from the scheduler's message alone. An unnamed taint may only mean that a node is down for a while."""
     taints = [(key, value) for key, value in _NAMED_TAINT.findall(message) if not key.startswith("node-role.")]
     if "unschedulable" in message:
         return replace(_vague(message), wait=Wait.MAINTENANCE)
@@ -176,7 +176,7 @@ def _is_starting(state: ClusterState, traits: Traits, nodes: dict[Ref, Node]) ->
 
 
 def _in_maintenance(state: ClusterState, pod: Ref, away: Groups) -> bool:
-    """The nodes that are away will come back by themselves. A cordon alone does not say so."""
+    """Whether the unavailable nodes will come back by themselves. A cordon alone does not show that."""
     if any(traits.in_transit or _is_starting(state, traits, nodes) for traits, nodes in away.items()):
         return True
     cordoned = {traits: nodes for traits, nodes in away.items() if CORDON in traits.taints}

@@ -67,7 +67,10 @@ def creation_cause(store: ObjectStore, ref: Ref, pod: Pod, container: str, waiti
 
 
 def crash_cause(state: ClusterState, ref: Ref, pod: Pod, status: ContainerStatus) -> Cause:
-    """The kernel's or the kubelet's kill comes first, as the log of a container that is killed can end in anything."""
+    """Why a container is in CrashLoopBackOff.
+
+    OOMKilled and probe kills come first: the log then shows nothing useful.
+    """
     store, run, waiting = state.store, last_run(status) or Run(), status.state.waiting
     container = pod.spec.container(status.name)
     starved = run.exit_code in (128, 137) and 0 < _memory_limit(container) < _LEAST_MEMORY
@@ -152,7 +155,7 @@ def _not_created(ref: Ref, container: str, reason: str, error: str) -> Cause:
 
 
 def _crashing_since(store: ObjectStore, ref: Ref, pod: Pod, status: ContainerStatus) -> datetime | None:
-    """A pod's Ready condition begins anew with each restart, so it shows only the last turn of a crash loop."""
+    """When the crash loop began. The Ready condition cannot tell, because each restart resets it."""
     run, born = last_run(status), pod.metadata.creation_timestamp
     if not (run and run.finished_at and born):
         return None

@@ -82,7 +82,7 @@ def mount_cause(store: ObjectStore, ref: Ref) -> Cause | None:
 
 
 def _is_waited_for(store: ObjectStore, ref: Ref, message: str) -> bool:
-    """A claim of a WaitForFirstConsumer class is Pending because its pod is, and not the other way round."""
+    """Whether the pod waits for the claim. With WaitForFirstConsumer, the claim may instead be waiting for the pod."""
     if message:
         return _ABOUT_VOLUMES.search(message) is not None
     return any("Provisioning" in reason for reason in store.events.about(ref))
@@ -128,7 +128,7 @@ def _unbound(store: ObjectStore, ref: Ref, claim: PersistentVolumeClaim) -> Caus
 
 
 def _no_volume_fits(store: ObjectStore, ref: Ref, claim: PersistentVolumeClaim) -> Cause:
-    """Name the volume that comes closest. Of two that are as close, a free one is the likelier to be meant."""
+    """Name the PersistentVolume that is closest to fitting the claim. On a tie, prefer one that is not bound."""
     named = claim.spec.volume_name
     volumes = [each for each in store.all("PersistentVolume", PersistentVolume) if named in ("", each[0].name)]
     free = islice((each for each in volumes if each[1].spec.claim_ref is None), _MOST_COMPARED)

@@ -13,7 +13,7 @@ FIRST_BACK_OFF = timedelta(seconds=10)
 BACK_OFF_RESET = timedelta(minutes=10)  # the kubelet forgets the crashes of a container that has run for this long
 
 _INCURABLE = frozenset({"CreateContainerConfigError", "InvalidImageName", "ErrImageNeverPull"})
-# The kubelet gives the same reason for these, which do pass.
+# Temporary errors, for which the kubelet uses the same reasons.
 _PASSING = re.compile(r"not found|failed to sync|timed out|deadline exceeded|not yet been read|not registered|refused")
 _CRASHED = ("CrashLoopBackOff", "RunContainerError", "PostStartHookError")
 _BACK_OFF = re.compile(r"[Bb]ack-off ((?:\d{1,2}m)?\d{1,2}s) ")
@@ -22,7 +22,7 @@ _SHORTEST_RECOVERY = timedelta(minutes=1)
 
 
 class Kind(IntEnum):
-    """From the vaguest to the most telling."""
+    """Ordered from the least specific to the most."""
 
     UNREADY = 0
     UNSCHEDULED = 1

@@ -46,7 +46,7 @@ def dropped_objects(plan: Plan) -> list[Ref]:
 
 
 def _dropped_labels(plan: Plan, ref: Ref) -> dict[str, str]:
-    """Of a cluster's labels, most are its controllers'. Only those that a release is known to set are its leftovers."""
+    """The labels that the previous release set and the target does not. Labels that controllers set are ignored."""
     current, shipped, manifest = plan.current(ref), plan.shipped(ref), plan.target.manifest(ref)
     if current is None or ref.kind not in _LABELS_MERGED:
         return {}

@@ -1,4 +1,4 @@
-"""What is about to be applied, and what is known of the cluster that it will meet."""
+"""The manifests that will be applied, and what is known about the cluster before that."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -43,7 +43,7 @@ def pod_spec(body: Object) -> PodSpec | None:
 
 @dataclass
 class Plan:
-    """Where both a cluster and the previous manifests speak of an object, the cluster is believed."""
+    """If the cluster and the previous manifests disagree about an object, the cluster wins."""
 
     target: ApplyOrder
     previous: ApplyOrder | None = None
@@ -139,7 +139,7 @@ class Plan:
 
     @cached_property
     def _in_use(self) -> set[Ref]:
-        """What today's objects need is there, even if no manifest or snapshot shows it: something made it."""
+        """Objects that existing objects need. They must exist, even if no manifest or snapshot shows them."""
         users = [(each.ref, each.object) for each in (self.previous.manifests if self.previous else ())]
         users = [(ref, body) for ref, body in users if self.shipped(ref)]
         for entry in self.store.entries.values() if self.store else ():

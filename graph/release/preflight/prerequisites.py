@@ -33,7 +33,7 @@ def late_prerequisites(plan: Plan) -> Predictions:
             users.setdefault(late.need.ref, []).append(late)
     for need, waiting in users.items():
         waiting = [each for each in waiting if not each.harmless] or waiting
-        # Whether a pod can start without a permission is not written anywhere.
+        # A pod may start without a role or a binding, so a late one is not reported as a deadlock.
         deadlock = need.kind not in RBAC_KINDS and any(each.gate and not each.harmless for each in waiting)
         for late in waiting:
             yield "wait-cycle" if deadlock else "late-prerequisite", _claim(plan, late, waiting[:_MOST_QUOTED])

@@ -1,4 +1,4 @@
-"""A tool's waits, as edges."""
+"""The edges that show what Helm, Argo CD or Flux is waiting for."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice, pairwise
@@ -19,7 +19,7 @@ _MOST_JOINED = 20  # objects of one step that get an edge to the next, as every 
 
 
 def takes_time(ref: Ref) -> bool:
-    """The other kinds are ready as soon as they exist."""
+    """Whether an object of this kind takes time to become ready. Other kinds are ready as soon as they exist."""
     return ref.kind in WORKLOAD_KINDS or ref.kind in ("Pod", "PersistentVolumeClaim", "APIService") or "." in ref.kind
 
 

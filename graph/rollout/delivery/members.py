@@ -36,7 +36,7 @@ def _applied_since(revision: Revision) -> datetime:
 
 
 def follow_marked_members(store: ObjectStore, release: Release, revision: Revision, marked: Iterable[Ref]) -> None:
-    """For Helm and Flux, which keep no list that we may read. An object that did not change is no member."""
+    """Find a Helm or Flux revision's objects by their labels and annotations. Unchanged objects are not members."""
     successor = next(iter(release.after(revision)), None)
     since = _applied_since(revision)
     until = min(filter(None, (applied_until(revision), successor.since if successor else None)), default=None)
@@ -87,7 +87,7 @@ def _times_applied(store: ObjectStore, entry: Entry) -> Iterator[datetime | None
 
 
 def _only_scales(write: Write) -> bool:
-    """As an autoscaler does, at any time."""
+    """Whether the write only changed the replicas, as an autoscaler does outside any rollout."""
     before, after = write.before, write.after
     if write.how is CREATED or not (isinstance(before, Workload) and isinstance(after, Workload)):
         return False

@@ -29,9 +29,9 @@ class Member:
     until: datetime | None = None  # when it became ready, or failed
     written: bool = False  # the tool was seen to change it
     answered: datetime | None = None  # when its controller first said that the change is not ready
-    has_failed: bool = False  # and has not succeeded since, although it may be running again
-    status: str = ""  # its own last words while it was not ready
-    pod_status: str = ""  # the same, of its pods. They may be gone by the time that the revision fails.
+    has_failed: bool = False  # it failed and has not succeeded since, though it may be running again
+    status: str = ""  # its last status message while it was not ready
+    pod_status: str = ""  # the same for its pods, which may be gone when the revision fails
 
     @property
     def is_unfinished(self) -> bool:
@@ -68,7 +68,7 @@ class Revision:
 
     @property
     def has_succeeded(self) -> bool:
-        """Even if someone rolled it back later."""
+        """True also if the revision succeeded and was rolled back later."""
         return self.state is SUCCEEDED or (self.state is ROLLED_BACK and not self.failed_at)
 
     @property

@@ -16,7 +16,7 @@ _WORST_FIRST: tuple[StepState, ...] = ("failed", "running", "succeeded", "pendin
 
 
 def shown(rollouts: Rollouts) -> Iterator[Release]:
-    """A HelmRelease stands for the Helm release that it runs."""
+    """The releases to report. A Helm release that Flux manages is shown as its HelmRelease."""
     return (each for each in rollouts.releases.values() if not rollouts.driver_of(each))
 
 

@@ -1,4 +1,4 @@
-"""Nodes in an update. Here: whether something has a node in hand, so that its going down is expected."""
+"""Nodes in an update. This module says whether a node is expected to go down: it is being updated, added or removed."""
 
 from datetime import datetime, timedelta
 
@@ -26,7 +26,7 @@ def has_new_config(node: Node) -> bool:
 
 
 def is_updating(node: Node) -> bool:
-    """The machine-config operator has it in hand, or someone has cordoned it."""
+    """Whether the machine-config operator is updating the node, or someone has cordoned it."""
     return node.spec.unschedulable or has_new_config(node)
 
 
@@ -52,6 +52,6 @@ def cordoned_at(node: Node) -> datetime | None:
 
 
 def awaits_new_node(store: ObjectStore, pod: Ref) -> bool:
-    """An autoscaler's last word on the pod is that it brings a node for it."""
+    """Whether the autoscaler's latest Event on the pod says that it is adding a node."""
     said = [each for each in store.events.about(pod).values() if each.reason in (*_SCALE_UP, "NotTriggerScaleUp")]
     return bool(said) and max(said, key=lambda each: each.last).reason in _SCALE_UP

@@ -164,7 +164,7 @@ class NodeUpdates:
         return steps
 
     def _from_events(self, ref: Ref, node: Node) -> NodeUpdate | None:
-        """An update that was over before we looked."""
+        """An update that ended before the evidence begins, rebuilt from the node's Events."""
         times = event_times(self._store, ref)
         done = times.pop(NodeState.DONE, None)
         if done is None or (self._horizon and done < self._horizon):

@@ -1,4 +1,4 @@
-"""How a ClusterOperator, with the Deployment that runs it, reads as signals."""
+"""Turn a ClusterOperator, and the Deployment that runs it, into signals for the state machines."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -58,8 +58,10 @@ def awaited_by_cvo(store: ObjectStore) -> list[Ref]:
 
 
 def _by_turn(store: ObjectStore, update: Update, state: OperatorState) -> Signal | None:
-    """In a move to multi-arch every operator has the target version from the start. The run level that the CVO waits
-    on tells which have had their turn."""
+    """The progress in a move to multi-arch, where every operator has the target version from the start.
+
+    The run level that the cluster-version operator waits on shows which operators are done.
+    """
     level = LEVEL_OF.get(state.ref.name)
     if not (update.under_way and update.source == update.target and update.started and level):
         return None
@@ -122,7 +124,7 @@ def _progress(
 
 def _arrived(entry: Entry, operator: ClusterOperator, update: Update, settled: bool, moved: _OwnRollout) -> bool:
     if not operator.version:
-        # A list of changes shows no version for an operator that was born with it.
+        # A source with only changes, such as CI intervals, has no version for an operator that was created with it.
         born_ready = entry.witnessed and settled and operator.condition("Available", "True") is not None
         return not entry.has_body and (born_ready or update.completed is not None)
     if update.under_way and update.source == update.target:
@@ -133,7 +135,7 @@ def _arrived(entry: Entry, operator: ClusterOperator, update: Update, settled: b
 def _arrival(
     operator: ClusterOperator, update: Update, settled: datetime | None, moved: _OwnRollout
 ) -> datetime | None:
-    """A version has no timestamp, so take the nearest thing that has."""
+    """When the operator reached the version. `status.versions` has no timestamp, so use the closest one available."""
     available = operator.condition("Available", "True")
     since = available.last_transition_time if available and update.is_install else settled or moved.at
     if update.completed and (since is None or since > update.completed):

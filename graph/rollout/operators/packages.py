@@ -1,4 +1,4 @@
-"""How an OLM package, a Subscription with its chain of ClusterServiceVersions, reads as signals."""
+"""Turn an OLM package (a Subscription and its ClusterServiceVersions) into signals for the state machines."""
 
 import re
 
@@ -48,7 +48,7 @@ def read_package(store: ObjectStore, state: OperatorState) -> OperatorStatus:
     status = newest.status
     version = newest.spec.version or ref.name
     said = f"{ref.name} is {status.phase or 'new'}" + (f": {status.message}" if status.message else "")
-    # A broken CSV goes round and round through Succeeded. That is its health, and no new rollout.
+    # A broken CSV keeps cycling through Succeeded. That affects its health, and is not a new rollout.
     arrived = status.phase == "Succeeded" or (state.phase is Phase.CURRENT and state.version == version)
     rolling = status.phase in ("Installing", "Failed")
     progress = Progress.ARRIVED if arrived else Progress.ROLLING if rolling else Progress.BEHIND

@@ -1,4 +1,4 @@
-"""How a workload that belongs to no operator reads as signals."""
+"""Turn a workload that belongs to no operator into signals for the state machines."""
 
 from graph.queries.workloads import rolled_at
 from graph.queries.writes import who_did

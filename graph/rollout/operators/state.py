@@ -1,4 +1,4 @@
-"""One operator's way through the two machines."""
+"""One operator's current phase and health, and its transitions so far."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from models.refs import Ref
 from models.report import Operator, Transition
 from models.words import in_full
 
-# Progressing drops between one operand and the next, and before the version is reported.
+# Progressing is briefly False between two operands, and before the version is reported.
 _LULL = timedelta(minutes=3)
 
 

@@ -109,7 +109,7 @@ class Operators:
         return self.workload_index.operator_of.get(workload)
 
     def known_operator_of(self, workload: Ref) -> Ref | None:
-        """By the index as it was last drawn up. This is cheap while lists are still coming in."""
+        """Like `operator_of`, but without rebuilding the index. This stays cheap while the first lists arrive."""
         return self._index.operator_of.get(workload)
 
     def workloads(self, operator: Ref) -> list[Ref]:

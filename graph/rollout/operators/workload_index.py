@@ -1,4 +1,4 @@
-"""Which workloads belong to which ClusterOperator. No object says so outright; relatedObjects comes closest."""
+"""Which workloads belong to which ClusterOperator. No object states this, so it is inferred from relatedObjects."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -89,7 +89,7 @@ class WorkloadIndex:
                 taken.add(ref)
 
     def _match_operands(self, store: ObjectStore) -> None:
-        """A workload is an operator's if it names it, or is the only one to name its namespace or to live there."""
+        """A workload belongs to the operator that names it, or else to the only operator of its namespace."""
         homes = Counter(own.namespace for own in self.own.values())
         taken = set(self.own.values())
         for operator, related in self._related.items():

@@ -65,7 +65,7 @@ class NodeNotReady(Rule[Ref]):
     def prepare(self) -> None:
         self._reported: list[Ref] = []
         self._waves: list[_Wave] = []
-        # Ready's own time starts again when it turns from False to Unknown.
+        # When each node failed. The Ready condition's own time is reset when it goes from False to Unknown.
         self._failing: dict[Ref, tuple[datetime, _Wave]] = {}
 
     def on_change(self, change: Change) -> None:

@@ -124,7 +124,10 @@ class StuckSubscription(Rule[Ref]):
         return max(plans)[1] if plans else None
 
     def _arrived(self, package: Ref, subscription: Subscription | None) -> bool:
-        """The version that it wants runs. One plan serves a whole namespace, so it can fail on another's account."""
+        """Whether the wanted CSV has succeeded.
+
+        One InstallPlan serves a namespace, so it can fail for another Subscription.
+        """
         wanted = Ref(
             "ClusterServiceVersion", package.namespace, subscription.status.current_csv if subscription else ""
         )
@@ -178,7 +181,7 @@ class StuckSubscription(Rule[Ref]):
             return Stop(ref, said.last_transition_time, "its bundle did not unpack", said.message, remedy, final=True)
         if (said := subscription.condition("ResolutionFailed", "True")) is None:
             return None
-        # Every Subscription of the namespace gets the same condition. The one that it names stands for all.
+        # Every Subscription in the namespace gets the same condition. Report only the one that the message names.
         every = self.store.all("Subscription", Subscription, ref.namespace)
         stopped = [each for each, body in every if body.condition("ResolutionFailed", "True")]
         named = re.findall(r"subscription ([a-z0-9.-]+)", said.message)

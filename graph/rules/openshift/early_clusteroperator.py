@@ -113,7 +113,10 @@ class EarlyClusterOperator(Rule[Ref]):
         return history and update.during_update(created)
 
     def _spoke_unseen(self, entry: Entry, created: datetime, deployed: datetime | None) -> datetime:
-        """Conditions may all have changed since the first, so only the Deployment's age proves a long silence."""
+        """Estimate when the first condition appeared.
+
+        All may have changed since, so only the Deployment's age proves a delay.
+        """
         oldest = _oldest_condition(entry.object)
         if not (deployed and oldest and oldest >= deployed and deployed - created >= self.limit(WARN)):
             return created

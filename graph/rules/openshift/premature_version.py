@@ -88,7 +88,10 @@ class PrematureVersion(Rule[Ref]):
             self.enqueue(operator)
 
     def _is_release(self, change: Change, body: Workload, version: str) -> bool:
-        """Whether new images are the update's. Without a mark, only the first of the update are taken to be."""
+        """Whether the new images are the update's.
+
+        Without a version on the workload, only its first change of images is.
+        """
         if body.release:
             return body.release == version and isinstance(change.before, Workload) and change.before.release != version
         return self.state.update.during_update(change.at) and not self._has_taken(change.ref)

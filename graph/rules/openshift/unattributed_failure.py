@@ -113,7 +113,10 @@ class UnattributedFailure(Rule[Key]):
             self.enqueue(key)
 
     def _subjects(self, failing: Condition) -> dict[Key, Condition]:
-        """Each with its own part of the message. While an operator is down, so may be the API that it serves."""
+        """The resources that Failing names, each with its line of the message.
+
+        Outage errors are skipped if an operator is down.
+        """
         down = any(entry.object.condition("Available", "False") for entry in self.store.of_kind("ClusterOperator"))
         lines = failures(failing.message)
         own: dict[Key, Condition] = {
@@ -132,7 +135,7 @@ class UnattributedFailure(Rule[Key]):
         if not (period or refusals) or (operators and not self._none_accounts_for_it(operators)):
             return
         since = refusals.first if refusals else period.since if period else self.state.now
-        # One that has come back, and stands as the evidence ends, is one that the update has not got past.
+        # A failure that has come back, and is still there when the evidence ends, is blocking the update.
         lasting = refusals is not None or bool(
             period and (self.lasted(period.since - period.before, BLIP) or (period.before and self.state.ending))
         )
@@ -185,7 +188,7 @@ class UnattributedFailure(Rule[Key]):
         ]
 
     def _none_accounts_for_it(self, operators: list[Ref]) -> bool:
-        """Failing outlasts an operator's trouble by a pass, so only the end of the evidence can show this."""
+        """Failing clears one sync after the operator recovers, so this is decided only when the evidence ends."""
         entries = [entry for ref in operators if (entry := self.store.present(ref))]
         return self.state.ending and not any(entry.health.status is FAILED for entry in entries)
 

@@ -134,7 +134,7 @@ class BackendNotServing(Rule[Ref | Complaint]):
         return sorted({each.then for each in edges if ever or each.until is None})
 
     def _unavailable_apis(self, service: Ref) -> list[Evidence]:
-        """The API server's own word that an aggregated API has no backend."""
+        """The APIService conditions that say that the aggregated API has no backend."""
         apis = ((ref, self.store.get(ref, APIService)) for ref in self._registered(service))
         return [
             evidence(said.last_transition_time, ref, f"Available=False, {said.reason}: {said.message}")
@@ -162,7 +162,7 @@ class BackendNotServing(Rule[Ref | Complaint]):
                 self.enqueue(failure)
 
     def _broken_since(self, service: Ref, outage: Outage) -> datetime | None:
-        """When the structure broke, if it has been broken long enough to need no complaint."""
+        """When the Service lost its backend, if that is long enough ago to report without a failed request."""
         store, limit = self.store, ERROR
         starts = [each.at for each in self._unavailable_apis(service)]
         callers = [

@@ -76,7 +76,7 @@ class ResourceFailed(Rule[Ref]):
         ref, health, since = entry.ref, entry.health, entry.health_since
         gave_up = entry.object.condition("Stalled", "True") is not None
         plainly = names_a_failure(health)
-        # No later look will come, and a plain failure must not pass a gate for being young.
+        # At the end of the evidence, report a clear failure at once, so that --fail-on does not miss a recent one.
         last_look = (
             plainly and self.state.ending and not (self.state.update.under_way or _NOT_YET.search(health.message))
         )
@@ -132,7 +132,10 @@ class ResourceFailed(Rule[Ref]):
             )
 
     def _unanswered(self, entry: Entry) -> Iterator[Claim]:
-        """Only a write to the spec dates it. The object may be far older."""
+        """A generation that the controller has not seen.
+
+        It is dated by the last write to the spec, not by the object's age.
+        """
         ref, health = entry.ref, entry.health
         written = (each.time for each in entry.object.metadata.managed_fields if each.subresource != "status")
         seen = entry.health_changed

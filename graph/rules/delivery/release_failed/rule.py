@@ -31,9 +31,9 @@ class ReleaseFailed(Rule[Ref]):
         release = self.state.rollouts.releases.get(key)
         if release is None or (latest := release.latest) is None:
             return
-        # A HelmRelease tells of its own failures, in Helm's words.
+        # If Flux manages this Helm release, the failure is reported on the HelmRelease, which has Helm's error.
         streaks = [] if self.state.rollouts.driver_of(release) else list(_streaks(release))[-_MOST_PAST:]
-        # Either Helm was not killed after all, or a later failure now speaks for an earlier one.
+        # Withdraw the earlier finding: Helm was not killed after all, or a later failure replaces it.
         if (release.tool == "helm" and not latest.abandoned and latest.has_succeeded) or any(
             each[1:] for each in streaks
         ):

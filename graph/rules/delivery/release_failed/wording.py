@@ -55,7 +55,7 @@ def helm(release: Ref, *words: str) -> str:
 
 
 def checks(state: ClusterState, release: Ref, revision: Revision) -> list[str]:
-    """None prints a release Secret, a HelmRelease's values or an Application's parameters."""
+    """Commands that confirm the finding. They never print a release Secret, Helm values or Application parameters."""
     if revision.tool == "helm":
         return [helm(release, "history", release.name)]
     field = "{.status.operationState.message}" if revision.tool == "argocd" else "{.status.conditions}"

@@ -75,7 +75,7 @@ class BlockedDrain(Rule[Ref]):
         self._subscriptions.replace(key, topics)
 
     def _report(self, ref: Ref, node: Node | None) -> Evidence | None:
-        """The machine-config operator's word that the drain has failed."""
+        """The machine-config operator's report that the drain has failed, if there is one."""
         of_pool = self.state.node_updates.reports.get(ref)
         if node and is_failed_drain(words := node.metadata.annotations.config_reason):
             return evidence(of_pool.since if of_pool else None, ref, words)
@@ -101,7 +101,7 @@ class BlockedDrain(Rule[Ref]):
             if failed or (since and self._is_overdue(refused, since)):
                 yield of_refusal(self.state, refused, guarded)
             elif since and not refused.lasting:
-                # Its deadline brings the node back, however often the budget turns until then.
+                # The node's deadline will evaluate it again, so changes to the budget need not until then.
                 topics -= {(refused.budgets[0], pods[each].ready) for each in guarded}
         # Without a request for a drain, only a pod that was deleted after the cordon shows that there is one.
         evicted = {ref: max(due, since) for ref, due in leaving.items() if since and (requested or due >= since)}

@@ -123,7 +123,7 @@ _MANAGERS = 'jsonpath={range .metadata.managedFields[*]}{.time} {.manager}{"\\n"
 
 
 def _is_slow_fight(exchange: Exchange, calm: timedelta) -> bool:
-    """A person who rolls back, or an autoscaler between two releases, does the same at that pace and means it."""
+    """People and autoscalers also change values back slowly, but on purpose, so they do not count."""
     programs = not any(is_editor(each) or each.startswith(("kubectl", *_KUBERNETES)) for each in exchange.writers)
     scaled = exchange.routine and any(map(_SCALERS.search, exchange.writers))
     enough = _SLOW_FIGHT if sum(exchange.gaps, timedelta()) > calm else _QUICK_FIGHT

@@ -75,7 +75,7 @@ class LateBinding(Rule[Ref]):
         elif unbound.bound and self.lasted(unbound.bound[1], _BACK_OFF):
             self.withdraw()  # the binding did not help
         elif recovered and self.lasted(self._last_start(key), _BACK_OFF):
-            self.withdraw()  # it does without
+            self.withdraw()  # the pods recovered without a binding
         else:
             self._unbound[key] = unbound
             if self._lacks_rights(key, unbound):
@@ -95,7 +95,7 @@ class LateBinding(Rule[Ref]):
         return None
 
     def _had_rights(self, account: Ref) -> bool:
-        """Rights that were taken away are removed-prerequisite's."""
+        """Whether the account has or had a role. If it lost one, removed-prerequisite reports that."""
         ended = any(edge.relation is Relation.GRANTS and edge.until for edge in self.graph.into(account))
         return ended or has_rights(self.state, account) or missing_role(self.state, account) in self.store.entries
 
@@ -105,7 +105,7 @@ class LateBinding(Rule[Ref]):
         return max(filter(None, (each.last_transition_time for each in ready if each)), default=self.state.now)
 
     def _lacks_rights(self, ref: Ref, unbound: Unbound) -> bool:
-        """Whether more than the want of a binding shows that it needs one."""
+        """Whether there is a sign that the pods need a binding, besides the fact that they have none."""
         if not self.store.coverage.complete("ClusterRoleBinding", ""):
             return False
         if missing_role(self.state, unbound.account):

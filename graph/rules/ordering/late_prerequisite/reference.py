@@ -125,7 +125,7 @@ class LatePrerequisite(NeedRule):
             return None
         pods = (store.get(each.then, Pod) for each in self.graph.out_of(ref) if ref.kind not in ADMISSION_KINDS)
         if not present and (body.rolled_out or any(pod and pod.status.phase == "Running" for pod in pods)):
-            self.withdraw()  # its pods run, so the need is only out of our sight
+            self.withdraw()  # its pods run, so the object exists and is just not in the evidence
             return None
         at = edge.since or entry.rolled
         return at if at and not (present and present.created and present.created <= at) else None
@@ -140,7 +140,10 @@ class LatePrerequisite(NeedRule):
         return bool(edited_by_hand(body, began))
 
     def _end(self, need: Need, appeared: datetime | None) -> datetime | None:
-        """When the wait ended, or None while it lasts. The need's arrival counts once the victim has got past it."""
+        """When the wait ended, or None while it lasts.
+
+        It ends at the object's creation, but only once the victim has retried.
+        """
         store, (victim, ref, edge, complaint) = self.store, need
         entry = store.entries.get(victim)
         left = (entry and entry.deleted) or (edge and edge.until)

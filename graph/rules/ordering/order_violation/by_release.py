@@ -53,7 +53,7 @@ class ReleaseViolation(Rule[None]):
             return body.version
         if not (isinstance(body, Workload) and isinstance(manifest.object, Workload)):
             return ""
-        # A workload that is not told its version has the release's once it gets the release's images.
+        # A workload without a version counts as updated when it gets the release's images.
         swapped = isinstance(change.before, Workload) and images(change.before) != images(body) == images(
             manifest.object
         )

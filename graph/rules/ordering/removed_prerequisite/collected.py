@@ -80,7 +80,7 @@ class CollectedDependent(Rule[Ref]):
         return None
 
     def _successor(self, owner: Entry, lost: datetime) -> Ref | None:
-        """What was applied under its name, or took over other dependents, or is its next revision and owns nothing."""
+        """What replaced the owner: an object of the same name, one that adopted its dependents, or a new revision."""
         ref, store = owner.ref, self.store
         if owner.last_deleted and not owner.deleted:
             return ref if owner.created and owner.created - lost <= 5 * _COLLECTING else None

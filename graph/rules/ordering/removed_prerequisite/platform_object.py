@@ -78,7 +78,7 @@ class RemovedFromPlatform(Rule[Ref]):
         )
 
     def _signs(self, key: Ref) -> Iterator[tuple[Ref, Condition]]:
-        """The conditions in which a reader says what it says when the object is gone."""
+        """The operators' conditions that have the error which a missing object causes."""
         platform = PLATFORM_OBJECTS[key]
         for ref in map(_operator, platform.readers):
             entry = self.store.present(ref)

@@ -95,7 +95,7 @@ class RemovedPrerequisite(NeedRule):
             return None
         if store.absent(ref):
             return complaint.first
-        # Of a kind that is not among the evidence, all that shows its return is that the complaints stop.
+        # If the kind is not in the evidence, the only sign that the object is back is that the errors stop.
         ordinary = not complaint.harmful and made_on_request(self.state, ref)
         return None if ordinary or (not complaint.standing and self.lasted(complaint.last, RETRY)) else complaint.first
 
@@ -114,7 +114,10 @@ class RemovedPrerequisite(NeedRule):
         return (said or turned) and resource_waits(self.store, need)
 
     def _will_need_it(self, need: Need) -> bool:
-        """It cannot do without, even if nothing has failed yet. A reference by a field's name does not show that."""
+        """Whether the victim is sure to need the object, even if nothing has failed yet.
+
+        A guessed reference is not enough.
+        """
         body = self.store.entries[need.victim].object
         if not (need.edge and need.is_named) or body.metadata.deletion_timestamp:
             return False

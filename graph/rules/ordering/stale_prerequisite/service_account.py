@@ -109,7 +109,7 @@ class StaleServiceAccount(Rule[Handover]):
         yield self._claim(key, unbroken and not key.holders_unseen)
 
     def _has_unseen_holders(self, key: Handover) -> bool:
-        """Without pods among the evidence, they are taken to stay until the Deployment rolls again."""
+        """If the evidence has no pods, assume that they keep the old token until the Deployment rolls again."""
         entry = self.store.present(key.deployment)
         if key.lost is None or entry is None or self.store.coverage.has("Pod"):
             return False

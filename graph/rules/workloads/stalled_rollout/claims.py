@@ -1,4 +1,4 @@
-"""How a workload's fault reads."""
+"""Build the claim for a workload whose pods are stalled."""
 
 from datetime import datetime
 
@@ -31,7 +31,7 @@ def sentence(start: str, cause: Cause) -> str:
 
 
 def claim_of(subject: Ref, cause: Cause, since: datetime | None, /, **fields: object) -> Claim:
-    """What follows from the cause alone. `fields` are the others, and replace any of these."""
+    """A claim with the fields that the cause decides. `fields` adds the others, and can override these."""
     common = {
         "subject": subject,
         "cause": cause.object,

@@ -1,4 +1,4 @@
-"""A crash loop that only Events tell of."""
+"""A CrashLoopBackOff that only Events show."""
 
 import re
 from collections.abc import Iterator

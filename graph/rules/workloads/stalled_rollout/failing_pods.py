@@ -64,7 +64,7 @@ class FailingPods:
         return None
 
     def worst(self) -> Alike | None:
-        """Those whose state tells most."""
+        """The group of stalled pods with the most specific cause."""
         return max(
             self._stalled.values(),
             key=lambda each: (

@@ -32,7 +32,7 @@ def stuck_by_status(state: ClusterState, ref: Ref, workload: Workload) -> Stuck 
         state.store.coverage.complete("Pod", ref.namespace)
         and workload.status.replicas + workload.status.current_number_scheduled
     ):
-        return None  # its pods tell better
+        return None  # the pods give a better diagnosis
     pods = f"{workload.ready} of its {workload.wanted} pods are ready"
     if (down := workload.condition("Available", "False")) and down.last_transition_time:
         return Stuck(down.last_transition_time, Wait.UNPROVEN, pods, down.words)

@@ -51,14 +51,14 @@ class PodTimer:
         if trouble.recovers_at:
             pods.look_again(failing, trouble.recovers_at)
         if workload.kind in _JOBS and trouble.kind is Kind.UNREADY:
-            return  # it serves nothing, and its containers finish one by one
+            return  # a Job's pod need not be ready
         # Most pods are ready before any cause could count, and are never diagnosed.
         earliest = failing.since + min(time_allowed(state.settings, each) for each in Wait if each is not Wait.NONE)
         if trouble.kind < Kind.CRASHING and state.now < earliest:
             pods.look_again(failing, earliest)
             return
         cause = cause_of(state, failing.ref, pod, trouble)
-        # A pod of its own is unready for many harmless reasons: a guard pod, for one, mirrors another.
+        # A pod without a workload is often unready by design. OpenShift's guard pods, for example, mirror another pod.
         if (
             workload.kind == "Pod"
             and trouble.kind < Kind.CRASHING
