@@ -1,4 +1,4 @@
-"""The public Python API is the names in `__all__`. All else, in all three packages, is private."""
+"""The public Python API is the names in `__all__`. Everything else in all three packages is private."""
 
 from os import PathLike, fspath
 from pathlib import Path

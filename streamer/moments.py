@@ -12,7 +12,7 @@ _HOW = "write it like 2026-03-25T14:30:00Z, 14:30 or +20m"
 
 
 def parse_moment(text: str, start: datetime) -> datetime:
-    """UTC unless it says otherwise. `+20m` counts from `start`, and a time of day is the first such from then on."""
+    """The default zone is UTC. `+20m` counts from `start`, and `14:05` means the first 14:05 from `start` on."""
     text = text.strip()
     if text.startswith("+"):
         return start + parse_duration(text[1:])

@@ -1,4 +1,4 @@
-"""Gather what preflight is given into a plan, and check it."""
+"""Read preflight's inputs into a plan, and check the plan."""
 
 from collections.abc import Collection
 from functools import partial
@@ -26,7 +26,7 @@ from streamer.views.result import Result
 def release_orders(
     target: Release, previous: Release | None, cluster: Engine | None, profile: str | None, feature_set: str | None
 ) -> tuple[ApplyOrder, ApplyOrder | None]:
-    """Both releases as this cluster takes them, unless the user has chosen a profile or a feature set."""
+    """The order of both releases, with the cluster's profile and feature set unless the user chose others."""
     selection = _selection(target, cluster.store) if cluster else Selection()
     if profile:
         selection = replace(selection, profile=_chosen("profile", profile, profiles(target)))

@@ -1,4 +1,4 @@
-"""What may be written of an object. Every recording, export and page goes through here."""
+"""Remove from an object whatever may be a secret. Every recording, export and page goes through here."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -33,7 +33,7 @@ _ANNOTATIONS = frozenset(field.encode_name for field in msgspec.structs.fields(A
     "release.openshift.io/delete",
 }
 
-# These go at any depth, which finds a pod template wherever a kind embeds one.
+# These fields are removed at any depth, so a pod template is cleaned wherever a kind embeds one.
 _DROPPED = frozenset(
     {
         "command",  # of containers, probes and lifecycle hooks
@@ -78,7 +78,7 @@ def redacted_values(body: bytes) -> dict[str, Any]:
 
 
 def scrub(value: Any) -> Any:
-    """Plain values, less the fields and the parts of text that may be secret. It may change its argument."""
+    """Remove the fields and the parts of text that may be secret. This may change its argument."""
     if type(value) is str:
         return scrubbing.scrub(value) if " " in value or "=" in value or "://" in value else value  # names stay whole
     if type(value) is dict:
@@ -89,7 +89,7 @@ def scrub(value: Any) -> Any:
 
 
 def _redacted_by_field(body: bytes) -> dict[str, Any] | None:
-    """The quick way for a kind that is kept whole: most fields are as in its last version, or in its sibling's."""
+    """Redact field by field, with a cache. Most fields are the same as in the last version, or in a sibling."""
     try:
         head = _decode_head(body)
         if not _is_kept_whole(head.api_version, head.kind):
@@ -126,12 +126,12 @@ def _allowed(document: Any) -> dict[str, Any]:
         raise NotAnObject("it has no kind")
     if _is_kept_whole(str(document.get("apiVersion") or ""), str(document.get("kind"))):
         return document
-    # No struct has a field for a secret, and that of an unknown kind has only what health and references read.
+    # No struct has a field for a secret. The struct of an unknown kind has only health and references.
     return as_document(convert(document)[1]) | {"metadata": document["metadata"]}
 
 
 def _scrub_fields(fields: dict[str, Any]) -> dict[str, Any]:
-    """In place, and with no call for a plain word or number."""
+    """Scrub in place. For speed, plain words and numbers are skipped without a call."""
     for name in _DROPPED.intersection(fields):
         del fields[name]
     for name, value in fields.items():

@@ -1,1 +1,1 @@
-"""More than one upgrade: two side by side, or thousands in sum."""
+"""Compare two upgrades, or summarise thousands."""

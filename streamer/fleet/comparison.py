@@ -1,4 +1,4 @@
-"""One upgrade beside another. Each list has its largest difference first."""
+"""Compare two upgrades. Each list has its largest difference first."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -57,7 +57,7 @@ class _Period(NamedTuple):
 
 def compare(name_a: str, a: Report, name_b: str, b: Report) -> Comparison:
     in_a, in_b = ([each for each in report.findings if each.severity is not Severity.INFO] for report in (a, b))
-    # A warning that has become an error is news too.
+    # A warning that has become an error counts as new.
     worst_in_a = {signature(each): each.severity.rank for each in sorted(in_a, key=lambda each: each.severity.rank)}
     new = _without_repeats(in_b, [each for each in in_b if each.severity.rank <= worst_in_a.get(signature(each), -1)])
     still_there = {signature(each) for each in in_b}
@@ -75,7 +75,7 @@ def compare(name_a: str, a: Report, name_b: str, b: Report) -> Comparison:
 
 
 def _without_repeats(findings: list[Finding], common: list[Finding]) -> tuple[Finding, ...]:
-    """Those that the other run lacks. A symptom that only says again that the same object fails is no other fault."""
+    """The findings that the other run lacks, without symptoms that only repeat that the same object fails."""
     subjects = {each.id: each.subject for each in common}
     rest = (each for each in findings if each.id not in subjects)
     return tuple(each for each in rest if each.subject not in map(subjects.get, each.caused_by))
@@ -146,7 +146,7 @@ def _unlike(a: Report, b: Report) -> Iterator[str]:
 
 
 def _blind_spots(side: str, report: Report, lacking: tuple[Finding, ...]) -> Iterator[str]:
-    """A rule has several forms, so it can have run and still have seen nothing of this finding's subject."""
+    """A rule has several forms, so it may have run without any evidence about this finding's subject."""
     idle, kinds = {each.rule: each.reason for each in report.coverage.rules_not_run}, report.coverage.kinds
     for rule, kind in {each.rule: each.subject.partition("/")[0] for each in lacking}.items():
         if reason := idle.get(rule) or (kinds and kind not in kinds and f"the evidence has no {kind}"):

@@ -1,4 +1,4 @@
-"""The little that is kept of each report, so that thousands fit in memory and in the cache."""
+"""A small extract of each report, so that thousands fit in memory and in the cache."""
 
 from datetime import datetime
 

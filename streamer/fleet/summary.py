@@ -1,4 +1,4 @@
-"""How often, and since when: many digests in sum."""
+"""Summarise many digests: how often each fault occurs, and since which version."""
 
 import re
 from collections import Counter, defaultdict
@@ -13,7 +13,7 @@ from models.report import Severity
 from streamer.fleet.digest import Digest, Failure, Hit, Length, Run
 from streamer.fleet.signature import Signature
 
-_ODDS = 20  # against chance, before a fault is said to have come with a version
+_ODDS = 20  # a fault is blamed on a version only if the odds against chance are this high
 _FEWEST_FOR_OUTLIERS = 5
 _DEVIATIONS = 5  # median absolute deviations; about 3.4 standard deviations of a normal spread
 _LEAST_FACTOR, _LEAST_EXCESS = 2, 60.0  # so that a very even fleet has no outliers by a few seconds
@@ -43,7 +43,7 @@ class Group(Struct, frozen=True, kw_only=True):
 
     @property
     def is_regression(self) -> bool:
-        """The lower versions are clean, and chance is unlikely to have spared them all."""
+        """Whether no lower version has the fault, and that is unlikely to be chance."""
         return comb(self.of - self.clean_before, self.runs) * _ODDS < comb(self.of, self.runs)
 
 

@@ -19,7 +19,7 @@ def survey(
     workers: int | None,
     tell: Callable[[str], None],
 ) -> Iterator[Digest | Failure]:
-    """One result for each input. A failure is not cached, as its cause may pass."""
+    """One result for each input. A failure is not cached, because it may be temporary."""
     todo, known = [], 0
     for each in inputs:
         if isinstance(each, Failure):

@@ -26,5 +26,5 @@ def analyse(location: Location, config: bytes, program: str) -> Digest | Failure
             return digest_of(location.name, Replay([path], config=settings).run().report)
         except InputError as error:
             return Failure(location.name, excerpt(str(error).replace(path, "it")))
-        except Exception as error:  # one odd input must not cost the other thousand
+        except Exception as error:  # one bad input must not stop the others
             return Failure(location.name, f"rolltrace failed on it with {type(error).__name__}; replay shows where")

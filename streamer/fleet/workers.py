@@ -52,7 +52,7 @@ def connected(scheduler: str | None, workers: int) -> Iterator[Client]:
 def analyse_all(
     client: Client, locations: Sequence[Location], config: bytes, tell: Callable[[str], None]
 ) -> Iterator[tuple[Location, Digest | Failure]]:
-    """In the order in which they finish. dask gives a dead worker's inputs to the others."""
+    """Yield the results as they finish. dask gives a dead worker's inputs to the other workers."""
     if not client.nthreads():
         tell("the scheduler has no workers yet; waiting for one")
     suspects = []
@@ -81,6 +81,6 @@ def _attempt(
             raise InputError("lost the scheduler; run the same command again to go on from here") from None
         except ImportError as error:
             raise InputError(f"a worker lacks {error.name}; install rolltrace[fleet] on every worker") from None
-        # Or dask would compute it again if its worker died.
+        # Otherwise dask would compute it again if its worker died.
         future.release()
         yield waiting[future], result

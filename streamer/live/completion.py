@@ -1,4 +1,4 @@
-"""When `--until-complete` is satisfied."""
+"""Decide when `--until-complete` stops waiting."""
 
 from datetime import datetime, timedelta
 
@@ -14,7 +14,7 @@ _CALM = timedelta(seconds=5)
 
 
 class Completion:
-    """It waits for the rollouts of Helm, Argo CD or Flux if there are any, and otherwise for the whole cluster."""
+    """Waits for the rollouts of Helm, Argo CD or Flux if there are any, and otherwise for the whole cluster."""
 
     def __init__(self, store: ObjectStore, gate: Gate | None = None) -> None:
         self._store, self._gate = store, gate
@@ -23,7 +23,7 @@ class Completion:
         self.awaited = "the first lists had not come"
 
     def reached(self, report: Report) -> bool:
-        """The wait is over, for better or worse."""
+        """Whether the wait is over, because the rollout either succeeded or failed."""
         now, failure = report.span.until, self.failure
         # The watch of an OpenShift update does not end because an application's rollout has.
         if self._gate and not self._gate.is_named and _is_updating(report):

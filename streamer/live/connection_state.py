@@ -1,4 +1,4 @@
-"""Say how the connection fares: in the log as it changes, and in a line for the screen."""
+"""Report the state of the connection: each change in the log, and the present state on the screen."""
 
 from datetime import datetime
 
@@ -15,7 +15,7 @@ _MOST_NAMED = 5
 
 
 class ConnectionState:
-    """One outage opens a gap in every kind, and is told once."""
+    """An outage opens a gap in every kind, but it is logged only once."""
 
     def __init__(self, source: str) -> None:
         self._source = source

@@ -1,4 +1,4 @@
-"""Take a cluster's records to the recording, the engine and the display, until it is time to stop."""
+"""Pass a cluster's records to the recording, the engine and the display, until it is time to stop."""
 
 import asyncio
 import time
@@ -28,7 +28,7 @@ from streamer.views.live.display import Display, Status
 
 _FLUSH = 0.5  # seconds
 _FRAME = 0.2
-_DIGESTED = HOLD_BACK + timedelta(seconds=1.5)  # after the last list, the engine has judged them all
+_DIGESTED = HOLD_BACK + timedelta(seconds=1.5)  # this long after the last list, the rules have run on all of them
 
 
 class Follower:
@@ -55,11 +55,11 @@ class Follower:
 
     @property
     def synced(self) -> bool:
-        """The report speaks of the whole cluster."""
+        """Whether every list has arrived and the rules have run, so that the report covers the whole cluster."""
         return self._listed_at is not None and self._now >= self._listed_at + _DIGESTED
 
     def stop(self) -> None:
-        """End once all that has arrived by now is taken."""
+        """Stop after processing the records that have already arrived."""
         self._stop_at = self._stop_at or self.cluster.now()
 
     async def resume(self) -> None:

@@ -1,4 +1,4 @@
-"""Everything that remembers the stream in memory."""
+"""Feed each record to everything that keeps state about the stream."""
 
 from datetime import datetime
 from typing import TYPE_CHECKING

@@ -30,7 +30,7 @@ class _Player:
     def __init__(self, engine: Engine, display: Display, speed: float, skipping: Event) -> None:
         self._engine, self._display, self._speed, self._skipping = engine, display, speed, skipping
         self._reports = Reports(engine)
-        self._position: datetime | None = None  # the time that the frame on show reaches to
+        self._position: datetime | None = None  # the time that the screen shows
         self._drawn = time.monotonic()
 
     def take(self, fact: Fact) -> None:

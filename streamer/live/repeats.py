@@ -1,4 +1,4 @@
-"""Tell a change that alters nothing that we keep, such as a controller's new `lastReconcileTime`."""
+"""Detect changes that affect no field that we keep, such as a controller's new `lastReconcileTime`."""
 
 from collections.abc import Iterable, Iterator
 
@@ -8,7 +8,7 @@ from msgspec import Raw, Struct
 from models.facts import CHANGED, DELETED, Counted
 from streamer.sources.observation import Observation, Record
 
-_CONTENT_UNSEEN = ("Secret", "ConfigMap")  # that one was written is all that we know
+_CONTENT_UNSEEN = ("Secret", "ConfigMap")  # we keep no data of these, so every write counts as a change
 
 
 class _Metadata(Struct, rename="camel", gc=False):
@@ -30,7 +30,7 @@ class Repeats:
         self._digests: dict[str, int] = {}  # by UID
 
     def left_out_of(self, records: Iterable[Record]) -> Iterator[Record]:
-        """The records are redacted already. A repeat is only counted."""
+        """Drop the repeats from these redacted records, and count them."""
         for record in records:
             yield Counted(record.at, 1) if type(record) is Observation and self._is_repeat(record) else record
 
@@ -49,5 +49,5 @@ class Repeats:
         return redacted.how is CHANGED and before == digest
 
     def clear(self) -> None:
-        """An object that went during a gap is never seen to be deleted."""
+        """Forget all objects, because one that is deleted during a gap would otherwise stay here for ever."""
         self._digests.clear()

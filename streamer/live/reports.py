@@ -1,4 +1,4 @@
-"""The engine's report, made often enough to look live and seldom enough to leave time for the stream."""
+"""Cache the engine's report. It is rebuilt often enough to look live, but leaves time to read the stream."""
 
 import time
 
@@ -6,7 +6,7 @@ from models.report import Report
 from streamer.engine import Engine
 
 _SHORTEST_LIFE = 0.1  # seconds
-# A report lives at least, and at most, this many times as long as it took to make.
+# A report is cached for at least, and at most, this many times as long as it took to build.
 _LEAST_IDLE, _MOST_IDLE = 10, 300
 
 
@@ -28,5 +28,5 @@ class Reports:
         return self._report
 
     def expire(self) -> None:
-        """Something has happened that should show soon."""
+        """Rebuild the report soon, because something has happened."""
         self._expires = self._earliest

@@ -26,7 +26,7 @@ class Ending:
     interrupted: bool = False
     completed: bool = False
     completion: Completion | None = None  # what --until-complete waited for, and how that went
-    error: InputError | None = None  # what cut it short
+    error: InputError | None = None  # the error that ended it early
 
 
 def watch(engine: Engine, plan: Plan, displays: Sequence[Display], abandoned: Callable[[], bool] = bool) -> Ending:
@@ -55,7 +55,7 @@ async def _watch(
             identity = cluster.identity or cluster.server
             recorder = await stack.enter_async_context(open_recorder(plan.record, identity, plan.connection.namespaces))
         page = None
-        if plan.listen:  # its libraries take a while to load, so a plain watch does without
+        if plan.listen:  # the server's libraries are slow to import, so they are imported only here
             from streamer.service.live_page import LivePage
             from streamer.service.server import application, serving
 

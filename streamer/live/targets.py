@@ -18,7 +18,7 @@ class Target(NamedTuple):
     revision: str
 
     def names(self, rollout: Rollout) -> bool:
-        """It is a rollout of this release, at any revision."""
+        """Whether the rollout belongs to this release, at any revision."""
         return self.name == rollout.name and all(_describes(each, rollout) for each in self.qualifiers)
 
     def is_at(self, rollout: Rollout) -> bool:

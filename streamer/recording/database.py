@@ -1,4 +1,4 @@
-"""The recording's SQLite file, as both its reader and its writer know it."""
+"""The schema and the compression of the recording's SQLite file, shared by its reader and its writer."""
 
 import sqlite3
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ class Batch(NamedTuple):
     """A row of `batches`. Times are seconds since 1970."""
 
     seq: int
-    since: float  # the earliest time that it speaks of: its first record's, or the start of a list that it completes
+    since: float  # the time of its first record, or the start of a list that it completes
     until: float
     lines: bytes
 
@@ -58,7 +58,7 @@ def decompress(blob: bytes) -> list[bytes]:
 
 
 def check_format(identified: Sequence[int], path: Path) -> None:
-    """Judge the row that IDENTIFY gave."""
+    """Check that the row which IDENTIFY returned describes a recording that this version can read."""
     application, version = identified
     if application != APPLICATION_ID:
         raise InputError(f"{path} is a SQLite file, but not a recording of rolltrace")

@@ -60,7 +60,7 @@ _decode_line = msgspec.json.Decoder(_Line).decode
 
 
 def redacted(record: Record) -> Record:
-    """The record as it may be written."""
+    """The record without anything that may be a secret."""
     match record:
         case Observation():
             try:

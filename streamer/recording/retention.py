@@ -15,9 +15,9 @@ from streamer.sources.observation import Observation, Record
 
 
 def expired(spans: Sequence[tuple[int, float, float]], before: float, open_seq: int) -> int | None:
-    """The last batch that can be folded, given each one's (seq, since, until); None if folding would gain nothing.
+    """The last batch that can be folded, given each one's (seq, since, until). None if folding would gain nothing.
 
-    A list finds deletions by what was not seen since it began, so the cut never falls inside one.
+    The cut never falls inside a list, because an object counts as deleted if it was not seen since the list began.
     """
     for seq, since, until in reversed(spans):
         if seq < open_seq and until <= before:

@@ -44,7 +44,7 @@ class Recorder:
             if not self._pending:
                 return
             records, self._pending = self._pending, []
-            # Only the latest Tick says anything: how far the recording reaches.
+            # Only the latest Tick matters: it says how far the recording reaches.
             lines = [line_of(each) for each in records if not isinstance(each, Tick)]
             tick = [line_of(records[-1])] if isinstance(records[-1], Tick) else []
             since = min(_earliest(each) for each in records).timestamp()
@@ -58,7 +58,7 @@ class Recorder:
             blob = await asyncio.to_thread(compress, lines + tick) if merging else compress(lines + tick, level=1)
             batch = Batch(seq, since, records[-1].at.timestamp(), blob)
             await self._replace("seq >= ?", seq, [batch])
-            # Only now: had the disk been full, a later merge would still need the whole run.
+            # This comes after the write, because if the disk is full, a later merge still needs the whole run.
             self._next_seq = seq + 1
             if merging and (self._ending_run or size >= _SHORTEST_RUN):
                 self._first_seq, self._run, self._run_since, self._ending_run = seq + 1, [], float("inf"), False
@@ -119,7 +119,7 @@ async def _claim(database: aiosqlite.Connection, path: Path, cluster: str, names
     if (recorded := about["cluster"]) != cluster:
         raise InputError(f"{path} is a recording of another cluster ({recorded}, not {cluster}); use a new file")
     if about["namespaces"] != namespaces:
-        # What is no longer watched would seem to stand still for ever.
+        # Otherwise, objects that are no longer watched would seem never to change again.
         watched = about["namespaces"] or "all namespaces"
         raise InputError(f"{path} is a recording of {watched}; watch the same, or use a new file")
 
@@ -142,7 +142,7 @@ def _explained(path: Path) -> Iterator[None]:
 
 @contextmanager
 def _sole_writer(path: Path) -> Iterator[None]:
-    """SQLite's own lock, on an empty file: it is portable, and it dies with the process."""
+    """Keep other writers out with SQLite's own lock on an empty file. It is portable, and ends with the process."""
     lock = Path(f"{os.path.realpath(path)}-lock")  # the same for every symlink to the recording
     with closing(sqlite3.connect(lock, timeout=0)) as holder:
         try:

@@ -15,11 +15,11 @@ from streamer.views.html import History, Live, page
 
 _SHORTEST_LIFE = 2.0  # seconds
 _LONGEST_WAIT = 4.0
-_IDLE_SHARE = 5  # a page lives this many times as long as it took to make
+_IDLE_SHARE = 5  # a page is cached for this many times as long as it took to draw
 
 
 class LivePage:
-    """It is drawn in a thread, so that watches are still read on time. Meanwhile its history holds still."""
+    """The page is drawn in a thread, so that watches are still read on time. The history is frozen meanwhile."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
@@ -44,7 +44,7 @@ class LivePage:
         self._change(partial(self._history.forget, before))
 
     async def html(self, live: Live) -> str:
-        """While a large page is being drawn, the last one answers: a browser takes silence for an outage."""
+        """While a large page is being drawn, serve the previous one, or the browser would report an outage."""
         if self._drawing is None or (self._drawing.done() and time.monotonic() >= self._expires):
             self._drawing = asyncio.create_task(self._draw(live))
         drawing = self._drawing

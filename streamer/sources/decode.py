@@ -83,7 +83,7 @@ def convert(document: object) -> tuple[Ref, Object]:
 
 
 def _cut_down(whole: Undecoded, label: str, struct: type[Other]) -> Other:
-    """Keep what convention reads, and the fields of the kind's struct if it has one."""
+    """Keep the fields that the health conventions read, and those of the kind's struct if it has one."""
     if whole.spec is None and whole.status is None:
         return struct(whole.api_version, whole.metadata, kind=whole.kind)
     kept = kept_fields(

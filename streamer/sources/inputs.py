@@ -47,7 +47,7 @@ def read_inputs(inputs: Sequence[str], options: ReadOptions = ReadOptions()) -> 
     logs = [source for each in readings for source in _logs(each, options, sorted(times), problems)]
     if not (streams or snapshots or logs):
         raise problems[0] if problems else nothing_in(readings[0].name, _ONLY_ALERTS, ())
-    # What was said of an input's files travels with its snapshot. Without one, it comes first.
+    # Notices about an input's files go with its snapshot. If it has no snapshot, they come first.
     start = min((source.opened.at for source in (*streams, *snapshots, *logs)), default=UNDATED)
     for unusable in problems:
         yield from (replace(remark, at=start) for remark in unusable.remarks)
@@ -77,7 +77,7 @@ def _progress(inputs: Sequence[str], options: ReadOptions) -> Callable[[int], No
 
 
 def _snapshots(readings: list[Reading], options: ReadOptions) -> Iterator[Source]:
-    """Each collector's tree is a moment of its own. Dumps that are given together are one."""
+    """Each must-gather or similar tree is a separate snapshot. Dumps that are given together form one."""
     snapshots: list[Snapshot] = []
     dumps = None
     for snapshot in (each.snapshot for each in readings if each.snapshot.objects):
@@ -112,7 +112,7 @@ def _starts_of_logs(readings: list[Reading]) -> Iterator[datetime]:
 def _logs(
     reading: Reading, options: ReadOptions, evidence: list[datetime], problems: list[NothingUsable]
 ) -> list[Source]:
-    """Many logs have nothing to say. That is worth a word only if their input holds nothing else."""
+    """Many logs give no facts. The user is told so only if the input holds nothing else."""
     sources, empty = [], []
     for format, files in reading.logs.items():
         for file in files:

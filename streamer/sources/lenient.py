@@ -16,7 +16,7 @@ _type_info: Callable[[type], inspect.Type] = cache(inspect.type_info)
 
 
 def lenient(document: object, struct: type[T]) -> T | None:
-    """A null or malformed field is left out, but for a time or a number that is only spelled another way."""
+    """Leave out each null or malformed field. A time or a number in another spelling is converted instead."""
     try:
         try:
             return msgspec.convert(document, struct)

@@ -1,4 +1,4 @@
-"""What a source hands on: objects as the API server wrote them, beside facts that need no decoding."""
+"""The records that a source yields: objects as the API server wrote them, and facts that need no decoding."""
 
 from datetime import datetime
 

@@ -42,7 +42,7 @@ def bar(operator: Operator, start: datetime, end: datetime, width: int) -> Itera
             states.add(step.after)
             healths.add(now.get("health"))
             leapt |= (step.before, step.after) == (Phase.WAITING, Phase.CURRENT)
-        # A blip does not hide a rollout.
+        # A cell with a brief failure and a rollout shows the rollout.
         shown = states & _BUSY if states & _BUSY and len(healths) > 1 else states
         if cell and leapt and not shown & _BUSY:
             yield _ARRIVAL

@@ -64,7 +64,7 @@ def outlooks(report: Report) -> dict[str, str]:
 
 
 def is_forecast(report: Report) -> bool:
-    """Preflight's report is of no period."""
+    """Whether this is a report from preflight, which covers no period."""
     return report.span.until is None
 
 
@@ -162,13 +162,13 @@ def verdict(report: Report) -> list[str]:
 
 
 def counting(report: Report) -> list[Operator]:
-    """Those that progress is measured by: on OpenShift, the release's own."""
+    """The operators by which progress is measured. On OpenShift, these are the release's own."""
     present = [each for each in report.operators if each.phase is not Phase.REMOVED]
     return [each for each in present if each.kind == "ClusterOperator"] or present
 
 
 def noun(operators: Sequence[Operator]) -> str:
-    """On plain Kubernetes, what rolls out is workloads."""
+    """The word for what rolls out: operators on OpenShift, workloads elsewhere."""
     workloads = sum(each.kind in WORKLOAD_KINDS for each in operators)
     return "workload" if workloads > len(operators) / 2 else "operator"
 
@@ -221,7 +221,7 @@ def progress(report: Report) -> list[str]:
 
 
 def time_range(remaining: Remaining) -> str:
-    """No finer than an estimate deserves: whole minutes, and from a quarter of an hour, five at a time."""
+    """An estimate in whole minutes, or in steps of five from a quarter of an hour up."""
     step = 1 if remaining.most < 900 else 5
     least, most = round(remaining.least / 60 / step) * step, max(1, ceil(remaining.most / 60 / step)) * step
     longest = spell_duration(timedelta(minutes=most))
@@ -231,7 +231,7 @@ def time_range(remaining: Remaining) -> str:
 
 
 def time_left(report: Report) -> str:
-    """Nothing where there is no estimate, as on a stalled update."""
+    """The estimated time left. Empty if there is no estimate, as on a stalled update."""
     remaining = report.cluster.remaining
     if remaining is None:
         return ""
@@ -240,7 +240,7 @@ def time_left(report: Report) -> str:
 
 
 def trigger(finding: Finding) -> str:
-    """The change that set it off, without its time."""
+    """The change that triggered the finding, without its time."""
     change = finding.trigger
     if change is None:
         return ""

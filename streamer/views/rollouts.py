@@ -20,7 +20,7 @@ _RECENT = timedelta(hours=1)  # before a snapshot
 
 
 def release_of(rollout: Rollout) -> tuple[str, str, str]:
-    """What the rollouts of one release have in common."""
+    """A key that is equal for all rollouts of one release."""
     return HELM if rollout.tool == "helm" else rollout.object.partition("/")[0], rollout.namespace, rollout.name
 
 
@@ -52,14 +52,14 @@ def outcome(rollout: Rollout) -> str:
 
 
 def end_of(rollout: Rollout, now: datetime) -> datetime:
-    """Its workloads can still be rolling after the tool is done."""
+    """When the rollout ended, including its workloads, which can still be rolling after the tool is done."""
     if rollout.until is None or any(each.state == "running" for each in rollout.steps):
         return now
     return max([rollout.until, *(each.until for each in rollout.steps if each.until)])
 
 
 def notable(report: Report) -> list[Rollout]:
-    """Those that ran during the evidence or shortly before a snapshot, and those with a fault that lasts."""
+    """The rollouts that ran during the evidence or shortly before a snapshot, and those with a lasting fault."""
     since, now = report.span.since, report.span.until
     if since is None or now is None:
         return []

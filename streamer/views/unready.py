@@ -1,11 +1,11 @@
-"""The custom resources over which `--until-complete` and `--fail-on` give no all-clear."""
+"""The unready custom resources that keep `--until-complete` and `--fail-on` from reporting success."""
 
 from models.report import Report, Resource, Severity
 from models.status import FAILED, NOT_READY
 
 
 def unready_resources(report: Report) -> list[Resource]:
-    """The failed ones first, with a finding or too new for one. A silence leaves one out."""
+    """The failed ones come first, whether or not they have a finding yet. Silenced ones are left out."""
     lasting = [each for each in report.findings if not each.until]
     told = {each.object for each in report.not_ready}
     told |= {each.subject for each in lasting if each.severity is not Severity.INFO}

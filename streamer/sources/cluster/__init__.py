@@ -1,1 +1,1 @@
-"""A live cluster as a source. `source.py` is the way in."""
+"""A live cluster as a source. Start reading at `source.py`."""

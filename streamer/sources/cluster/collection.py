@@ -1,4 +1,4 @@
-"""One kind, in one namespace or in all, as the API lists and streams it."""
+"""List and watch one kind, in one namespace or in all."""
 
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager

@@ -24,7 +24,7 @@ class Limits(Struct, frozen=True, kw_only=True):
     term: int = 30
     answer: float = 15  # how long the server may take to answer, or to end a watch whose term is over
     grace: float = 30  # a 403 or 404 that lasts longer is not just a server that is starting
-    late: float = 2.5  # a change that waited longer than this to be read has lost its place in the order
+    late: float = 2.5  # a change that waited longer than this to be read has no reliable time
     longest_pause: float = 10
     custom_kinds: int = 200  # of those that discovery finds
     custom_objects: int = 10_000  # in the first list of such a kind; one with more is left out

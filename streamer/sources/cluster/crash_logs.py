@@ -1,4 +1,4 @@
-"""Fetch the logs of containers that have died. The API server gets each from a kubelet, so they are rationed."""
+"""Fetch the logs of crashed containers. The API server gets each from a kubelet, so we limit how many."""
 
 import asyncio
 import time
@@ -116,7 +116,7 @@ class CrashLogs:
         if log.startswith(_GONE):
             return None
         found = quoted_log(crash.pod, crash.container, f"pods/{crash.pod.name}/log", log)
-        return replace(found, at=self._now(), tail=())  # only the cause leaves here
+        return replace(found, at=self._now(), tail=())  # only the cause is kept, not the log's lines
 
     async def _read(self, crash: Crash, lines: int) -> bytes:
         most, wait = self._limits.log_bytes, self._limits.answer

@@ -1,4 +1,4 @@
-"""An Application or a Flux object often lives outside the namespace that it deploys to. With -n, it is followed too."""
+"""With -n, also follow the Applications and Flux objects that deploy to the namespace from outside it."""
 
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing

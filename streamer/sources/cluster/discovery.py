@@ -69,7 +69,7 @@ class _Definition(Struct):
 
 
 class Discovery:
-    """It remembers each API version's answer, so that a new CRD costs two requests and not hundreds."""
+    """Caches each API version's answer, so that a new CRD costs two requests and not hundreds."""
 
     def __init__(self, client: Client, custom_kinds: bool) -> None:
         self._client = client
@@ -102,7 +102,7 @@ class Discovery:
         for version, answer in zip(asked, await asyncio.gather(*map(self._ask, asked)), strict=True):
             if not isinstance(answer, Failure):
                 self._answers[version] = answer
-            elif answer.status == 404:  # a CRD went between the two requests
+            elif answer.status == 404:  # a CRD was deleted between the two requests
                 self._answers.pop(version, None)
             elif versions[version] in needed:
                 raise answer
@@ -112,7 +112,10 @@ class Discovery:
         self._names = {each.name for answer in self._answers.values() for each in answer}
 
     def note_definition(self, body: bytes) -> tuple[str, bool]:
-        """Read a CRD, as only its schema shows a status without the subresource. Gives its group, and if it is news."""
+        """Note whether a CRD's schema has a status, which discovery shows only if it is a subresource.
+
+        Returns the CRD's group, and whether this is new information.
+        """
         with suppress(msgspec.DecodeError):
             spec = msgspec.json.decode(body, type=_Definition).spec
             name = f"{spec.names.plural}.{spec.group}"
@@ -139,7 +142,7 @@ class Discovery:
         return {each.label: each for each in chosen}
 
     def is_gone(self, label: str) -> bool:
-        """The server does not serve this kind. A group that has not answered may."""
+        """Whether the server is known not to serve this kind. False if its group has not answered."""
         group = KINDS[label].group if label in KINDS else label.partition(".")[2]
         answers = [self._answers.get(version) for version, each in self._groups.items() if each == group]
         return all(answer is not None and all(each.label != label for each in answer) for answer in answers)

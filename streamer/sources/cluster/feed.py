@@ -1,4 +1,4 @@
-"""Where the watches meet: one queue, one time line, and one account of the gaps."""
+"""Merge all watches into one queue, give each record its time, and track the gaps."""
 
 import asyncio
 import time
@@ -41,10 +41,10 @@ class Feed:
         self._gaps: dict[str, dict[str, float]] = {}  # kind, then namespace: since when
 
     def now(self) -> float:
-        """Later on each call, so that "seen since the list began" has no ties."""
+        """The time for a record. Each call returns a later one, so that "seen since the list began" has no ties."""
         now, offset = self._clock.now(), self._clock.offset
         self._latest = max(now, self._latest + 2e-6)
-        # The process was suspended, or the consumer kept the event loop to itself.
+        # The process was suspended, or the consumer blocked the event loop.
         if now - offset - self._awake > self._limits.late:
             if not self._stalled_until:
                 since = moment(self._awake + offset)
@@ -57,13 +57,13 @@ class Feed:
         return moment(self.now())
 
     def peek(self) -> datetime:
-        """The time, for those who put no record with it."""
+        """The present time, for callers that do not stamp a record with it."""
         self._latest = max(self._clock.now(), self._latest)
         return moment(self._latest)
 
     @property
     def precision(self) -> float:
-        """Of what is read now."""
+        """How many seconds late a change that is read now may be."""
         return inf if self._stalled_until else 0.0
 
     @property
@@ -122,7 +122,7 @@ class Feed:
                 self.put(GapClosed(self.stamp(), kind))
 
     def offset_notice(self) -> Notice | None:
-        """Once for each offset."""
+        """A notice that the server's clock differs from ours. It is given once for each offset."""
         offset = round(self._clock.offset)
         if offset in self._offsets:
             return None

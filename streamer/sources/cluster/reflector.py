@@ -1,4 +1,4 @@
-"""List, watch, resume and relist: one loop, for every kind."""
+"""The loop that lists, watches, resumes and relists one kind."""
 
 import asyncio
 import random
@@ -52,8 +52,8 @@ class Reflector:
         self.collection = collection
         self.on_object: Callable[[Observation], None] | None = None
         self.watching = False
-        self.covered = False  # its Listed stands
-        self.unreadable = False  # and that has been said
+        self.covered = False  # its last Listed record is still valid
+        self.unreadable = False  # it cannot be read, and that has been reported
         self.reconnects = 0
         self.saw_objects = self.was_listed = False
         self._feed = feed
@@ -112,7 +112,7 @@ class Reflector:
     def _note(self, failure: Failure, since: float) -> None:
         if failure.status != self._status:
             self._status, self._status_since = failure.status, time.monotonic()
-        # 410: the history is gone. 404: the kind's definition is, and another may take its place.
+        # 410: etcd no longer has that version. 404: the CRD was deleted, and may be created again.
         if failure.status in (404, 410) or isinstance(failure, Garbled):
             self._version = ""
         if failure.status == 404:
@@ -126,7 +126,10 @@ class Reflector:
             self._give_up(str(failure))
 
     def _patience(self, failure: Failure) -> int:
-        """A kind whose conversion webhook is down must not hold up the start. 404 and 429 pass as a CRD settles."""
+        """How many times to try the request.
+
+        A broken conversion webhook must not delay the start. A new CRD gives brief 404s and 429s, which are retried.
+        """
         return 1 if self.collection.resource.optional and failure.status not in (404, 429) else 6
 
     def _give_up(self, reason: str) -> None:
@@ -192,7 +195,7 @@ class Reflector:
             self._deliver(batch)
 
     def _caught_up(self) -> None:
-        """A list is announced only now, because what it lacks may have been created while it was read."""
+        """Announce the list only after the watch has caught up, as objects may be created while a list is read."""
         kind, namespace = self.collection.label, self.collection.namespace
         if self._list_began or not self.covered:
             self._feed.put(Listed(self._feed.stamp(), kind, namespace, self._list_began))
@@ -203,7 +206,7 @@ class Reflector:
     def _deliver(self, lines: list[bytes]) -> None:
         now = self._feed.now()
         if self._feed.full:
-            # Left in the socket, changes would get the time of their reading. Resuming marks them as late.
+            # Changes that waited in the socket would get too late a time. Resuming the watch marks them as late.
             raise Cut("rolltrace fell behind the stream")
         at, precision, last = moment(now), self._feed.precision, None
         try:

@@ -32,7 +32,7 @@ _HINTS = {401: "; log in again", 403: "; check the user, and its right to impers
 
 
 class Cluster:
-    """A cluster that has answered."""
+    """A cluster that we have connected to."""
 
     def __init__(
         self,
@@ -65,7 +65,10 @@ class Cluster:
         return InputError(f"namespace {self._unconfirmed[0]} does not exist, or this user may read nothing in it")
 
     def marks_for(self, kinds: Iterable[str], at: datetime) -> list[CoverageEvent]:
-        """For the kinds of an earlier run that this one does not follow. A kind that is gone has no objects."""
+        """Coverage marks for the kinds that an earlier run followed and this one does not.
+
+        A kind that is no longer served is marked as having no objects.
+        """
         return [
             Listed(at, kind, began=at) if self._discovery.is_gone(kind) else Unwatched(at, kind, "no longer followed")
             for kind in kinds

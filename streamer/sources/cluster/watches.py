@@ -122,7 +122,10 @@ class Watches:
                 self._adjust()
 
     def _adjust(self) -> None:
-        """Only a kind that answers 404 is moved or dropped: a server that is starting discovers too little."""
+        """Start and stop reflectors to match discovery.
+
+        A kind is moved or dropped only if it answers 404, because a server that is starting lists too few kinds.
+        """
         served = self._discovery.served({reflector.collection.label for reflector in self._running})
         self._definitions_unread = False
         for text in self._discovery.new_notices():
@@ -149,7 +152,7 @@ class Watches:
         self._running[reflector] = self._spawn(reflector.run())
 
     def retire(self, reflector: Reflector) -> None:
-        """A kind that is no longer served has no objects, which an empty list says."""
+        """Stop following a kind that is no longer served, and record an empty list for it."""
         self._running.pop(reflector).cancel()
         self._past_reconnects += reflector.reconnects
         kind, namespace, now = reflector.collection.label, reflector.collection.namespace, self._feed.stamp()

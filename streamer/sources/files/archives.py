@@ -54,7 +54,7 @@ def read_members(given: str, wanted: Callable[[str], bool] = lambda path: True) 
 
 
 def members(given: str, advance: Callable[[int], None] = lambda size: None) -> Members:
-    """`advance` is told of each stretch of stored bytes that is passed."""
+    """Yield each file of the input. `advance` is called with the number of stored bytes read, to show progress."""
     return _checked(given, _members(given, Meter(label(given), advance)))
 
 

@@ -1,4 +1,4 @@
-"""One file's bytes, read once from start to end, whatever they are packed in."""
+"""Read one file once from start to end, and decompress it if needed."""
 
 import bz2
 import codecs
@@ -51,7 +51,7 @@ class Meter:
         self._advance(size)
 
     def check_members(self, count: int) -> None:
-        """A tar archive has no index, so this is how a flood of empty files shows before all of it has been read."""
+        """Refuse an archive of very many empty files early. A tar archive has no index to count them in."""
         if count > max(limits.FREE_MEMBERS, self._stored // limits.MEMBER_BYTES):
             limit = f"the limit is one per {limits.MEMBER_BYTES} bytes"
             raise OverLimit(f"{self._name} holds too many files for its size; {limit}")
@@ -116,7 +116,7 @@ class Content(io.RawIOBase):
             yield chunk
 
     def end(self) -> bytes:
-        """The last stretch of the file. What is unread is passed over."""
+        """The last bytes of the file. Anything unread before them is skipped."""
         deque(self.chunks(), maxlen=0)
         return b"".join(self._last_chunks)[-_CHUNK_BYTES:]
 
@@ -171,12 +171,12 @@ def decompressed(content: Content, meter: Meter) -> Content:
 
 
 def without_marks(data: bytes) -> bytes:
-    """Less the byte-order marks that `cat` leaves where it joins files."""
+    """Remove the byte-order marks that `cat` leaves where it joins files."""
     return data.replace(codecs.BOM_UTF8, b"") if b"\xef" in data else data
 
 
 def as_utf8(content: Content) -> Content:
-    """With line feeds and no byte-order mark, also where PowerShell's `>` has written UTF-16."""
+    """Convert to UTF-8 with line feeds and no byte-order mark. PowerShell's `>` writes UTF-16."""
     encoding = json.detect_encoding(content.head)
     if encoding == "utf-8" and not _CARRIAGE_RETURN.match(content.head):
         return content

@@ -34,7 +34,7 @@ def load_json(data: bytes) -> Any:
 
 
 def load_yaml(data: bytes, first_line: int = 1) -> list[Any]:
-    """Every document, less the empty ones. Raises Damaged."""
+    """Every document that is not empty. Raises Damaged."""
     check_size(data)
     text = data.decode(errors="replace")
     try:

@@ -1,4 +1,4 @@
-"""How much input is too much. Each limit is well above what real clusters produce; docs/evidence.md states them."""
+"""Limits on the size of input. Each is well above what real clusters produce; docs/evidence.md states them."""
 
 from models.errors import InputError
 

@@ -1,4 +1,4 @@
-"""What comes along when data is copied out of a terminal, a ticket or a chat."""
+"""Remove the extra text that comes with data copied from a terminal, a ticket or a chat."""
 
 import re
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ def is_framing(line: bytes) -> bool:
 
 
 def without_framing(data: bytes) -> bytes:
-    """Less a title or a warning above the data, and the prompts around and between its parts."""
+    """Remove a title or a warning above the data, and the shell prompts around and between its parts."""
     if _CLEAN_START.match(data) and not _FRAMING_LINE.search(data, max(0, len(data) - _FOOTER_BYTES)):
         return data
     if len(data) <= _PASTED_BYTES:
@@ -46,7 +46,7 @@ def without_framing(data: bytes) -> bytes:
 
 
 def undecorated(content: Content) -> Content:
-    """Less colour codes, the indentation that all lines share, and no-break spaces where they stand for spaces."""
+    """Remove colour codes and the indentation that all lines share. Turn no-break spaces into spaces."""
     head, margin = content.head, _margin(content.head)
     unbroken = NO_BREAK_SPACE in head and _NO_BREAK_LAYOUT.search(head)
     if b"\0" in head or not (margin or unbroken or b"\x1b[" in head):

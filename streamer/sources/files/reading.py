@@ -1,4 +1,4 @@
-"""Finds the evidence in one input, be it a file or a tree."""
+"""Find the evidence in one input, which is a file, a directory or an archive."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -58,7 +58,7 @@ class Reading:
             self._read_files(members(self._given, advance))
 
     def with_inner(self) -> Iterator["Reading"]:
-        """This and each archive in it, since each can be a moment of its own."""
+        """This reading and that of each archive inside it, since each can be a separate snapshot."""
         yield self
         for inner in self._inner:
             yield from inner.with_inner()
@@ -79,7 +79,7 @@ class Reading:
             raise nothing_in(self.name, why, self.snapshot.remarks)
 
     def _wants(self, archive: str) -> bool:
-        """Collectors pack things of their own, such as metrics, which would say nothing to us."""
+        """Whether to open this inner archive. Collectors also save archives that we cannot use, such as metrics."""
         return not self.snapshot.layouts or bool(_EVIDENCE_NAME.search(archive))
 
     def _inner_archive(self, member: Member, content: Content) -> None:

@@ -34,7 +34,7 @@ def check_json(data: bytes) -> None:
 
 
 def check_yaml(text: str) -> None:
-    """Only a parser knows which brackets and aliases are mere text, so it is asked if a glance leaves doubt."""
+    """Check cheaply first, and parse if in doubt: only a parser knows which brackets and aliases are just text."""
     if _LONG_BASE_60.search(text):
         raise Damaged("a number in it has hundreds of digits")
     brackets = _brackets(text.encode())

@@ -1,4 +1,4 @@
-"""One body of evidence, ready to be merged."""
+"""The records of one or more inputs, ready to be merged with others."""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -40,7 +40,7 @@ def sorted_source(name: str, format: str, source_type: SourceType, records: list
 
 
 def to_the_end(content: Content, records: Iterable[Record]) -> Iterator[Record]:
-    """A reader's records, and then word of whatever stopped it early."""
+    """A reader's records, and then a notice if an error stopped it early."""
     at = UNDATED
     try:
         for record in records:

@@ -1,4 +1,4 @@
-"""Files that people bring and rolltrace cannot use, and what to bring in their place."""
+"""Recognise files that rolltrace cannot use, and tell the user what to collect instead."""
 
 import re
 

@@ -200,7 +200,7 @@ def _fact(entry: _Entry, lookups: _Lookups) -> Written | Refused | None:
 
 
 def _needs_explaining(refusal: Refused) -> bool:
-    """No API server says why a token is bad, and older ones log no message for a pod."""
+    """Whether the entry lacks its reason. No API server says why a token is bad, and older ones log none for a pod."""
     return refusal.code == 401 or (refusal.ref.kind, refusal.verb, refusal.code, refusal.message) == (
         "Pod",
         "create",

@@ -1,4 +1,4 @@
-"""What a file format is, and what its reader can lean on."""
+"""The interface of a file format, and helpers for its reader."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -31,7 +31,7 @@ _NAMED_DAMAGE = 1000
 
 
 class Sample:
-    """The start of a file, by which its format is told."""
+    """The start of a file, from which its format is recognised."""
 
     def __init__(self, head: bytes) -> None:
         self.head = head.partition(DUMPED_LOG)[0]
@@ -48,7 +48,7 @@ class Sample:
 
     @property
     def first_key(self) -> str:
-        """All there is to go by when the first object is longer than the sample."""
+        """The first key of the JSON. It is the only clue when the first object is longer than the sample."""
         key = None if self.objects else _FIRST_KEY.search(self.head, 0, 4096)
         return key[1].decode() if key else ""
 
@@ -90,7 +90,7 @@ class Damage:
 
 
 def without_prefix(line: bytes) -> bytes:
-    """Less the node, pod or time that `oc adm node-logs`, `kubectl logs` and Fluentd put before a line."""
+    """Remove the node, pod or time that `oc adm node-logs`, `kubectl logs` and Fluentd put before a line."""
     prefix = _PREFIX.match(line, 0, 1024)
     return line[prefix.end() :] if prefix else line
 
@@ -101,7 +101,7 @@ def as_asked(seen: Seen, document: object, options: ReadOptions) -> Record:
 
 
 def encode(document: object) -> bytes:
-    """Whoever asks for a body walks all of it, so it must not be too deep."""
+    """Encode an object as JSON. Its depth is limited, because the caller walks all of it recursively."""
     try:
         try:
             body = msgspec.json.encode(document)

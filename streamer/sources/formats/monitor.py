@@ -1,4 +1,4 @@
-"""What the monitor of OpenShift's CI says, as facts. Interval files and job logs hold the same sentences."""
+"""Turn the messages of OpenShift CI's monitor into facts. Interval files and job logs hold the same ones."""
 
 import hashlib
 import re

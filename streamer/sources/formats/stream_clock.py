@@ -1,4 +1,4 @@
-"""The clock of a stream that some other watcher wrote."""
+"""Assign times to the changes in a stream that another tool wrote."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -13,7 +13,7 @@ _USUAL_LAG_S = 3.0
 
 
 class Timeline:
-    """Turns what a watcher wrote into facts: time never goes back, and what was already there is no creation."""
+    """Turns a stream into facts. Time never goes back, and an object of the first list does not count as created."""
 
     def __init__(self) -> None:
         self.now = UNDATED

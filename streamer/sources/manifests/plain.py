@@ -40,7 +40,7 @@ def load_manifests(given: str, default_namespace: str = "default") -> tuple[Mani
 
 
 def _named_by_template(manifests: list[Manifest], data: bytes, default_namespace: str) -> list[Manifest]:
-    """Helm says in a comment which template each document came from. That is the file to mend."""
+    """Name each document by the template in Helm's `# Source:` comment, as that is the file to fix."""
     _, *parts = _TEMPLATE.split(data)
     templates = {
         each.ref: each.file
@@ -97,7 +97,7 @@ def manifest_of(file: str, document: object, default_namespace: str = "") -> Man
 
 
 def _check_type(api_version: str, kind: str) -> None:
-    """The server would refuse these. Taken for some custom kind, they would pass every check."""
+    """Refuse a type that the API server would refuse. Otherwise it would pass every check as a custom kind."""
     if not api_version:
         raise NotAnObject("it has no apiVersion")
     if not _KIND.fullmatch(kind):

@@ -1,4 +1,4 @@
-"""Several sources as one: in order of time, with one fact for each change."""
+"""Merge several sources in order of time, with one fact for each change."""
 
 import heapq
 from collections.abc import Generator, Iterator, Sequence

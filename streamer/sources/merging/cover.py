@@ -1,4 +1,4 @@
-"""What the streams cover. There they are the authority, and a log's word for the same change is left out."""
+"""The kinds and periods that the streams cover. There, a log's record of the same change is left out."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field

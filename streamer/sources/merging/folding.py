@@ -30,12 +30,12 @@ class Entry:
     record: Record
     fact: Fact  # the record, decoded
     key: Hashable = None
-    witnesses: set[int] = field(default_factory=set)  # the sources that told of this change
+    witnesses: set[int] = field(default_factory=set)  # the sources that reported this change
     superseded: bool = False
 
 
 class Folding:
-    """Holds each fact back for a few seconds, in which another source may tell of it too."""
+    """Holds each fact back for a few seconds, in case another source reports the same change."""
 
     def __init__(self, writes: Writes) -> None:
         self.cover = Cover()
@@ -135,7 +135,7 @@ class Folding:
 
 
 def _key(fact: Fact) -> Hashable:
-    """What two accounts of one change have in common."""
+    """A key that is equal for two records of the same change."""
     match fact:
         case Seen(object=Event() as event):
             return (

@@ -57,7 +57,7 @@ class Writes:
             if seen.object.metadata.deletion_timestamp and seen.ref not in self._deleters:
                 candidates = [each for each in near if each.how is ChangeType.DELETED][:1] or candidates
         elif not candidates:
-            # generateName and deletecollection hide the name, so only an actor that is beyond doubt is taken.
+            # generateName and deletecollection hide the name, so the actor is used only if there is no other candidate.
             nameless = [each for each in self._near(seen.ref._replace(name=""), seen) if each.how is seen.how]
             candidates = nameless if len({each.actor for each in nameless}) == 1 else []
         return min(candidates, key=lambda each: abs(each.at - seen.at), default=None)

@@ -20,7 +20,10 @@ _TONES = {"failed": Tone.ERROR, "stuck": Tone.ERROR, "rolled-back": Tone.WARNING
 
 
 def delivery_rows(report: Report) -> tuple[list[Row], Report]:
-    """For each release, a row of its revisions and then the steps of the latest. Also gives the report less those."""
+    """For each release, a row of its revisions and then the steps of the latest.
+
+    Also returns a copy of the report without what these rows show.
+    """
     if report.cluster.mode in ("install", "update"):
         return [], report
     rows, now = [], report.span.until

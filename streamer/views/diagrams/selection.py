@@ -82,7 +82,7 @@ def chain_of(graph: Graph, family: Sequence[Finding]) -> Graph:
                 if (then, first) not in edges:
                     join(first, then, "leads to", link.certainty is not Certainty.OBSERVED)
     for finding in family:
-        # An object that a finding merely involves hangs on its ties to the others, or else on the subject.
+        # An object that a finding only involves is drawn with its edges to the others, or else linked to the subject.
         drawn = {name for ends in edges for name in ends} | {finding.subject, str(CLUSTER_VERSION)}
         for other in (name for name in finding.objects if name not in drawn):
             ties = [ends for name in finding.objects for ends in ((name, other), (other, name)) if ends in known]

@@ -1,4 +1,4 @@
-"""What a live run tells, and whom."""
+"""The interface between a live run and its outputs."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Self
@@ -11,23 +11,23 @@ class Status(NamedTuple):
 
     text: str
     troubled: bool = False
-    synced: bool = True  # the first lists are in, so the report speaks of the whole cluster
+    synced: bool = True  # the first lists have arrived, so the report covers the whole cluster
 
 
 class Display:
-    """It is used as a context manager, and does nothing until it is entered."""
+    """An output of a live run. It is a context manager, and does nothing until it is entered."""
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        """Give back the terminal or the file."""
+        """Restore the terminal, or close the file."""
 
     def tell(self, news: Sequence[News]) -> None:
-        """Take each step once, as it happens."""
+        """Called once for each step, as it happens."""
 
     def show(self, report: Report, status: Status) -> None:
-        """Take the present state, a few times a second."""
+        """Called with the present state, a few times a second."""
 
     def end(self, report: Report) -> None:
-        """Take the final report."""
+        """Called with the final report."""

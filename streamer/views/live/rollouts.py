@@ -14,7 +14,7 @@ _SHORTEST_BAR = 12
 
 
 def rollout_lines(report: Report, width: int, height: int) -> tuple[list[Text], Report]:
-    """The lines, and the report less the workloads that they show."""
+    """The lines, and a copy of the report without the workloads that they show."""
     now, shown = report.span.until, notable(report)
     if not (shown and now) or height < 3:
         return [], report
@@ -44,7 +44,7 @@ def rollout_lines(report: Report, width: int, height: int) -> tuple[list[Text], 
 
 
 def _fitted(release: list[Rollout], report: Report, height: int) -> list[table.Row]:
-    """Earlier revisions give way first, and then the steps and workloads that are done."""
+    """Fit the rows on the screen. Drop earlier revisions first, and then finished steps and workloads."""
     assert report.span.until
     rows = list(table.rows_of(release, report, report.span.until, 3))
     if len(rows) > height:

@@ -65,7 +65,7 @@ def time_of(step: News) -> datetime:
 
 
 def worth_telling(step: News, began: datetime | None) -> bool:
-    """What the first lists say of the past is in the report. As news, it would bury the present."""
+    """Whether to print a step. Past steps from the first lists are only in the report, or they would hide new ones."""
     if isinstance(step, FindingStep):
         return step.finding.severity is not Severity.INFO
     change = step.transition

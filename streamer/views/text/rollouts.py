@@ -17,7 +17,7 @@ _SHORTEST = timedelta(seconds=2)
 
 
 def write_rollouts(sheet: Sheet, report: Report, unfolded: bool) -> Report:
-    """Gives the report less what it has shown, for the timeline of everything else."""
+    """Returns a copy of the report without what was written, for the timeline of everything else."""
     now, shown = report.span.until, notable(report)
     if unfolded:
         latest = {release_of(each): each for each in report.rollouts}

@@ -52,7 +52,7 @@ class Client:
         if credentials.tls not in self._transports:
             self._transports[credentials.tls] = self._transport(credentials.tls)
         self._credentials = credentials
-        # Watches that began with an earlier certificate have ended by the time that two more were issued.
+        # Older sessions can be closed: their watches have ended by the time two more certificates were issued.
         for tls in list(self._transports)[:-3]:
             if tls != credentials.tls:
                 await self._transports.pop(tls).close()

@@ -94,7 +94,7 @@ def _file(path: str, field: str) -> bytes:
     try:
         return Path(path).read_bytes()
     except OSError as error:
-        # The path is left out: a secret pasted into the wrong field would be it.
+        # The message leaves out the path, because it may be a secret that was pasted into the wrong field.
         raise InputError(f"cannot read the file that the kubeconfig gives as {field}: {error.strerror}") from None
 
 

@@ -1,4 +1,4 @@
-"""Why a request failed, in our own words: a server's or a library's can quote a credential."""
+"""Why a request failed, in our own words, because a server's or a library's message can quote a credential."""
 
 import asyncio
 import os
@@ -18,7 +18,7 @@ _ATTEMPTS = 5
 
 
 class Failure(Exception):
-    """A retry may cure it. `status` is the HTTP status, or 0 if there was none."""
+    """A failed request, which may succeed on a retry. `status` is the HTTP status, or 0 if there was none."""
 
     def __init__(self, reason: str, status: int = 0, retry_after: float = 0.0) -> None:
         super().__init__(reason)
@@ -55,7 +55,7 @@ def pause_after(failure: Failure, attempt: int, longest: float) -> float:
 
 
 async def insist(request: Callable[[], Awaitable[T]], passing: tuple[int, ...]) -> T:
-    """Try for a few seconds while the server is busy, or gives a status that may pass."""
+    """Retry for a few seconds while the server is busy, or while its error may be temporary."""
     for attempt in range(_ATTEMPTS - 1):
         try:
             return await request()

@@ -1,4 +1,4 @@
-"""When a snapshot was taken, for one that does not say: its newest time that the rest of it bears out."""
+"""Estimate when a snapshot was taken: the newest time in it that its other objects confirm."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -76,7 +76,7 @@ def moment_of(objects: Sequence[Dated]) -> Moment:
 
 
 def _too_soon_to_tell(objects: list[Dated]) -> str:
-    """In a dump whose newest time is when something went wrong, that always seems to have just begun."""
+    """A dump is dated by its newest time. If that is when a failure began, the failure always looks new."""
     recent = takewhile(lambda each: objects[-1].at - each.at < _USUAL_THRESHOLD, reversed(objects))
     for each in recent:
         state = health(each.ref.kind, each.object)

@@ -74,7 +74,7 @@ class Complete(NamedTuple):
 
 
 class Place(NamedTuple):
-    """What one path says."""
+    """What a file's path says about its content."""
 
     layout: str = ""
     kind: Kind | None = None  # of objects that do not say
