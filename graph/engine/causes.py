@@ -83,6 +83,8 @@ class Causes:
             return False
         if cause.since and cause.since > (symptom.claim.cause_by or symptom.began + _SLACK):
             return False
+        if cause.since and symptom.until and cause.since > symptom.until + _SLACK:
+            return False
         if cause.until is None:
             return True
         ended = symptom.until or self._state.now

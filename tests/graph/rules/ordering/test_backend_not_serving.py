@@ -157,6 +157,8 @@ def test_two_outages_an_hour_apart_are_two_findings():
     story.at(3600).apply(endpoints("guard/warden", False))
     story.at(3610).apply(helm_release("shop/rules", CALL + NO_ENDPOINTS))
     assert [seconds(each.since) for each in story.findings(until=3650, rule=RULE)] == [3610, 10]
+    began = {each.id: seconds(each.since) for each in story.findings(until=3650)}
+    assert all(abs(began[each.id] - began[cause]) < 60 for each in story.findings(3650) for cause in each.caused_by)
 
 
 def test_it_survives_disguise():
