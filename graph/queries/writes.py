@@ -17,21 +17,21 @@ _POD_PREFIX = re.compile(r"^spec\.(?:template\.spec\.)?(?:(?:initC|c)ontainers\[
 _ITEM = re.compile(r".*?\[[^\]]*\]")
 
 
-def as_trigger(ref: Ref, write: Write, deeds: str = "") -> Trigger:
+def as_trigger(ref: Ref, write: Write, actions: str = "") -> Trigger:
     return Trigger(
         at=write.at,
         object=str(ref),
         actor=write.actor or None,
         fields=write.fields[:_MOST_FIELDS],
-        summary=who_did(ref, write, deeds),
+        summary=who_did(ref, write, actions),
     )
 
 
-def who_did(ref: Ref, write: Write, deeds: str = "") -> str:
-    return f"{write.actor or 'someone'} {deeds or deed(ref, write)}"
+def who_did(ref: Ref, write: Write, actions: str = "") -> str:
+    return f"{write.actor or 'someone'} {actions or action_of(ref, write)}"
 
 
-def deed(ref: Ref, write: Write, named: bool = False) -> str:
+def action_of(ref: Ref, write: Write, named: bool = False) -> str:
     """What a write did, without who did it. With `named`, it includes the object's name."""
     if write.how in (CREATED, DELETED):
         return f"{write.how} {ref if named else 'it'}"

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from graph.cluster_state import ClusterState
 from graph.engine.claims import Claim
 from graph.explain import explain
-from graph.queries.writes import as_trigger, deed
+from graph.queries.writes import action_of, as_trigger
 from graph.triggers.revisions import last_revision
 from models.delivery.marks import helm_record
 from models.facts import CHANGED
@@ -65,7 +65,10 @@ def _seen(subject: Ref, writes: list[tuple[Ref, Write]], began: datetime) -> Tri
     # The write whose fields we can show comes first, and of those the subject's.
     ref = min(together, key=lambda each: (together[each].how is CHANGED and not together[each].fields, each != subject))
     write = together.pop(ref)
-    deeds = [deed(ref, write, named=ref != subject), *(deed(*each, named=True) for each in together.items())]
+    actions = [
+        action_of(ref, write, named=ref != subject),
+        *(action_of(*each, named=True) for each in together.items()),
+    ]
     delay = began - write.at
     after = f"{spell_duration(delay)} later" if delay >= ROUNDING else "at once"
-    return as_trigger(ref, write, f"{listing(deeds)}; the fault began {after}")
+    return as_trigger(ref, write, f"{listing(actions)}; the fault began {after}")

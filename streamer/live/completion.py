@@ -28,7 +28,7 @@ class Completion:
         # The watch of an OpenShift update does not end because an application's rollout has.
         if self._gate and not self._gate.is_named and _is_updating(report):
             self._gate = None
-        self.failure, self.awaited = self._judge(report)
+        self.failure, self.awaited = self._failed_or_awaited(report)
         if self._store.coverage.open_gaps:
             self.failure, self.awaited = "", "the connection is broken"
         if now is None or self.awaited or bool(failure) != bool(self.failure):
@@ -44,7 +44,7 @@ class Completion:
     def successes(self) -> list[str]:
         return [outcome(each[-1]) for each in self._gate.followed] if self._gate else []
 
-    def _judge(self, report: Report) -> tuple[str, str]:
+    def _failed_or_awaited(self, report: Report) -> tuple[str, str]:
         """What has failed, or else what is still awaited."""
         if gate := self._gate:
             gate.follow(report)

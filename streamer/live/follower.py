@@ -28,7 +28,7 @@ from streamer.views.live.display import Display, Status
 
 _FLUSH = 0.5  # seconds
 _FRAME = 0.2
-_DIGESTED = HOLD_BACK + timedelta(seconds=1.5)  # this long after the last list, the rules have run on all of them
+_UNTIL_EVALUATED = HOLD_BACK + timedelta(seconds=1.5)  # after the last list, until the rules have run
 
 
 class Follower:
@@ -56,7 +56,7 @@ class Follower:
     @property
     def synced(self) -> bool:
         """Whether every list has arrived and the rules have run, so that the report covers the whole cluster."""
-        return self._listed_at is not None and self._now >= self._listed_at + _DIGESTED
+        return self._listed_at is not None and self._now >= self._listed_at + _UNTIL_EVALUATED
 
     def stop(self) -> None:
         """Stop after processing the records that have already arrived."""

@@ -23,7 +23,7 @@ AnyTagged: Any = reduce(
 
 _decode_tagged = msgspec.json.Decoder(AnyTagged).decode
 _decode_other = msgspec.json.Decoder(Undecoded).decode
-_KIND = re.compile(r"[A-Za-z][A-Za-z0-9-]*")
+KIND_NAME = re.compile(r"[A-Za-z][A-Za-z0-9-]*")
 
 
 class NotAnObject(ValueError):
@@ -102,7 +102,7 @@ def _cut_down(whole: Undecoded, label: str, struct: type[Other]) -> Other:
 def _type_of(api_version: str, kind: str) -> tuple[str, type[Object]]:
     """A kind's label and struct. One that we know may be typed in any letter case."""
     kind = kind.strip()
-    if not _KIND.fullmatch(kind):
+    if not KIND_NAME.fullmatch(kind):
         raise NotAnObject("its kind is misspelled")
     known = kind_spelled(kind)
     if known and known.name.lower() == kind.lower() and kind_label(api_version, known.name) == known.label:

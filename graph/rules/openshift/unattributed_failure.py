@@ -73,12 +73,12 @@ class UnattributedFailure(Rule[Key]):
         if change.ref.kind == "ClusterVersion":
             self._note_failing(change, change.object.condition("Failing", "True"))
         elif self._refusals and change.how is not ChangeType.LISTED and not change.object.status.conditions:
-            self._mend(change.ref)
+            self._clear_refusal(change.ref)
 
     def on_request(self, request: Refused | Applied) -> None:
         if isinstance(request, Applied):
             if request.done:
-                self._mend(request.ref)
+                self._clear_refusal(request.ref)
         elif _is_the_cvos(request) and request.ref.kind not in ("ClusterOperator", "ClusterVersion"):
             known = self._refusals.get(request.ref)
             if known is None or request.at - known.last.at > _RETURN:
@@ -91,7 +91,7 @@ class UnattributedFailure(Rule[Key]):
         self._periods = {key: each for key, each in self._periods.items() if (each.until or before) >= before}
         self._refusals = {ref: each for ref, each in self._refusals.items() if each.last.at + _RETURN >= before}
 
-    def _mend(self, ref: Ref) -> None:
+    def _clear_refusal(self, ref: Ref) -> None:
         if self._refusals.pop(ref, None):
             self.enqueue(ref)
 

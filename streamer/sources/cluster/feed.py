@@ -13,8 +13,8 @@ from streamer.sources.observation import Observation, Record
 
 _TICK = 0.25
 _BATCH = 1000
-_BREATH = 0.02  # seconds between batches, in which the watches read what has come, however busy the consumer is
-_SHORT_BREATH = 0.003
+_BATCH_PAUSE = 0.02  # seconds between batches, in which the watches read what has come, however busy the consumer is
+_SHORT_BATCH_PAUSE = 0.003
 _TRICKLE_PERIOD = 0.125  # seconds; a change's time of arrival can be this late
 _TRICKLE_BYTES = 2**19
 _SETTLE = 1.0  # seconds in which what piled up during a stall is read
@@ -93,7 +93,7 @@ class Feed:
         if self._trickling and len(self._queue) < _BATCH:
             # Waking for a change costs more than reading it. So the whole loop sleeps, and changes wait in the sockets.
             time.sleep(max(0.0, self._taken + _TRICKLE_PERIOD - time.monotonic()))
-        await asyncio.sleep(_SHORT_BREATH if self._trickling else _BREATH)
+        await asyncio.sleep(_SHORT_BATCH_PAUSE if self._trickling else _BATCH_PAUSE)
         self._taken = time.monotonic()
         batch = [self._queue.popleft() for _ in range(min(len(self._queue), _BATCH))]
         size = sum(map(_size, batch))

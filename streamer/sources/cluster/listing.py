@@ -6,7 +6,7 @@ from datetime import datetime
 
 from models.facts import LISTED, Listed, Notice, Unwatched
 from streamer.sources.cluster.access.client import Client
-from streamer.sources.cluster.access.failures import Failure, insist
+from streamer.sources.cluster.access.failures import Failure, with_retries
 from streamer.sources.cluster.collection import Collection, collections
 from streamer.sources.cluster.connection import Connection
 from streamer.sources.cluster.crash_logs import CrashLogs
@@ -52,7 +52,7 @@ class Listing:
         resource, fallback = collection.resource, self._connection.fallback_namespace
         try:
             async with self._turns:
-                bodies = await insist(read, passing=() if resource.optional else (0, 401, 410))
+                bodies = await with_retries(read, retry_on=() if resource.optional else (0, 401, 410))
         except Failure as failure:
             if failure.status == 403 and fallback and resource.namespaced and not collection.namespace:
                 self._records.append(Notice(self._now(), f"This user may not list some kinds outside {fallback}."))

@@ -122,10 +122,10 @@ class Reflector:
         # A server that is starting refuses everyone until it has read its RBAC rules.
         if failure.status == 403 and (not self.covered or self.refused_for(403) > self._limits.grace):
             self._give_up("forbidden: this user may not list and watch it")
-        elif isinstance(failure, TooMany) or (not self.covered and self._failures >= self._patience(failure)):
+        elif isinstance(failure, TooMany) or (not self.covered and self._failures >= self._most_tries(failure)):
             self._give_up(str(failure))
 
-    def _patience(self, failure: Failure) -> int:
+    def _most_tries(self, failure: Failure) -> int:
         """How many times to try the request.
 
         A broken conversion webhook must not delay the start. A new CRD gives brief 404s and 429s, which are retried.

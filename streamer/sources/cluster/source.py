@@ -1,4 +1,4 @@
-"""A cluster as a source of records: followed with `watch`, or listed once with `snapshot`."""
+"""A cluster as a source of records: followed with `connect`, or listed once with `snapshot`."""
 
 import re
 import sys
@@ -14,7 +14,7 @@ from models.facts import CoverageEvent, Listed, Opened, SourceType, Unwatched
 from models.objects.meta import Object
 from models.objects.openshift import ClusterVersion
 from streamer.sources.cluster.access.client import Client
-from streamer.sources.cluster.access.failures import Failure, insist
+from streamer.sources.cluster.access.failures import Failure, with_retries
 from streamer.sources.cluster.collection import collections
 from streamer.sources.cluster.connection import Connection, Limits
 from streamer.sources.cluster.deployers import Deployers, Homes, homes_of
@@ -113,26 +113,19 @@ async def connect(connection: Connection, limits: Limits | None = None) -> Async
     try:
         await client.log_in()
         try:
-            await insist(lambda: discovery.add(connection.kinds), passing=(403,))
-            await insist(discovery.refresh, passing=(403,))
+            await with_retries(lambda: discovery.add(connection.kinds), retry_on=(403,))
+            await with_retries(discovery.refresh, retry_on=(403,))
             served = discovery.served()
-            identity = await insist(lambda: _identify(client, served), passing=(0,))
-            await insist(lambda: _check_access(client, served, namespaces), passing=(0,))
-            unconfirmed = await insist(lambda: _unconfirmed(client, connection.namespaces), passing=(0,))
-            homes = await insist(lambda: homes_of(client, served, connection.namespaces), passing=(0,))
+            identity = await with_retries(lambda: _identify(client, served), retry_on=(0,))
+            await with_retries(lambda: _check_access(client, served, namespaces), retry_on=(0,))
+            unconfirmed = await with_retries(lambda: _unconfirmed(client, connection.namespaces), retry_on=(0,))
+            homes = await with_retries(lambda: homes_of(client, served, connection.namespaces), retry_on=(0,))
         except Failure as failure:
             raise InputError(f"cannot read {client.server}: {failure}{_HINTS.get(failure.status, '')}") from None
         async with aclosing(Cluster(client, connection, discovery, identity, unconfirmed, homes)) as cluster:
             yield cluster
     finally:
         await client.close()
-
-
-async def watch(connection: Connection) -> AsyncGenerator[Record, None]:
-    async with connect(connection) as cluster, aclosing(cluster.batches()) as batches:
-        async for batch in batches:
-            for record in batch:
-                yield record
 
 
 async def snapshot(connection: Connection) -> list[Record]:

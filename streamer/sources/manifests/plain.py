@@ -12,14 +12,13 @@ from models.errors import InputError
 from models.kinds import KINDS, kind_label, kind_spelled
 from models.objects.meta import Named, Part
 from models.release import DIRECTIVE_PREFIXES, Manifest
-from streamer.sources.decode import NotAnObject, convert
+from streamer.sources.decode import KIND_NAME, NotAnObject, convert
 from streamer.sources.files.archives import STDIN, label, read_members
 from streamer.sources.files.limits import Damaged
 from streamer.sources.files.lists import Items
 from streamer.sources.manifests.fixed_fields import fingerprints, fixed_fields
 
 SUFFIXES = (".yaml", ".yml", ".json")
-_KIND = re.compile(r"[A-Za-z][A-Za-z0-9-]*")
 _TEMPLATE = re.compile(
     rb"^(?:\xef\xbb\xbf)?---[ \t\r\n]{1,80}# Source: ([!-~]{1,253}\.(?:ya?ml|json|tpl))[ \t\r]*$", re.MULTILINE
 )
@@ -100,7 +99,7 @@ def _check_type(api_version: str, kind: str) -> None:
     """Refuse a type that the API server would refuse. Otherwise it would pass every check as a custom kind."""
     if not api_version:
         raise NotAnObject("it has no apiVersion")
-    if not _KIND.fullmatch(kind):
+    if not KIND_NAME.fullmatch(kind):
         raise NotAnObject("its kind is missing, or is not made of letters and digits")
     known = kind_spelled(kind)
     if known and known.name != kind and known.group == api_version.rpartition("/")[0]:

@@ -27,8 +27,8 @@ class _Overtaking(NamedTuple):
     then: Ref
     applied: Ref  # `then` itself, or a workload of that release
     at: datetime
-    deed: str  # what `then` did
-    tie: str  # why `first` comes first
+    action: str  # what `then` did
+    reason: str  # why `first` comes first
     remedy: str
 
 
@@ -72,10 +72,12 @@ class DependencyViolation(Rule[Ref]):
             ]
             if updates and dependency.latest:
                 ready = dependency.succeeded_at(updates[-1]) or dependency.latest.removed
-                deed = "applied its new revision" if applied == release.ref else f"rolled {applied}"
+                action = "applied its new revision" if applied == release.ref else f"rolled {applied}"
                 remedy = f"Next time, change it only once {dependency.ref} is Ready."
-                tie = "which it depends on"
-                yield _Overtaking(dependency.ref, updates[-1].since, ready, release.ref, applied, at, deed, tie, remedy)
+                reason = "which it depends on"
+                yield _Overtaking(
+                    dependency.ref, updates[-1].since, ready, release.ref, applied, at, action, reason, remedy
+                )
 
     def _of_steps(self, release: Release, revision: Revision) -> Iterator[_Overtaking]:
         """The tools read the health of built-in kinds correctly, so only a custom resource can be overtaken."""
@@ -93,12 +95,12 @@ class DependencyViolation(Rule[Ref]):
             if not (is_stale or (revision.tool == "argocd" and member.until)):
                 continue
             ready = member.until or next((each.since for each in release.after(revision)), None)
-            tie = f"of {step_name(revision, member)}" if revision.tool == "argocd" else "of the same revision"
-            deed = f"({step_name(revision, later)}) was applied"
+            reason = f"of {step_name(revision, member)}" if revision.tool == "argocd" else "of the same revision"
+            action = f"({step_name(revision, later)}) was applied"
             remedy = _wait_for(first, revision)
             if is_stale:
                 remedy = f"At that time, the status of {first} was still that of its previous generation. {remedy}"
-            yield _Overtaking(first, changed, ready, then, then, at, deed, tie, remedy)
+            yield _Overtaking(first, changed, ready, then, then, at, action, reason, remedy)
 
     def _claim(self, found: _Overtaking) -> Claim:
         first, then = found.first, found.then
@@ -109,10 +111,12 @@ class DependencyViolation(Rule[Ref]):
             since=found.at,
             until=found.ready,
             severity=Severity.WARNING,
-            summary=lambda duration: f"{then} {found.deed} {duration.lasted} before {first}, {found.tie}, was ready.",
+            summary=lambda duration: (
+                f"{then} {found.action} {duration.lasted} before {first}, {found.reason}, was ready."
+            ),
             evidence=[
                 evidence(found.changed, first, "began an update"),
-                evidence(found.at, then, found.deed),
+                evidence(found.at, then, found.action),
                 evidence(found.ready, first, "became Ready" if found.ready else "is not Ready yet"),
             ],
             also=[found.applied],

@@ -41,7 +41,7 @@ class RemovedFromPlatform(Rule[Ref]):
         times = [each.last_transition_time for _, each in signs if each.last_transition_time]
         if (since := deleted or min(times, default=None)) is None:
             return
-        harm = list(dict.fromkeys([*signs, *self._ailing(key, since)]))
+        harm = list(dict.fromkeys([*signs, *self._failing_readers(key, since)]))
         if not (harm or self.lasted(since, WARN)):
             return
         readers = [ref for name in PLATFORM_OBJECTS[key].readers if self.store.present(ref := _operator(name))]
@@ -86,7 +86,7 @@ class RemovedFromPlatform(Rule[Ref]):
                 if platform.signs.search(condition.message):
                     yield ref, condition
 
-    def _ailing(self, key: Ref, since: datetime) -> Iterator[tuple[Ref, Condition]]:
+    def _failing_readers(self, key: Ref, since: datetime) -> Iterator[tuple[Ref, Condition]]:
         for ref in map(_operator, PLATFORM_OBJECTS[key].readers):
             entry = self.store.present(ref)
             if entry and entry.health.status is FAILED and entry.health_since >= since - ROUNDING:

@@ -62,11 +62,11 @@ class UnmutatedPod(Rule[Ref]):
                 (ref, each) for ref, body in configurations for each in body.webhooks if _fails_open_on_pods(each)
             ]
             for entry in self.store.of_kind("Pod") if self._webhooks and not had else ():
-                self._touch_owner(entry.ref)
+                self._enqueue_owner(entry.ref)
         elif self._missed or (self._webhooks and change.before is None):
-            self._touch_owner(change.ref)
+            self._enqueue_owner(change.ref)
 
-    def _touch_owner(self, pod: Ref) -> None:
+    def _enqueue_owner(self, pod: Ref) -> None:
         if workload := workload_of(self.store, pod):
             self.enqueue(workload)
 

@@ -1,4 +1,4 @@
-"""Objects that are absent or not ready, in a ring of the graph's blocking edges."""
+"""Objects that are absent or not ready, in a cycle of the graph's blocking edges."""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -22,7 +22,7 @@ _LEFT_OUT = frozenset({"Pod", "ReplicaSet", "Node"})
 # Two resources often name each other while both are being set up, and neither waits.
 _NO_WAIT = NOT_BLOCKING | {Relation.REFERS_TO, Relation.OPERAND}
 
-Ring = list[Edge]  # each edge's `first` is the next one's `then`
+Cycle = list[Edge]  # each edge's `first` is the next one's `then`
 
 
 class DeclaredCycle(Rule[None]):
@@ -34,7 +34,7 @@ class DeclaredCycle(Rule[None]):
     thresholds = (HELD,)
 
     def prepare(self) -> None:
-        self._starts: set[Ref] = set()  # what has changed, and the members of the rings found so far
+        self._starts: set[Ref] = set()  # what has changed, and the members of the cycles found so far
 
     def on_change(self, change: Change) -> None:
         if change.ref.kind not in _LEFT_OUT and (change.turned or change.ref in self.store.not_ready):
@@ -50,15 +50,15 @@ class DeclaredCycle(Rule[None]):
             self.enqueue(None)
 
     def evaluate(self, key: None) -> Iterator[Claim]:
-        rings = list(self._rings(self._starts))
-        self._starts = {edge.then for ring in rings for edge in ring}
-        for ring in rings:
-            waiting = (self.store.not_ready.get(edge.then) for edge in ring)
-            times = [*(entry.health_since for entry in waiting if entry), *(edge.since for edge in ring if edge.since)]
+        cycles = list(self._cycles(self._starts))
+        self._starts = {edge.then for cycle in cycles for edge in cycle}
+        for cycle in cycles:
+            waiting = (self.store.not_ready.get(edge.then) for edge in cycle)
+            times = [*(entry.health_since for entry in waiting if entry), *(edge.since for edge in cycle if edge.since)]
             if self.lasted(max(times), HELD):
-                yield in_rollout(self.state, ring, self._claim(ring, max(times)))
+                yield in_rollout(self.state, cycle, self._claim(cycle, max(times)))
 
-    def _rings(self, starts: set[Ref]) -> Iterator[Ring]:
+    def _cycles(self, starts: set[Ref]) -> Iterator[Cycle]:
         waits = self._waits(starts)
         if not waits or not _has_ring(waits):
             return
@@ -87,8 +87,8 @@ class DeclaredCycle(Rule[None]):
     def _is_held(self, ref: Ref) -> bool:
         return ref.kind not in _LEFT_OUT and (ref in self.store.not_ready or self.store.absent(ref))
 
-    def _claim(self, ring: Ring, since: datetime) -> Claim:
-        first, *others = members = [edge.then for edge in ring]
+    def _claim(self, cycle: Cycle, since: datetime) -> Claim:
+        first, *others = members = [edge.then for edge in cycle]
         chain = ", which waits for ".join([*map(str, others), "it"]) if others else "itself"
         if len(others) > _LONGEST_TOLD:
             chain = f"itself, by way of {listing(others)}"
@@ -98,13 +98,13 @@ class DeclaredCycle(Rule[None]):
             since=since,
             severity=Severity.ERROR,
             outcome=Outcome.WILL_NOT_HEAL,
-            certainty=seen_if(not any(edge.inferred for edge in ring)),
+            certainty=seen_if(not any(edge.inferred for edge in cycle)),
             summary=lambda duration: f"{first} {duration.was} deadlocked for {duration.lasted}: it waits for {chain}.",
-            evidence=[self._step(edge) for edge in ring],
+            evidence=[self._step(edge) for edge in cycle],
             also=others,
             check=[self.state.commands.get(each) for each in members[:_LONGEST_TOLD]],
             remedy="Remove one of these dependencies.",
-            race=race(ring[0].first, first, None, since),
+            race=race(cycle[0].first, first, None, since),
             harms=others,
         )
 

@@ -1,4 +1,4 @@
-"""How a ring reads when one of its edges is a hook or a sync wave, and which annotation breaks it."""
+"""How a cycle reads when one of its edges is a hook or a sync wave, and which annotation breaks it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,14 +17,14 @@ from models.words import listing
 _WAVE = "argocd.argoproj.io/sync-wave"
 
 
-def in_rollout(state: ClusterState, ring: Sequence[Edge], claim: Claim) -> Claim:
-    """Any other ring's claim stays as it is."""
-    for edge in ring:
+def in_rollout(state: ClusterState, cycle: Sequence[Edge], claim: Claim) -> Claim:
+    """Any other cycle's claim stays as it is."""
+    for edge in cycle:
         revisions = (each.latest for each in state.rollouts.releases_of(edge.first))
         revision = next((each for each in revisions if each and edge.first in each.members), None)
         if revision and edge.relation is Relation.EARLIER_STEP:
-            return _reworded(claim, revision, edge.first, edge.then, ring)
-    if awaited := next((each for each in ring if each.relation is Relation.AWAITED_BY), None):
+            return _reworded(claim, revision, edge.first, edge.then, cycle)
+    if awaited := next((each for each in cycle if each.relation is Relation.AWAITED_BY), None):
         remedy = (
             f"Remove the dependsOn that leads back to {awaited.then}, or stop that from waiting for {awaited.first}."
         )
@@ -32,10 +32,10 @@ def in_rollout(state: ClusterState, ring: Sequence[Edge], claim: Claim) -> Claim
     return claim
 
 
-def _reworded(claim: Claim, revision: Revision, held: Ref, need: Ref, ring: Sequence[Edge]) -> Claim:
+def _reworded(claim: Claim, revision: Revision, held: Ref, need: Ref, cycle: Sequence[Edge]) -> Claim:
     member = revision.members[held]
     later = need if need in revision.members else maker_of(revision, member, need)
-    between = [each.then for each in ring if each.then not in (held, need)]
+    between = [each.then for each in cycle if each.then not in (held, need)]
     place = f"a {member.hook} hook" if member.hook else f"in {step_name(revision, member)}"
     needs = f"{need}" + (f" (by way of {listing(between)})" if between else "")
     if revision.tool == "argocd" and later:

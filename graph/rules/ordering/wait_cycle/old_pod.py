@@ -55,17 +55,17 @@ class OldPodCycle(Rule[Ref]):
         if type(body) is Deployment and self.store.get(ref, Deployment) and _keeps_old_pods(body):
             self.enqueue(ref)
         elif ref.namespace in self._surging:
-            self._touch_workload(ref)
+            self._enqueue_workload(ref)
 
     def on_event(self, event: EventSummary) -> None:
         if _TAKEN.search(event.message) or _VOLUME_USERS.search(event.message):
             self._told[event.about] = event
-            self._touch_workload(event.about)
+            self._enqueue_workload(event.about)
 
     def forget(self, before: datetime) -> None:
         self._told = {pod: event for pod, event in self._told.items() if self.store.present(pod)}
 
-    def _touch_workload(self, ref: Ref) -> None:
+    def _enqueue_workload(self, ref: Ref) -> None:
         if (workload := workload_of(self.store, ref)) and workload in self._surging.get(ref.namespace, ()):
             self.enqueue(workload)
 

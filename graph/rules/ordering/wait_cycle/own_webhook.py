@@ -41,7 +41,7 @@ class OwnWebhookCycle(Rule[Ref]):
 
     def prepare(self) -> None:
         self._refusals: dict[Ref, _Refusal] = {}
-        self._rings: dict[Ref, None] = {}
+        self._cycles: dict[Ref, None] = {}
 
     def on_event(self, event: EventSummary) -> None:
         self._note(event.about, event.message, event.first, event.last)
@@ -50,7 +50,7 @@ class OwnWebhookCycle(Rule[Ref]):
         if change.ref.kind == "ReplicaSet":
             for message, since in statements(self.store.entries[change.ref]):
                 self._note(change.ref, message, since or change.at, change.at)
-        for key in self._rings:
+        for key in self._cycles:
             if change.ref.namespace in ("", key.namespace):
                 self.enqueue(key)
 
@@ -64,13 +64,13 @@ class OwnWebhookCycle(Rule[Ref]):
 
     def evaluate(self, key: Ref) -> Iterator[Claim]:
         refusal, workload = self._refusals.get(key), workload_of(self.store, key)
-        ring = self._ring(workload, refusal) if workload and refusal else None
-        if not (refusal and workload and ring):
+        cycle = self._cycle(workload, refusal) if workload and refusal else None
+        if not (refusal and workload and cycle):
             self._refusals.pop(key, None)
-            self._rings.pop(key, None)
+            self._cycles.pop(key, None)
             return
-        self._rings[key] = None
-        configuration, service = ring
+        self._cycles[key] = None
+        configuration, service = cycle
         if not self.lasted(refusal.first, HELD):
             return
         yield Claim(
@@ -97,7 +97,7 @@ class OwnWebhookCycle(Rule[Ref]):
             harms=[configuration, service],
         )
 
-    def _ring(self, workload: Ref, refusal: _Refusal) -> tuple[Ref, Ref] | None:
+    def _cycle(self, workload: Ref, refusal: _Refusal) -> tuple[Ref, Ref] | None:
         """The webhook's configuration and its Service, if they lead back to a workload that has no pod to start."""
         body = self.store.get(workload, Workload)
         if body is None or not body.wanted:

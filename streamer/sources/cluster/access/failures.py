@@ -54,13 +54,13 @@ def pause_after(failure: Failure, attempt: int, longest: float) -> float:
     return min(failure.retry_after, 300) + min(0.25 * 2.0 ** min(attempt, 16), longest) * random.uniform(0.5, 1)
 
 
-async def insist(request: Callable[[], Awaitable[T]], passing: tuple[int, ...]) -> T:
+async def with_retries(request: Callable[[], Awaitable[T]], retry_on: tuple[int, ...]) -> T:
     """Retry for a few seconds while the server is busy, or while its error may be temporary."""
     for attempt in range(_ATTEMPTS - 1):
         try:
             return await request()
         except Failure as failure:
-            if isinstance(failure, TooMany) or (failure.status < 500 and failure.status not in (429, *passing)):
+            if isinstance(failure, TooMany) or (failure.status < 500 and failure.status not in (429, *retry_on)):
                 raise
             await asyncio.sleep(pause_after(failure, attempt, longest=2))
     return await request()
