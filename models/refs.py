@@ -16,7 +16,7 @@ class Ref(NamedTuple):
     name: str
 
     def __str__(self) -> str:
-        return "/".join(part for part in self if part)
+        return "/".join(filter(None, self))
 
 
 CLUSTER_VERSION = Ref("ClusterVersion", "", "version")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import timedelta
+from functools import lru_cache
 
 from models.errors import InputError
 
@@ -66,11 +67,13 @@ def excerpt(message: str, length: int = 240) -> str:
     return line if len(line) <= length else line[: length - 1] + "…"
 
 
+@lru_cache(maxsize=256)  # a claim is made again at each change, mostly from the same messages
 def in_full(message: str) -> str:
     """Like `excerpt`, but with a much higher limit. A view with less room shortens it again."""
     return excerpt(message, 16_000)
 
 
+@lru_cache(maxsize=256)
 def gist(message: str, length: int = 300) -> str:
     """Shorten a cluster's message for a summary. The end is kept, because that is where Go errors put the cause."""
     lines = [

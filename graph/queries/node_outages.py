@@ -1,12 +1,14 @@
 """Which nodes are NotReady: from their conditions or, if the evidence has no Nodes, from operators' messages."""
 
 from datetime import datetime
+from operator import attrgetter
 from typing import NamedTuple
 
 from graph.queries.messages import nodes_said_down
 from models.objects.cluster import Node
 from models.refs import Ref
 from models.state.store import ObjectStore
+from models.status import NOT_READY
 
 
 class Outage(NamedTuple):
@@ -25,8 +27,8 @@ def own_outage(ref: Ref, node: Node) -> Outage | None:
 
 def reported_outages(store: ObjectStore) -> dict[Ref, Outage]:
     found: dict[Ref, Outage] = {}
-    for entry in sorted(store.of_kind("ClusterOperator"), key=lambda entry: entry.ref):
-        if degraded := entry.object.condition("Degraded", "True"):
+    for entry in sorted(store.of_kind("ClusterOperator"), key=attrgetter("ref")):
+        if entry.health.status in NOT_READY and (degraded := entry.object.condition("Degraded", "True")):
             for node, (since, words) in nodes_said_down(degraded.message).items():
                 # The time in the message starts again whenever the node gives another reason.
                 if not store.get(node, Node) and (node not in found or since < found[node].since):

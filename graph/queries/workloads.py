@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from operator import attrgetter
 from typing import NamedTuple
 
 from models.kinds import WORKLOAD_KINDS
@@ -101,7 +102,7 @@ class Crash(NamedTuple):
 
 def crashes(pod: Pod) -> Crash | None:
     """The latest failed run of the container that has restarted most."""
-    for container in sorted(pod.containers, key=lambda each: -each.restart_count):
+    for container in sorted(pod.containers, key=attrgetter("restart_count"), reverse=True):
         run = container.state.terminated or container.last_state.terminated
         if run and run.exit_code:
             words = f"container {container.name} exited with code {run.exit_code}"

@@ -47,7 +47,8 @@ class Operators:
 
     def _renew_index(self) -> None:
         if at := self._index_outdated:
-            earlier, self._index, self._index_outdated = self._index, WorkloadIndex(self._store), None
+            earlier, self._index_outdated = self._index, None
+            self._index = WorkloadIndex(self._store, earlier)
             for operator in self._index.differences(earlier):
                 self._graph.declare((WorkloadIndex, operator), self._index.edges(operator), at, known=True)
 

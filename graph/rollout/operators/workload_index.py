@@ -17,19 +17,34 @@ from models.state.store import ObjectStore
 _FILLER = {"openshift", "cluster", "operator"}
 
 
+class _Claims:
+    """What the operators' relatedObjects name."""
+
+    def __init__(self, stated: dict[Ref, tuple[Related, ...]]) -> None:
+        self.stated = stated
+        self.related = {operator: _refs(related) for operator, related in stated.items()}
+        self.workloads: dict[Ref, list[Ref]] = {}  # the operators that name each
+        self.namespaces: dict[str, list[Ref]] = {}
+        for operator, related in self.related.items():
+            for each in related:
+                if each.kind == "Namespace":
+                    self.namespaces.setdefault(each.name, []).append(operator)
+                elif each.kind in LONG_RUNNING_KINDS:
+                    self.workloads.setdefault(each, []).append(operator)
+
+
 class WorkloadIndex:
-    def __init__(self, store: ObjectStore) -> None:
+    def __init__(self, store: ObjectStore, earlier: "WorkloadIndex | None" = None) -> None:
         self.own: dict[Ref, Ref] = {}  # an operator's Deployment
         self.operands: dict[Ref, list[Ref]] = {}
-        self._related = {
-            entry.ref: _refs(entry.object.status.related_objects)
+        stated = {
+            entry.ref: entry.object.status.related_objects
             for entry in store.of_kind("ClusterOperator")
             if isinstance(entry.object, ClusterOperator)
         }
-        self._claimants: dict[Ref, list[Ref]] = {}
-        for operator, related in self._related.items():
-            for each in related:
-                self._claimants.setdefault(each, []).append(operator)
+        # Workloads come and go more often than relatedObjects change.
+        self._claims: _Claims = earlier._claims if earlier and earlier._claims.stated == stated else _Claims(stated)
+        self._related = self._claims.related
         self._match_deployments(store)
         self._match_operands(store)
         self.operator_of = {each: operator for operator in self._related for each in self.workloads(operator)}
@@ -67,7 +82,7 @@ class WorkloadIndex:
 
     def _near(self, workload: Ref) -> list[Ref]:
         """The operators that name this workload or its namespace."""
-        return self._claimants.get(workload, []) + self._claimants.get(Ref("Namespace", "", workload.namespace), [])
+        return self._claims.workloads.get(workload, []) + self._claims.namespaces.get(workload.namespace, [])
 
     def _match_deployments(self, store: ObjectStore) -> None:
         """Pair operators with Deployments, the likeliest pair first, as several operators can share a namespace."""
@@ -76,11 +91,11 @@ class WorkloadIndex:
             by_name.setdefault(_words(operator.name), []).append(operator)
         pairs = []
         for ref, deployment in store.all("Deployment", Deployment):
-            shipped, near, words = _shipped_in_release(deployment), self._near(ref), _words(ref.name)
-            namesakes = by_name.get(words, []) if ref.name.endswith("operator") else []
+            near = self._near(ref)
+            namesakes = by_name.get(_words(ref.name), []) if ref.name.endswith("operator") else []
+            shipped = bool(near or namesakes) and _shipped_in_release(deployment)
             for operator in {*near, *namesakes} if shipped else set(near).intersection(namesakes):
-                name = _words(operator.name)
-                likeness = len(words & name) / max(1, len(words | name))
+                likeness = _likeness(ref.name, operator.name)
                 pairs.append((-likeness, not shipped, "operator" not in ref.name, operator not in near, operator, ref))
         taken = set()
         for *_, operator, ref in sorted(pairs):
@@ -97,16 +112,19 @@ class WorkloadIndex:
                 e for e in related if e.kind in LONG_RUNNING_KINDS and e not in taken and store.present(e)
             ]
             taken.update(self.operands[operator])
+        by_namespace: dict[str, set[Ref]] = {}
+        for kind in LONG_RUNNING_KINDS:
+            for entry in store.of_kind(kind):
+                by_namespace.setdefault(entry.ref.namespace, set()).add(entry.ref)
         for operator, related in self._related.items():
             home = self.own[operator].namespace if operator in self.own else None
             for each in related:
-                if each.kind != "Namespace":
+                if each.kind != "Namespace" or not (found := by_namespace.get(each.name)):
                     continue
-                sole_claim = len(self._claimants[each]) == 1 and not homes[each.name]
+                sole_claim = len(self._claims.namespaces[each.name]) == 1 and not homes[each.name]
                 alone = homes[home] == 1 if each.name == home else sole_claim
                 if alone or _words(each.name) == _words(operator.name):
-                    found = [entry.ref for kind in LONG_RUNNING_KINDS for entry in store.of_kind(kind, each.name)]
-                    self.operands[operator] += sorted(set(found) - taken)
+                    self.operands[operator] += sorted(found - taken)
                     taken.update(found)
 
 
@@ -123,6 +141,11 @@ def _ref(related: Related) -> Ref:
 
 def _shipped_in_release(deployment: Deployment) -> bool:
     return is_shipped(deployment.metadata) or bool(deployment.spec.template.spec.release)
+
+
+@lru_cache(maxsize=4096)
+def _likeness(one: str, other: str) -> float:
+    return len(_words(one) & _words(other)) / max(1, len(_words(one) | _words(other)))
 
 
 @lru_cache(maxsize=4096)
