@@ -1,5 +1,6 @@
 """One cause with many victims. Four times the victims may cost at most five times the CPU."""
 
+import re
 import time
 from datetime import UTC, datetime, timedelta
 from itertools import count
@@ -16,6 +17,7 @@ from streamer.sources.observation import Observation
 _START = datetime(2026, 3, 2, 9, tzinfo=UTC)
 _AFTERMATH = timedelta(minutes=10)  # so that at each size every victim passes the same thresholds
 _MOUNT = 'MountVolume.SetUp failed for volume "tls" : secret "tls" not found'
+_BACK_OFF = "Back-off restarting failed container app"
 _CALL = (
     'Error creating: Internal error occurred: failed calling webhook "gate.example.com": failed to call webhook: '
     'Post "https://gate.shop.svc:443/check": no endpoints available for service "gate"'
@@ -32,6 +34,7 @@ def outages(options):
     for work, shape in (
         ("a deleted Secret, victims one a second", deleted_secret),
         ("a webhook that is down, victims one a second", webhook_down),
+        ("crashing pods of one Deployment, one a second", crashing_pods),
         ("a missing Secret, Events repeating for 10 min", repeating_events),
     ):
         few, many = (_cpu_seconds(shape, each) for each in (victims // 4, victims))
@@ -65,6 +68,23 @@ def webhook_down(victims):
         yield number + 1, CREATED, _event(number + 1, number + 1, replica_set, "FailedCreate", _CALL, 1)
 
 
+def crashing_pods(victims):
+    """Each pod is created, crashes, and is in CrashLoopBackOff 5 s later. Its Deployment's status follows."""
+    deployment, replica_set = _deployment(0), _replica_set(0)
+    deployment["spec"]["replicas"] = victims
+    yield from _workloads(0, _object("Secret", "tls"), deployment, replica_set)
+    for number in range(1, victims + 1):
+        pod, status = _pod(0), {"replicas": number, "updatedReplicas": number}
+        pod["metadata"] |= {"name": f"app0-5d7f-{number}", "uid": f"pod-{number}"}
+        yield number, CREATED, pod
+        yield number, CHANGED, deployment | {"status": status}
+        run = {"exitCode": 1, "reason": "Error", "startedAt": _stamp(number + 3), "finishedAt": _stamp(number + 4)}
+        waiting = {"reason": "CrashLoopBackOff", "message": "back-off 40s restarting failed container=app"}
+        container = {"name": "app", "restartCount": 3, "state": {"waiting": waiting}, "lastState": {"terminated": run}}
+        yield number + 5, CHANGED, pod | {"status": {"phase": "Running", "containerStatuses": [container]}}
+        yield number + 5, CREATED, _event(number + 5, number + 5, pod, "BackOff", _BACK_OFF, 1)
+
+
 def repeating_events(victims):
     yield from _workloads(victims)
     for number in range(victims):
@@ -83,11 +103,17 @@ def _cpu_seconds(shape, victims):
         for fact in facts:
             engine.feed(fact)
         engine.finish(facts[-1].at + _AFTERMATH)
-        roots = [each.victims for each in engine.report().findings if not each.caused_by]
+        roots = [_victims(each) for each in engine.report().findings if not each.caused_by]
         costs.append(time.process_time() - began)
         if roots != [victims]:
             raise SystemExit(f"{shape.__name__}: expected one root with {victims} victims, not {roots[:5]}")
     return min(costs)
+
+
+def _victims(finding):
+    """A finding about one workload counts its pods in the summary."""
+    pods = re.match(r"([\d,]+) pods of ", finding.summary)
+    return int(pods[1].replace(",", "")) if pods and finding.victims == 1 else finding.victims
 
 
 def _facts(steps):
