@@ -46,7 +46,7 @@ rules:
     resources: [endpointslices]
     verbs: [list, watch]
   - apiGroups: [external-secrets.io]
-    resources: [externalsecrets]
+    resources: [clustersecretstores, externalsecrets, secretstores]
     verbs: [list, watch]
   - apiGroups: [helm.toolkit.fluxcd.io]
     resources: [helmreleases]

@@ -27,4 +27,7 @@ PROFILES = (
         (Field("secretName", "Secret", Relation.REQUESTS, True),),
         qualified=True,
     ),
+    # `secretStoreRef` names no group. With these, it is an edge even if the evidence has no store and no CRD.
+    Kind("SecretStore", "external-secrets.io", "secretstores", True, qualified=True),
+    Kind("ClusterSecretStore", "external-secrets.io", "clustersecretstores", False, qualified=True),
 )

@@ -1,3 +1,5 @@
+import pytest
+
 from models.refs import ref_named
 from tests.support.bodies import deployment, thing
 from tests.support.custom import condition, custom, definition
@@ -50,3 +52,19 @@ def test_the_graph_has_bindings_selectors_and_controllers():
         ("Deployment/shop/baker", "manages", OVEN),
         ("Deployment/shop/baker", "selects", "Service/shop/door"),
     }
+
+
+@pytest.mark.parametrize(
+    ("stated", "store"),
+    [
+        ({}, "SecretStore.external-secrets.io/shop/vault"),
+        ({"kind": "SecretStore"}, "SecretStore.external-secrets.io/shop/vault"),
+        ({"kind": "ClusterSecretStore"}, "ClusterSecretStore.external-secrets.io/vault"),
+    ],
+)
+def test_an_external_secret_needs_its_store_even_if_the_cluster_has_none(stated, store):
+    name = "ExternalSecret.external-secrets.io/shop/db"
+    failed = condition("Ready", "False", "SecretSyncedError", "could not get secret data from provider")
+    story = Story().at(0).apply(custom(name, failed, spec={"secretStoreRef": {"name": "vault"} | stated}))
+    assert [each[0] for each in edges(story, name)] == [store]
+    assert [each.cause for each in story.findings(100, "late-prerequisite")] == [store]
