@@ -6,6 +6,21 @@ from models.objects.meta import Dated, Named, Other, Part, Status
 from models.objects.times import Time
 
 
+class Remediation(Part, frozen=True):
+    retries: int = 0  # negative: without end
+
+
+class ActionStrategy(Part, frozen=True):
+    name: str = ""
+
+
+class HelmAction(Part, frozen=True):
+    """What a HelmRelease does when an install or an upgrade fails."""
+
+    remediation: Remediation = Remediation()
+    strategy: ActionStrategy = ActionStrategy()
+
+
 class FluxSpec(Part, frozen=True):
     depends_on: tuple[Named, ...] = ()
     suspend: bool = False
@@ -14,6 +29,9 @@ class FluxSpec(Part, frozen=True):
     release_name: str = ""
     target_namespace: str = ""
     storage_namespace: str = ""
+    retry_interval: str = ""  # without it, a Kustomization that fails waits for its usual interval
+    install: HelmAction = HelmAction()
+    upgrade: HelmAction = HelmAction()
 
 
 class Snapshot(Dated, frozen=True):
@@ -31,6 +49,8 @@ class FluxStatus(Status, frozen=True):
 
 
 class HelmReleaseStatus(FluxStatus, frozen=True):
+    install_failures: int = 0  # Flux resets both for a new chart or new values
+    upgrade_failures: int = 0
     history: tuple[Snapshot, ...] = ()  # the newest first
 
 

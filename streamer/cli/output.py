@@ -76,7 +76,7 @@ def exit_on(report: "Report", level: Level | None, counted: "Sequence[Finding] |
     if any(counted is None or each in counted for each in reaching):
         raise typer.Exit(1)
     if reaching:
-        complain(f"--fail-on leaves out {len(reaching)} of the findings, as older than this rollout or not part of it")
+        complain(f"--fail-on leaves out {len(reaching)} of the findings: not of this rollout, or cured by a retry")
     for each in unready_resources(report) if counted is None else ():
         if (Level.ERROR if each.status == "failed" else Level.WARNING) in failing:
             complain(f"{each.object} is {each.status}")

@@ -3,10 +3,14 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import groupby
+from math import inf
 
 from graph.cluster_state import ClusterState
 from graph.rollout.delivery.edges import takes_time
+from graph.rollout.delivery.flux import retries_left
+from graph.rollout.delivery.state import SLACK, Release
 from models.delivery.marks import runs_once
+from models.objects.delivery import FluxObject
 from models.refs import Ref
 from models.report import Finding, Outcome, Report, Rollout, Severity
 from models.state.changes import Entry
@@ -17,6 +21,7 @@ from streamer.views.rollouts import outcome, release_of
 _START_WAIT = timedelta(seconds=30)  # for a rollout to begin, as Helm may first have to download its chart
 _JUST_BEFORE = timedelta(minutes=1)  # if none begins, one that ended this recently is the one that was meant
 _LONGEST_UNREPORTED = timedelta(minutes=1)  # a failure waits this long for its finding, as Flux may get past it
+_LONGEST_RETRYING = timedelta(minutes=10)  # after the first failure, where Flux would retry without end
 _BAD = ("failed", "rolled-back", "stuck")
 
 
@@ -62,7 +67,7 @@ class Gate:
         if not self.followed:
             return _old_failure(report) if self._is_late and not self.is_named else ""
         for rollouts in self.followed:
-            if (bad := _bad(rollouts)) and rollouts[-1].state != "running":
+            if (bad := _bad(rollouts)) and rollouts[-1].state != "running" and not self._will_retry(bad):
                 told = [each for each in report.findings if _is_about(each, bad)]
                 if told or self._state.now >= (bad.until or self._began) + _LONGEST_UNREPORTED:
                     return _explained(bad, told[0], report) if told else outcome(bad)
@@ -102,7 +107,8 @@ class Gate:
 
     def counted(self, report: Report) -> list[Finding]:
         """The findings that --fail-on looks at: not an old failure, nor another release's if one is named."""
-        new = [each for each in report.findings if self._is_new(each)]
+        overcome = self._overcome(report)
+        new = [each for each in report.findings if self._is_new(each) and each.id not in overcome]
         followed = {each.object for rollouts in self.followed for each in rollouts}
         # Such as the revision that the user is rolling back.
         others = {each.object for each in report.rollouts if each.tool == "helm"} - followed
@@ -110,6 +116,29 @@ class Gate:
             return [each for each in new if each.subject not in others]
         own = followed | set(map(str, self._own_objects()))
         return [each for each in new if not own.isdisjoint(each.objects)]
+
+    def _will_retry(self, rollout: Rollout) -> bool:
+        """Argo CD's sync stays `running` through its retries. Flux reports each attempt as failed."""
+        ref = Ref(*release_of(rollout))
+        body, release = self._state.store.get(ref, FluxObject), self._state.rollouts.releases.get(ref)
+        if not (body and release and release.latest and release.latest.failed_at) or rollout.state == "stuck":
+            return False
+        left = retries_left(body)
+        return self._state.now < release.latest.failed_at + _LONGEST_RETRYING if left == inf else left > 0
+
+    def _overcome(self, report: Report) -> set[str]:
+        """The ids of the healed findings that made an attempt fail, where a retry then succeeded."""
+        failed_by: dict[str, datetime] = {}  # a fault of this object that began by then was a failed attempt's
+        for release in self._releases():
+            for revision in release.revisions:
+                if revision.failed_at and revision.until and revision.has_succeeded:
+                    for ref, member in revision.members.items():
+                        failed_by[str(ref)] = revision.until if member.hook else revision.failed_at + SLACK
+        return {
+            each.id
+            for each in report.findings
+            if each.until and each.since and each.subject in failed_by and each.since <= failed_by[each.subject]
+        }
 
     def _by_revision(self, rollouts: list[Rollout]) -> list[Rollout] | None:
         """The last attempt at the revision that is named, and a rollback after it. None if no revision is named."""
@@ -141,12 +170,12 @@ class Gate:
         starts = [each.since for rollouts in self.followed for each in rollouts if each.since]
         return finding.since is not None and finding.since >= min([self._began, *starts]).replace(microsecond=0)
 
+    def _releases(self) -> list[Release]:
+        releases = self._state.rollouts.releases
+        return [releases[ref] for each in self.followed if (ref := Ref(*release_of(each[0]))) in releases]
+
     def _own_objects(self) -> set[Ref]:
-        rollouts = self._state.rollouts
-        refs = (Ref(*release_of(each[0])) for each in self.followed)
-        return {
-            ref for each in refs if each in rollouts.releases for ref in rollouts.objects_of(rollouts.releases[each])
-        }
+        return {ref for each in self._releases() for ref in self._state.rollouts.objects_of(each)}
 
 
 def _old_failure(report: Report) -> str:

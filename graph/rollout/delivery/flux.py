@@ -1,5 +1,7 @@
 """Flux's revisions, read from the status of a HelmRelease or a Kustomization."""
 
+from math import inf
+
 from graph.rollout.delivery.state import Release, Revision
 from models.delivery.machines import RUNNING, SUCCEEDED, Signal
 from models.objects.delivery import FluxObject, HelmRelease
@@ -52,6 +54,20 @@ def read_flux(release: Release, change: Change, body: FluxObject) -> None:
 def waits_for_dependency(body: FluxObject) -> bool:
     ready = body.condition("Ready", "False")
     return ready is not None and ready.reason == WAITS_FOR_DEPENDENCY
+
+
+def retries_left(body: FluxObject) -> float:
+    """How often Flux will still try a failed revision, where the user has asked for retries. It can be infinite."""
+    if body.spec.suspend or body.condition("Stalled", "True"):
+        return 0
+    if not isinstance(body, HelmRelease):
+        return inf if body.spec.retry_interval else 0
+    spec, status = body.spec, body.status
+    for action, failures in ((spec.upgrade, status.upgrade_failures), (spec.install, status.install_failures)):
+        if failures:
+            is_endless = action.remediation.retries < 0 or action.strategy.name == "RetryOnFailure"
+            return inf if is_endless else max(0, action.remediation.retries + 1 - failures)
+    return 0
 
 
 def is_routine(release: Release, revision: Revision) -> bool:

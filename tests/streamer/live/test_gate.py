@@ -11,7 +11,18 @@ from streamer.live.completion import Completion
 from streamer.live.gate import Gate
 from streamer.live.targets import parse_target
 from tests.support.bodies import cluster_operator, cluster_version, condition, pod, replica_set, thing
-from tests.support.delivery import application, custom, flux, helm_hook, of_helm, revision, web
+from tests.support.delivery import (
+    KUSTOMIZATION,
+    application,
+    argo_hook,
+    custom,
+    failed_pod,
+    flux,
+    helm_hook,
+    of_helm,
+    revision,
+    web,
+)
 from tests.support.story import LISTED_AT, Story, merged, moment
 
 WEB, POD = "Deployment/shop/web", "Pod/shop/web-5d7f-x7k2p"
@@ -23,10 +34,10 @@ class Verdict(NamedTuple):
     errors: list[str] | None = None
 
 
-def gate(story, *names):
+def gate(story, *names, until=240):
     engine = Engine()
     completion = Completion(engine.store, Gate(engine.state, [*map(parse_target, names)], moment(LISTED_AT)))
-    for fact in sorted([*story.facts(), *(Tick(moment(at)) for at in range(-5, 240))], key=lambda fact: fact.at):
+    for fact in sorted([*story.facts(), *(Tick(moment(at)) for at in range(-5, until))], key=lambda fact: fact.at):
         engine.feed(fact)
         if isinstance(fact, Tick) and completion.reached(report := engine.report()):
             counted = completion.counted(report)
@@ -131,6 +142,63 @@ def test_a_deadlocked_sync_fails():
 def test_an_error_that_flux_gets_past_does_not_fail_it():
     story = Story(flux("store")).at(0).apply(flux("store", False, reason="ArtifactFailed", attempted="2"))
     assert passes(gate(story.at(20).apply(flux("store", applied="2", attempted="2"))), after=20)
+
+
+def hook_fails_once():
+    hook = "Job/shop/migrate"
+
+    def sync(phase, result, **fields):
+        return application(phase, 0, waves={WEB: 1}, applied={hook: ("PreSync", result)}, **fields)
+
+    story = Story(application(), web()).at(1).apply(argo_hook()).at(2).apply(sync("Running", "Running"))
+    story.at(9).apply(failed_pod("migrate-x7k2p", hook, "the database is busy"))
+    story.at(10).apply(argo_hook(result="Failed"), sync("Running", "Failed", retryCount=1))
+    story.at(20).delete(hook, "Pod/shop/migrate-x7k2p")
+    story.at(30).apply(argo_hook()).at(31).apply(sync("Running", "Running", retryCount=1))
+    return story.at(40).apply(argo_hook(result="Complete"), sync("Succeeded", "Succeeded", retryCount=1, finished=40))
+
+
+def test_a_hook_that_succeeds_on_a_retry_passes_and_is_still_reported():
+    assert passes(gate(hook_fails_once()), after=40)
+    assert [each.subject for each in hook_fails_once().findings(60) if each.severity == "error"] == ["Job/shop/migrate"]
+
+
+def test_a_retry_does_not_excuse_another_fault():
+    story = hook_fails_once().at(32).apply(web(ready=False), *bad_pod()).at(38).apply(web()).delete(POD)
+    assert gate(story).errors == [WEB]
+
+
+def attempt(ready, failures=0, retries=2):
+    reason, applied = ("UpgradeSucceeded", "2") if ready is True else ("UpgradeFailed", "1")
+    remediation = {"remediation": {"retries": retries}}
+    body = flux("store", ready, reason=reason, applied=applied, attempted="2", upgrade=remediation)
+    return merged(body, {"status": {"upgradeFailures": failures}})
+
+
+def flux_fails_once(retries):
+    story = Story(flux("store", upgrade={"remediation": {"retries": retries}}))
+    return story.at(0).apply(attempt("Unknown", 0, retries)).at(20).apply(attempt(False, 1, retries))
+
+
+@pytest.mark.parametrize("retries", [1, -1])
+def test_it_waits_for_the_retries_of_a_helm_release(retries):
+    story = flux_fails_once(retries).at(100).apply(attempt("Unknown", 1, retries))
+    assert passes(gate(story.at(150).apply(attempt(True, 1, retries))), after=150)
+
+
+def test_a_helm_release_fails_it_with_its_last_attempt():
+    assert gate(flux_fails_once(0)).at < 60
+    verdict = gate(flux_fails_once(1).at(100).apply(attempt("Unknown", 1, 1)).at(150).apply(attempt(False, 2, 1)))
+    assert 150 < verdict.at < 162
+    assert "failed" in verdict.said
+
+
+def test_retries_without_end_get_ten_minutes():
+    fields = {"kind": KUSTOMIZATION, "retryInterval": "1m"}
+    failed = flux("store", False, reason="HealthCheckFailed", attempted="2", **fields)
+    verdict = gate(Story(flux("store", **fields)).at(0).apply(failed), until=620)
+    assert 600 < verdict.at < 612
+    assert "failed" in verdict.said
 
 
 def test_no_all_clear_over_a_custom_resource():
