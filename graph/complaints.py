@@ -62,6 +62,7 @@ class Complaints:
         self._statuses: dict[Ref, dict[str, datetime | None]] = {}  # what each object says now
         self._standing: dict[Ref, list[Complaint]] = {}  # by witness: the complaints in its current status
         self._alerts: dict[str, dict[str, Complaint]] = {}  # by the object's name in a report, and the alert's
+        self.firing: list[Alerted] = []  # every alert, whether or not it names an object
         self._unread: list[_Message] = []
         self._restated: dict[Ref, datetime] = {}
 
@@ -109,6 +110,7 @@ class Complaints:
             self._unread.append(_Message(event.about, event.message, event.first, event.last, event.count, witnessed))
 
     def note_alert(self, alert: Alerted) -> None:
+        self.firing.append(alert)
         if ref := alert.ref:
             text = f"alert {alert.name} is firing: {alert.message}".removesuffix(": ")
             complaint = Complaint(ref, Problem.NAMED, ref, ref, text, alert.since or alert.at, alert.at, standing=1)

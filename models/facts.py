@@ -107,6 +107,8 @@ class Alerted(Fact):
     message: str = ""
     since: datetime | None = None
     ref: Ref | None = None  # the object that its labels name
+    namespace: str = ""
+    runbook: str = ""
 
 
 class Disrupted(Fact):

@@ -12,12 +12,14 @@ from graph.engine.findings import FindingStore
 from graph.engine.rule import Rule
 from graph.engine.scheduler import RuleScheduler
 from graph.release.cvo_order import ReleaseOrder
+from graph.reporting.alerts import alerts
 from graph.reporting.resources import not_ready, resources
 from graph.reporting.rollouts import with_rollouts, without_hooks
 from graph.reporting.whole_graph import whole_graph
 from graph.rollout import progress
 from graph.rollout.critical_path import critical_path
 from graph.rollout.disruptions import disruptions, downtime
+from graph.rollout.nodes.pools import with_idle_nodes
 from graph.rollout.operators import tracker
 from graph.rollout.operators.conditions import EVENT_REASON
 from graph.rollout.stages import stages, with_turns, without_false_times
@@ -110,7 +112,7 @@ class Engine:
         disrupted = disruptions(state, operators)
         report = Report(
             cluster=cluster,
-            pools=progress.pools(state),
+            pools=with_idle_nodes(self.store, progress.pools(state), node_updates),
             span=Span(self._began, self._began and state.now),
             coverage=coverage,
             operators=operators,
@@ -121,6 +123,7 @@ class Engine:
             not_ready=not_ready(state, findings, self._findings.concerns),
             critical_path=critical_path(cluster, operators, node_updates, staged, state.now),
             disruptions=disrupted,
+            alerts=alerts(state.complaints.firing, cluster),
             downtime=downtime(disrupted, state.now),
         )
         remaining = time_left(report, state.update.earlier, self._baseline)

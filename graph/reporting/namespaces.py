@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from models.report import Report
+from models.report import Alert, Report
 
 
 def in_namespaces(report: Report, namespaces: Collection[str]) -> Report:
@@ -27,5 +27,11 @@ def in_namespaces(report: Report, namespaces: Collection[str]) -> Report:
         disruptions=tuple(each for each in report.disruptions if inside(each.object)),
         downtime=tuple(each for each in report.downtime if inside(each.object)),
         resources=tuple(each for each in report.resources if inside(each.object)),
+        alerts=tuple(each for each in report.alerts if each.namespace in namespaces or _is_global(each)),
         not_ready=tuple(each for each in report.not_ready if inside(each.object)),
     )
+
+
+def _is_global(alert: Alert) -> bool:
+    """An alert about a node or an operator has its exporter's namespace."""
+    return not alert.namespace or (alert.object or "").count("/") == 1

@@ -49,6 +49,7 @@ class Annotations(Part, frozen=True):
     revision: str = field(default="", name="deployment.kubernetes.io/revision")
     restarted_at: str = field(default="", name="kubectl.kubernetes.io/restartedAt")
     release_version: str = field(default="", name="release.openshift.io/version")
+    rendered_for: str = field(default="", name="machineconfiguration.openshift.io/release-image-version")
     service_account: str = field(default="", name="kubernetes.io/service-account.name")
     helm_hook: str = field(default="", name="helm.sh/hook")
     helm_release: str = field(default="", name="meta.helm.sh/release-name")

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from models.report.alerts import Alert
 from models.report.coverage import Coverage, Gap, RuleNotRun, Skip, Source, Span
 from models.report.findings import (
     Certainty,
@@ -25,6 +26,7 @@ from models.report.rollouts import Rollout, RolloutStep
 from models.report.update import Cluster, Disruption, Downtime, Leg, Remaining, Stage
 
 __all__ = [
+    "Alert",
     "Certainty",
     "Cluster",
     "Coverage",
@@ -80,6 +82,7 @@ class Report(Struct, frozen=True, kw_only=True):
     rollouts: tuple[Rollout, ...] = ()
     disruptions: tuple[Disruption, ...] = ()  # in order of time
     downtime: tuple[Downtime, ...] = ()  # their totals, the longest first
+    alerts: tuple[Alert, ...] = ()  # the relevant ones first
 
 
 class OperatorStep(Struct, frozen=True, tag_field="type", tag="transition"):

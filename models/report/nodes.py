@@ -12,6 +12,8 @@ class Pool(Struct, frozen=True):
     updated: int
     paused: bool
     max_unavailable: int = 1  # how many nodes it updates at once
+    pending: tuple[str, ...] = ()  # while it is behind: the nodes whose update has not begun
+    cordoned: tuple[str, ...] = ()  # those that count as updated, but take no pods
 
 
 class NodeStep(Struct, frozen=True):

@@ -81,8 +81,9 @@ def chief_step(update: NodeUpdate, now: datetime | None) -> str:
 
 
 def pool_tallies(report: Report) -> Iterator[tuple[str, str]]:
-    """Each pool that has a node in an update, and how many of its nodes are in each state."""
+    """Each pool that has a node in an update or waiting for one, and how many of its nodes are in each state."""
     pools, states = {each.name: each for each in report.pools}, dict[str, Counter[str]]()
+    states |= {each.name: Counter() for each in report.pools if each.pending}
     for each in report.node_updates:
         states.setdefault(each.pool or "", Counter())[step(each)] += 1
     for title, counts in sorted(states.items()):
@@ -92,6 +93,14 @@ def pool_tallies(report: Report) -> Iterator[tuple[str, str]]:
             counts["pending"] = max(0, pool.nodes - counts.total())
             pace = "; paused" if pool.paused else f"; {pool.max_unavailable} at a time" * bool(counts["pending"])
         yield title, ", ".join(f"{counts[each]:,} {each}" for each in CELLS if counts[each]) + pace
+
+
+def idle(report: Report, most: int) -> Iterator[str]:
+    """The nodes that nothing is working on, by name."""
+    for pool in report.pools:
+        for state, names in (("counted as done, but cordoned", pool.cordoned), ("pending", pool.pending)):
+            if names:
+                yield f"{pool.name}, {state}: {listing((each.partition('/')[2] for each in names), most)}"
 
 
 def paused(report: Report) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from models.report import Finding, Report
 from models.words import counted, in_full, listing, spell_duration
-from streamer.views import digest, nodes, trouble
+from streamer.views import alerts, digest, nodes, trouble
 from streamer.views.diagrams import cause_chain, to_mermaid
 from streamer.views.result import Result
 
@@ -35,8 +35,11 @@ def render(result: Result) -> str:
         *_within(_CHAINS_SHARE, chains, "{} more not shown."),
         "\n".join(["### Cluster", "", *facts]) if facts else "",
         _table("Not ready", ("Object", "State", "Reason"), list(_not_ready(report))),
+        _table("Alerts", ("Alert", "Severity", "About", "State", "Message"), list(_alerts(report))),
+        _text(f"Also firing: {listing(rest, 20)}.") if (rest := alerts.others(report)) else "",
         _table("Disruptions", ("Unavailable", "For", "Times", "Reason"), list(_downtime(report))),
         _table("Nodes", ("Node", "Pool", "State", "Steps", "Detail"), list(_nodes(report))),
+        "\n".join(f"- {_text(each)}" for each in nodes.idle(report, 10)),
         _diagram(result),
         _fold("Notes", [f"- {each.rule}: {_text(each.summary)}" for each in digest.notes(report)]),
         _fold(
@@ -69,6 +72,12 @@ def _not_ready(report: Report) -> Iterator[str]:
         yield _row(
             [_code(each.object), trouble.how_long(each, report), _text(trouble.why(each, in_full(each.message)))]
         )
+
+
+def _alerts(report: Report) -> Iterator[str]:
+    for each in alerts.rows(report):
+        words = (each.severity, each.where, each.standing, f"{each.message} {each.runbook}")
+        yield _row([_code(each.name), *map(_text, words)])
 
 
 def _downtime(report: Report) -> Iterator[str]:

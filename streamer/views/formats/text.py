@@ -11,7 +11,7 @@ from streamer.views.text.nodes import write_nodes
 from streamer.views.text.rollouts import write_rollouts
 from streamer.views.text.sheet import Sheet
 from streamer.views.text.timeline import write_timeline
-from streamer.views.text.trouble import write_disruptions, write_not_ready
+from streamer.views.text.trouble import write_alerts, write_disruptions, write_not_ready
 
 _MOST_LIMITS = 6
 
@@ -23,6 +23,7 @@ def render(result: Result) -> str:
     write_findings(sheet, report, result.unfolded)
     write_nodes(sheet, report, result.unfolded)
     write_not_ready(sheet, report, result.unfolded)
+    write_alerts(sheet, report, result.unfolded)
     write_disruptions(sheet, report, result.unfolded)
     write_timeline(sheet, write_rollouts(sheet, report, result.unfolded), result.unfolded)
     _write_coverage(sheet, report, result.unfolded)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from graph.rules import explanations
 from models.errors import InputError
 from models.report import Graph, Report
-from streamer.views import digest, nodes, rollouts, trouble
+from streamer.views import alerts, digest, nodes, rollouts, trouble
 from streamer.views.diagrams import cause_chain, overview, to_svg
 from streamer.views.html import cards
 from streamer.views.html.assets import assets
@@ -68,6 +68,7 @@ def page(report: Report, graph: Graph, history: History, live: Live | None = Non
         nodes=nodes,
         rollouts=rollouts,
         trouble=trouble,
+        alerts=alerts,
         release_id=release_id,
         millis=millis,
         most_rows=_MOST_ROWS,

@@ -1,5 +1,6 @@
 """The nodes of an update: a tally for each pool, and a lane for each node that matters."""
 
+import sys
 from datetime import datetime, timedelta
 from itertools import groupby
 
@@ -9,21 +10,25 @@ from streamer.views import nodes
 from streamer.views.text.sheet import Sheet, Span
 
 _MOST_ROWS = 12
+_MOST_NAMES = 3
 _SHORTEST = timedelta(seconds=5)
 _NARROWEST = 16
 
 
 def write_nodes(sheet: Sheet, report: Report, unfolded: bool) -> None:
-    if not report.node_updates:
+    if not (report.node_updates or any(each.pending for each in report.pools)):
         return
     sheet.line()
     for number, (pool, tally) in enumerate(nodes.pool_tallies(report)):
         sheet.paragraph(("      " if number else "Nodes ", "bold"), f"{pool}: {tally}" if pool else tally)
     shown = nodes.by_importance(report)[: None if unfolded else _MOST_ROWS]
     shown.sort(key=lambda each: (each.pool or "", each.since, each.node))
-    _write_rows(sheet, shown, report.span.until)
+    if shown:
+        _write_rows(sheet, shown, report.span.until)
     if rest := len(report.node_updates) - len(shown):
         sheet.line((f"  … and {counted(rest, 'more node')}. --all lists them.", "dim"))
+    for line in nodes.idle(report, sys.maxsize if unfolded else _MOST_NAMES):
+        sheet.paragraph("  ", line, "dim")
 
 
 def _write_rows(sheet: Sheet, shown: list[NodeUpdate], now: datetime | None) -> None:

@@ -1,9 +1,9 @@
-"""Objects that are not ready, and disruptions, as text."""
+"""Objects that are not ready, alerts and disruptions, as text."""
 
 from models.report import Report, Resource
 from models.status import FAILED
-from models.words import counted, gist, in_full
-from streamer.views import trouble
+from models.words import counted, gist, in_full, listing
+from streamer.views import alerts, trouble
 from streamer.views.digest import short_name
 from streamer.views.text.sheet import Sheet
 
@@ -27,6 +27,23 @@ def write_not_ready(sheet: Sheet, report: Report, unfolded: bool) -> None:
         words = f"{who}, {trouble.how_long(first, report)}" + (f": {why}" if why else "")
         sheet.paragraph(("  - ", "yellow" if first.status is FAILED else "dim"), words)
     _write_rest(sheet, len(report.not_ready) - sum(map(len, shown)))
+
+
+def write_alerts(sheet: Sheet, report: Report, unfolded: bool) -> None:
+    if not report.alerts:
+        return
+    rows = alerts.rows(report, unfolded)
+    shown = rows[: None if unfolded else _MOST_ROWS]
+    sheet.line()
+    sheet.line(("Alerts", "bold"))
+    for each in shown:
+        title = each.name + f" ({each.severity})" * bool(each.severity)
+        lead = ("  - ", "red" if each.severity == "critical" else "yellow")
+        sheet.paragraph(lead, f"{title}, {each.standing}" + f": {each.where}" * bool(each.where))
+        sheet.paragraph("    ", each.message if unfolded else gist(each.message, _LONGEST_REASON), "dim")
+        sheet.paragraph("    ", each.runbook, "dim")
+    if rest := [] if unfolded else [*(each.name for each in rows[len(shown) :]), *alerts.others(report)]:
+        sheet.paragraph("  ", f"Also firing: {listing(dict.fromkeys(rest), 4)}. --all says more.", "dim")
 
 
 def write_disruptions(sheet: Sheet, report: Report, unfolded: bool) -> None:

@@ -5,13 +5,13 @@ Insights archive holds, and `amtool alert query -o json` prints).
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from models.facts import Alerted, Notice
+from models.facts import Alerted
 from models.kinds import kind_spelled
 from models.objects.meta import Part
 from models.refs import Ref
-from models.words import listing
+from models.scrubbing import scrub
 from streamer.sources.files.documents import load_json
 from streamer.sources.files.limits import Damaged
 from streamer.sources.files.pasted import without_framing
@@ -71,16 +71,9 @@ def firing_alerts(data: bytes) -> Iterator[Alerted]:
         if name and (alert.state or alert.status.state).lower() in ("firing", "active") and severity not in _NO_TROUBLE:
             message = next(filter(None, map(alert.annotations.get, ("description", "message", "summary"))), "")
             since = parse_time(alert.active_at or alert.starts_at)
-            yield Alerted(UNDATED, name, severity, message, since, _object_of(name, alert.labels))
-
-
-def notice_of(alerts: Iterable[Alerted]) -> Iterator[Notice]:
-    """An alert may be about something that no rule finds, and it must not go unsaid."""
-    telling = sorted(
-        (each.severity != "critical", each.name) for each in alerts if each.ref or each.severity == "critical"
-    )
-    if names := list(dict.fromkeys(name if lesser else f"{name} (critical)" for lesser, name in telling)):
-        yield Notice(UNDATED, f"Alerts that were firing: {listing(names, 6)}.")
+            namespace = alert.labels.get("exported_namespace") or alert.labels.get("namespace", "")
+            runbook = scrub(alert.annotations.get("runbook_url", ""))
+            yield Alerted(UNDATED, name, severity, message, since, _object_of(name, alert.labels), namespace, runbook)
 
 
 def _object_of(alert: str, labels: dict[str, str]) -> Ref | None:

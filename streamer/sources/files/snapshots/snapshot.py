@@ -13,7 +13,6 @@ from streamer.sources.decode import NotAnObject, convert
 from streamer.sources.files.limits import Damaged
 from streamer.sources.files.lists import Items
 from streamer.sources.files.options import ReadOptions
-from streamer.sources.files.snapshots.alerts import notice_of
 from streamer.sources.files.snapshots.clock import SAME_MOMENT, Dated, Moment, dated, moment_of
 from streamer.sources.files.snapshots.layouts import LAYOUTS, Complete, Place
 from streamer.sources.files.times import UNCLEAR, UNDATED, newest_time, parse_time
@@ -130,7 +129,7 @@ class Snapshot:
         complete = {(each.kind.label, each.namespace) for each in self._complete if each.layout in self.layouts}
         for kind, namespace in sorted(complete):
             yield Listed(at, kind, namespace)
-        for remark in (*self.remarks, *(self.alerts or ()), *notice_of(self.alerts or ())):
+        for remark in (*self.remarks, *(self.alerts or ())):
             remark.at = at
             yield remark
         if self._repeats:

@@ -1,6 +1,7 @@
 import pytest
 
 from graph.rollout.nodes.pools import pools
+from streamer.views.nodes import idle
 from tests.support.bodies import cluster_operator, cluster_version, condition, node, pod
 from tests.support.nodes import config_node, configured, cordoned_since, pool, update_node, with_info
 from tests.support.story import Story, merged, seconds
@@ -118,3 +119,19 @@ def test_a_pool_is_not_updated_before_the_new_release_has_reached_it():
     story = Story(pool(conditions=[condition("Updated", True)]), cluster_operator("machine-config"))
     assert only_pool(story).updated == 2
     assert only_pool(story.at(0).apply(cluster_version())).updated == 0
+
+
+def test_a_pool_names_its_pending_nodes_and_those_that_are_updated_but_cordoned():
+    nodes = [configured("old"), configured("busy", desired="b"), configured("new", "b", "b")]
+    story = Story(pool(nodes=4, updated=2, configuration={"name": "b"}), configured("held", "b", "b", cordoned=True))
+    said = list(idle(story.given(*nodes).report(10), 3))
+    assert said == ["worker, counted as done, but cordoned: held", "worker, pending: old"]
+
+
+@pytest.mark.parametrize(("release", "pending"), [("4.1.0", ("Node/w-1",)), ("4.2.0", ())])
+def test_a_pool_whose_configuration_is_the_old_releases_is_pending(release, pending):
+    annotations = {"machineconfiguration.openshift.io/release-image-version": release}
+    config = merged(config_node("a"), {"kind": "MachineConfig", "metadata": {"annotations": annotations}})
+    settled = pool(nodes=1, updated=1, conditions=[condition("Updated", True)], configuration={"name": "a"})
+    story = Story(cluster_version(), cluster_operator("machine-config"), config, configured("w-1"))
+    assert story.at(60).apply(settled).report(100).pools[0].pending == pending

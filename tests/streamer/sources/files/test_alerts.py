@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from models.facts import Alerted, Notice
+from models.facts import Alerted
 from streamer.replay import Replay
 from tests.streamer.sources.evidence import at, cluster_version, listing, only, operator, read, stamp
 
@@ -43,7 +43,6 @@ def test_only_alerts_that_fire_about_trouble_are_read(save, path, shape):
     alerts = shape(alert("Soon", "pending"), alert("Watchdog", severity="none"), alert("Down", severity="critical"))
     facts = read(save({"objects.json": OBJECTS, path: json.dumps(alerts)}))
     assert [(each.at, each.name, each.since) for each in only(Alerted, facts)] == [(at(0), "Down", at(-60))]
-    assert [each.text for each in only(Notice, facts)] == ["Alerts that were firing: Down (critical)."]
 
 
 @pytest.mark.parametrize(
