@@ -1,4 +1,4 @@
-"""All that a rule may look at, and how each fact brings it up to date."""
+"""Everything that a rule can read, and how each fact updates it."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -30,8 +30,8 @@ class ClusterState:
         self.settings = settings
         self.release = release
         self.now = BEGINNING
-        self.ending = False  # the evidence ends now
-        self.has_cvo_log = False  # its log is among the evidence
+        self.ending = False  # True during the last evaluation, at the end of the evidence
+        self.has_cvo_log = False  # the evidence includes the cluster-version operator's log
         self.store = ObjectStore()
         self.update = Update()
         self.graph = Dependencies(self.store)
@@ -88,7 +88,7 @@ class ClusterState:
         return [Change(log.at, log.ref, ChangeType.LISTED, pod.object, pod.object)] if pod and log.cause else ()
 
     def fit_release(self) -> None:
-        """Leave out the manifests that this cluster does not take."""
+        """Drop the release's manifests that do not apply to this cluster's profile, feature set and capabilities."""
         if self.release:
             operators = [entry.ref for entry in self.store.of_kind("ClusterOperator")]
             self.release = self.release.for_cluster(self.store.get(CLUSTER_VERSION, ClusterVersion), operators)

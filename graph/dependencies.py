@@ -42,7 +42,7 @@ class Dependencies:
         self._into: dict[Ref, list[Edge]] = {}
         self._out_of: dict[Ref, dict[Edge, None]] = {}
         self._declared: dict[Hashable, tuple[Edge, ...]] = {}
-        self._custom: dict[Ref, None] = {}  # what these name depends on which kinds are known
+        self._custom: dict[Ref, None] = {}  # custom resources; their references depend on which kinds are known
         self._catalog_revision = 0
 
     def note(self, change: Change) -> None:
@@ -56,17 +56,23 @@ class Dependencies:
             self.declare(ref, references(ref, body, self._store.catalog), change.at, known=not change.witnessed)
 
     def catch_up(self, now: datetime) -> None:
-        """A custom resource can be read before its CRD, or before the kinds that it names."""
+        """When new kinds are known, read the custom resources' references again.
+
+        A resource can arrive before its CRD.
+        """
         catalog = self._store.catalog
         if catalog.revision != self._catalog_revision:
             self._catalog_revision = catalog.revision
             for ref in self._custom:
                 before = self._declared.get(ref, ())
                 self.declare(ref, references(ref, self._store.entries[ref].object, catalog), now, known=True)
-                self._remove([edge for edge in before if edge.until])  # those were misread, and never held
+                self._remove([edge for edge in before if edge.until])  # these came from a wrong guess at the kind
 
     def declare(self, declarer: Hashable, stated: Iterable[Reference], at: datetime, known: bool = False) -> None:
-        """Replace the edges that one declarer stands for. `known` means that new ones date from before `at`."""
+        """Replace all edges that came from one declarer, such as an object.
+
+        With `known`, new edges began before `at`.
+        """
         # Plain tuples are equal to References, and quicker to make.
         old = {(each.first, each.then, each.relation, each.inferred): each for each in self._declared.pop(declarer, ())}
         since = None if known else at
@@ -77,7 +83,7 @@ class Dependencies:
             self._declared[declarer] = tuple(new)
 
     def edge(self, first: Ref, then: Ref) -> Edge | None:
-        """Of the edges between two objects: one that blocks, that still holds, or that ended last."""
+        """The most relevant edge between two objects: a blocking one first, then a current one, then the newest."""
         found = (each for each in reversed(self.into(then)) if each.first == first)
         return max(found, key=lambda each: (each.blocking, each.until is None), default=None)
 
@@ -89,14 +95,14 @@ class Dependencies:
         return self._out_of.get(ref, ())
 
     def before(self, ref: Ref, relation: Relation) -> list[Ref]:
-        """What comes before this object in this way, now."""
+        """The objects that this one currently depends on through this relation."""
         return [edge.first for edge in self.into(ref) if edge.relation is relation and edge.until is None]
 
     def after(self, ref: Ref, relation: Relation) -> list[Ref]:
         return [edge.then for edge in self.out_of(ref) if edge.relation is relation and edge.until is None]
 
     def dependents(self, ref: Ref) -> list[Ref]:
-        """What cannot do without this object now."""
+        """The objects that currently need this one."""
         return list({edge.then: None for edge in self.out_of(ref) if edge.until is None and edge.blocking})
 
     def is_needed(self, ref: Ref) -> bool:

@@ -68,13 +68,13 @@ class Engine:
         self._news: list[News] = []
 
     def feed(self, fact: Fact) -> list[News]:
-        """Take the next fact to arrive. Gives the news of the facts that have been held back long enough."""
+        """Add the next fact. Returns the steps that came of earlier facts, which were held back to be sorted."""
         for settled in self._reorder.push(fact):
             self._apply(settled)
         return self._take_news()
 
     def feed_all(self, arrived: Iterable[Fact]) -> None:
-        """For when only the report is wanted. A batch at a time keeps each stage in the processor's caches."""
+        """Add many facts and return no steps. This is faster, as a batch keeps each stage in the CPU's caches."""
         self._findings.gives_news = False
         unread = iter(arrived)
         while batch := list(islice(unread, _BATCH)):
@@ -259,7 +259,7 @@ class Engine:
         running = {name for name, kinds in lacking if not kinds}
         idle = {name: kinds for name, kinds in reversed(lacking) if name not in running}
         reasons = {name: self._why_not(kinds) for name, kinds in idle.items()}
-        # That one form of a rule runs must not hide that the cluster refused what another needs.
+        # One form of a rule may run while the cluster refuses a kind that another form needs. Report that too.
         for name, kinds in lacking:
             if not self.store.coverage.unwatched.keys().isdisjoint(kinds):
                 reasons.setdefault(name, f"for some of its forms, {self._why_not(kinds)}")

@@ -13,7 +13,7 @@ from models.refs import Ref
 from models.report import Certainty, Link, Severity
 
 _SLACK = timedelta(minutes=2)  # a cause can be noticed after its symptom
-_AFTERMATH = timedelta(minutes=15)  # and a symptom can outlast its cause, by a back-off or a retry
+_AFTERMATH = timedelta(minutes=15)  # a symptom can last longer than its cause, until the next retry
 _MOST_TRIED = 20  # of one fault's episodes that harm the same object
 
 Links = dict[Fault, dict[Fault, Link]]  # by symptom, then by cause
@@ -42,7 +42,7 @@ class Causes:
         return any(each.lead.severity(self._state) is not Severity.INFO for each in faults)
 
     def is_covered(self, fault: Fault) -> bool:
-        """It is a fallback, and another rule has said more of its subject in the same period."""
+        """Whether this is a fallback finding, and another rule reports the same subject in the same period."""
         lead = fault.lead
         return lead.claim.fallback and any(
             not other.lead.claim.fallback
@@ -52,7 +52,10 @@ class Causes:
         )
 
     def links(self, symptoms: Iterable[Fault]) -> dict[Fault, tuple[Link, ...]]:
-        """The nearest causes of each, and of those causes. A cause comes before its symptoms."""
+        """The direct causes of each fault, and of those causes in turn.
+
+        In the result, a cause comes before its symptoms.
+        """
         found: Links = {}
         todo = list(symptoms)[::-1]
         while todo:
@@ -100,7 +103,10 @@ def _causes_first(found: Links) -> list[Fault]:
 
 
 def _break_loops(found: Links) -> None:
-    """Where faults explain each other, only the earlier explains the later."""
+    """If faults explain each other, keep only the link from the earlier to the later.
+
+    Returns all faults, causes first.
+    """
     import networkx as nx  # it is slow to import, and loops are rare
 
     graph: nx.DiGraph[Fault] = nx.DiGraph()
@@ -118,10 +124,10 @@ def _age(fault: Fault) -> tuple[bool, datetime, str]:
 
 
 def _nearest(symptom: Fault, found: Links) -> tuple[Link, ...]:
-    """Not the causes that explain it only by way of another."""
+    """The direct causes: if A causes B and B causes C, then A is left out for C."""
     indirect = {each for cause in found[symptom] for each in found[cause]}
     direct = [cause for cause in found[symptom] if cause not in indirect]
-    # While a symptom lasts, a cause that lasts too explains it better than one that is over.
+    # For an open symptom, prefer a cause that is still open.
     lasting = [cause for cause in direct if cause.is_open] if symptom.is_open else []
     return tuple(found[symptom][cause] for cause in lasting or direct)
 

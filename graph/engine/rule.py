@@ -1,4 +1,4 @@
-"""What a rule is made of."""
+"""The base class of all rules."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
@@ -35,8 +35,10 @@ class WorkQueue(Protocol):
 
 
 class Rule(Generic[Key]):
-    """A rule's hooks note what happens, and `enqueue` the keys that it bears on. A moment later, once what
-    belongs together has arrived, `evaluate` says what is wrong with each key now. What it stops saying has healed.
+    """A rule works in two steps.
+
+    Its `on_` methods see each change, and `enqueue` the keys that it affects. A moment later, when related changes have
+    arrived too, `evaluate` returns the current claims for each key. A claim that it no longer returns has healed.
 
     Several classes may share one Explanation, each for another form of the same fault.
     """
@@ -44,7 +46,7 @@ class Rule(Generic[Key]):
     about: ClassVar[Explanation]
     variant: ClassVar[str] = ""  # what this class adds to the explanation's mechanism
     needs: ClassVar[tuple[tuple[str, ...], ...]]  # it runs if the evidence has one kind of each group
-    reads_writes: ClassVar[bool] = False  # an audit log's bare writes of those kinds will do
+    reads_writes: ClassVar[bool] = False  # writes without a body, as in an audit log, satisfy `needs` too
     kinds: ClassVar[frozenset[str]] = frozenset()  # for on_change; "*" is every kind but Event
     reasons: ClassVar[frozenset[str]] = frozenset()  # for on_event; "*" is every Warning
     thresholds: ClassVar[tuple[Threshold, ...]] = ()
@@ -64,7 +66,7 @@ class Rule(Generic[Key]):
         pass
 
     def on_complaint(self, complaint: Complaint) -> None:
-        """A complaint began, was repeated, or no longer stands."""
+        """Called when a complaint begins, is repeated or ends."""
 
     def on_rollout(self, release: Release) -> None:
         """A release of Helm, Argo CD or Flux has changed, or one of its objects has."""
@@ -73,10 +75,13 @@ class Rule(Generic[Key]):
         pass
 
     def on_end(self) -> None:
-        """Enqueue what the end of the evidence bears on. Keys with an open finding or a deadline need not be."""
+        """Enqueue the keys to evaluate at the end of the evidence.
+
+        Keys with an open finding or a deadline always are.
+        """
 
     def forget(self, before: datetime) -> None:
-        """Drop what it remembers of faults that were over by then."""
+        """Drop the rule's state about faults that ended before this time."""
 
     def evaluate(self, key: Key) -> Iterable[Claim]:
         raise NotImplementedError
@@ -88,18 +93,24 @@ class Rule(Generic[Key]):
         return self.state.settings.limit(self.about.name, threshold)
 
     def lasted(self, since: datetime, limit: Threshold | timedelta, until: datetime | None = None) -> bool:
-        """In `evaluate`: whether this long has passed. If it is still to pass, the key is evaluated again then."""
+        """In `evaluate`: whether `limit` has passed since `since`.
+
+        If not yet, the key is evaluated again when it has.
+        """
         due = since + (self.limit(limit) if isinstance(limit, Threshold) else limit)
         if until is None and due > self.state.now:
             self._queue.review(due)
         return due <= (until or self.state.now)
 
     def withdraw(self) -> None:
-        """In `evaluate`: what was claimed for this key, and is not claimed now, was wrong."""
+        """In `evaluate`: the earlier claims for this key that are not repeated were wrong.
+
+        They are withdrawn, not healed.
+        """
         self._queue.withdraw()
 
     def lacking(self) -> tuple[str, ...]:
-        """Kinds of which it needs one, if the evidence has none of them."""
+        """The first group in `needs` of which the evidence has no kind. Empty if the rule can run."""
         has = self.store.coverage.has if self.reads_writes else self.store.coverage.has_state
         for group in self.needs:
             if not any(map(has, group)):

@@ -68,7 +68,7 @@ class RuleScheduler:
             if self._reviews.get(case) == at:
                 del self._reviews[case]
                 due[case] = at
-        # A key that was just queued is about to be evaluated, with all that belongs to the change.
+        # Skip the keys that are queued: they will be evaluated soon, when related changes have arrived.
         return self._evaluate_all({case: at for case, at in due.items() if case not in self.queued})
 
     def evaluate_at_end(self) -> list[FindingStep]:
@@ -105,7 +105,8 @@ class RuleScheduler:
             if episode.until is None and not self._withdrawing and outlasts_its_claim(self._state, episode.claim):
                 claimed.append(episode)
                 continue
-            # A deadline can fire in a gap that nobody has noticed yet. If the fault is not there now, it never was.
+            # A finding that was opened during a gap in the watch rested on old data. If the fault is gone now, withdraw
+            # it.
             if self._withdrawing or not self._state.store.coverage.unbroken(rule.kinds, episode.opened, episode.opened):
                 steps += self._findings.withdraw(episode)
             else:

@@ -29,7 +29,7 @@ _POOL = re.compile(r"(?:MachineConfigPool|pool) ([a-z0-9.-]{1,253}) (?:is not re
 
 
 def missing_object(message: str, namespace: str) -> Ref | None:
-    """The object for want of which a pod was refused, or cannot start."""
+    """The missing object that a pod's error names, as in `secret "tls" not found`."""
     if (found := _NOT_FOUND.search(message)) and (kind := kind_spelled(found[1])):
         return Ref(kind.label, namespace, found[2])
     found = _NO_PRIORITY.search(message)
@@ -63,7 +63,7 @@ def failures(message: str) -> list[str]:
 
 
 def is_outage(failure: str) -> bool:
-    """The request got no answer, which says nothing of the manifest."""
+    """Whether the error only means that the API server was unreachable, so that the manifest itself may be fine."""
     return _OUTAGE.search(failure) is not None
 
 

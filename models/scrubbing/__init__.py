@@ -51,7 +51,7 @@ def scrub_output(text: str) -> str:
 
 
 def termination_message(text: str, exit_code: object) -> str:
-    """That of a run that succeeded is a result, such as a token that a task made, and explains no fault."""
+    """The scrubbed message of a failed run. A successful run's message is dropped: it is a result, perhaps a token."""
     return scrub_output(text) if exit_code else ""
 
 

@@ -1,4 +1,4 @@
-"""The cluster as the facts so far leave it."""
+"""The current state of every object, after the facts so far."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -64,7 +64,7 @@ class ObjectStore:
         return entry if entry and entry.deleted is None else None
 
     def absent(self, ref: Ref) -> bool:
-        """Known not to exist, which is more than not having been seen."""
+        """Whether the object is known not to exist. False if the evidence just does not cover it."""
         entry = self.entries.get(ref)
         return entry.deleted is not None if entry else self.coverage.complete(ref.kind, ref.namespace)
 
@@ -86,7 +86,10 @@ class ObjectStore:
         return self._owning_not_ready.owned_by(owner)
 
     def unseen_sets(self, deployment: Ref) -> list[Ref]:
-        """ReplicaSets that only their pods tell of, and that are named after this Deployment."""
+        """The Deployment's ReplicaSets that are not in the evidence.
+
+        They are known from their pods, and matched by name.
+        """
         return [ref for ref in self._owning.sets_named_after(deployment) if ref not in self.entries]
 
     def see(self, fact: Seen) -> Sequence[Change]:
@@ -137,7 +140,7 @@ class ObjectStore:
         return (change,)
 
     def apply_status(self, fact: ConditionChanged | VersionReported) -> Sequence[Change]:
-        """Amend the stub of an object. Where we have its body, that is the authority."""
+        """Apply a condition or version to an object that has no body. If we have the body, the fact is ignored."""
         self.coverage.told.add(fact.ref.kind)
         entry = self.present(fact.ref) or self._enter(fact.ref, stub(fact.ref), fact.at)
         if entry.has_body:
@@ -150,12 +153,12 @@ class ObjectStore:
         return (self._note_health(entry, Change(fact.at, fact.ref, CHANGED, before, entry.object)),)
 
     def sweep(self, listed: Listed) -> list[Change]:
-        """Delete what a fresh list no longer has."""
+        """After a relist, delete the objects that the new list does not have."""
         entries = self.of_kind(listed.kind, listed.namespace or None)
         return [self._vanish(entry, listed.at) for entry in entries if listed.began and entry.seen < listed.began]
 
     def expire(self, now: datetime) -> list[Ref]:
-        """Drop the pods and the like that were deleted a while ago."""
+        """Forget the Pods, ReplicaSets and EndpointSlices that were deleted a while ago."""
         return [self._drop(each.ref) for each in self._deletions.expired(now) if self.entries.get(each.ref) is each]
 
     def forget(self, before: datetime) -> list[Ref]:
@@ -285,7 +288,7 @@ def _note_write(entry: Entry, change: Change) -> None:
 
 
 def _note_roll(entry: Entry, change: Change, before: Workload, after: Workload) -> None:
-    # A change to a field that we do not read shows only when the controller starts on it.
+    # If a field that we do not keep has changed, the only sign is that the controller starts to replace pods.
     started = entry.rolled_generation <= before.status.observed_generation < after.status.observed_generation
     scaled = after.wanted != before.status.replicas + before.status.desired_number_scheduled
     if before.spec.template != after.spec.template or (started and not scaled and after.updated < after.wanted):

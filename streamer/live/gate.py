@@ -20,7 +20,7 @@ from streamer.views.rollouts import outcome, release_of
 
 _START_WAIT = timedelta(seconds=30)  # for a rollout to begin, as Helm may first have to download its chart
 _JUST_BEFORE = timedelta(minutes=1)  # if none begins, one that ended this recently is the one that was meant
-_LONGEST_UNREPORTED = timedelta(minutes=1)  # a failure waits this long for its finding, as Flux may get past it
+_LONGEST_UNREPORTED = timedelta(minutes=1)  # a failure waits this long for its finding, as Flux may recover
 _LONGEST_RETRYING = timedelta(minutes=10)  # after the first failure, where Flux would retry without end
 _BAD = ("failed", "rolled-back", "stuck")
 
@@ -43,7 +43,7 @@ class Gate:
         return self._state.now >= self._began + self._start_wait
 
     def follow(self, report: Report) -> None:
-        """Take up the rollouts that were under way when the watch began, and those that begin later."""
+        """Start following the rollouts that were running when the watch began, and those that begin later."""
         is_first = self._chosen is None
         chosen = self._chosen = self._chosen or set()
         releases = [list(each) for _, each in groupby(report.rollouts, release_of)]
@@ -77,7 +77,7 @@ class Gate:
         for entry in self.unready():
             name = str(entry.ref)
             # A finding from before the rollout is about the pods that it is replacing.
-            found = (each for each in report.findings if name in each.objects and _condemns(each, entry))
+            found = (each for each in report.findings if name in each.objects and _fails_the_gate(each, entry))
             if finding := next((each for each in found if name not in applied or self._is_new(each)), None):
                 return f"{name} is not ready. {_root(finding, report).summary}"
             if entry.ref.kind == "Job" and entry.health.status is FAILED:
@@ -161,7 +161,7 @@ class Gate:
         return end is not None and end < self._began
 
     def _was_meant(self, rollout: Rollout) -> bool:
-        """A release that is stuck refuses the upgrade, which then leaves no trace."""
+        """Whether this is the rollout to wait for. Helm refuses to upgrade a stuck release, so no new one may come."""
         if rollout.state == "stuck":
             return bool(self._targets)
         return rollout.until is not None and rollout.until >= self._began - _JUST_BEFORE
@@ -205,7 +205,7 @@ def _is_about(finding: Finding, rollout: Rollout) -> bool:
     return finding.rule == "release-failed" and finding.subject == rollout.object and not is_earlier
 
 
-def _condemns(finding: Finding, entry: Entry) -> bool:
+def _fails_the_gate(finding: Finding, entry: Entry) -> bool:
     is_final = finding.outcome is Outcome.WILL_NOT_HEAL or entry.health.status is FAILED
     is_grave = finding.severity is Severity.ERROR or (finding.severity is Severity.WARNING and is_final)
     return is_grave and finding.outcome is not Outcome.HEALED

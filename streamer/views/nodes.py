@@ -29,13 +29,13 @@ def step(update: NodeUpdate) -> str:
 
 
 def busy(report: Report) -> list[NodeUpdate]:
-    """The failed nodes first, then those that have been at it longest."""
+    """The nodes that are being updated: the failed ones first, then those that have taken longest."""
     going = [each for each in report.node_updates if each.until is None]
     return sorted(going, key=lambda each: (step(each) != "failed", each.since, each.node))
 
 
 def by_importance(report: Report) -> list[NodeUpdate]:
-    """The busy ones, and then those that are done, the slowest first."""
+    """The busy nodes, and then the finished nodes, the slowest first."""
     done = [each for each in report.node_updates if each.until]
     return [*busy(report), *sorted(done, key=lambda each: each.since - (each.until or each.since))]
 

@@ -16,7 +16,7 @@ def failed(report: Report) -> list[Resource]:
 
 
 def overdue(report: Report) -> list[Resource]:
-    """Those that have not failed, but have been on their way for longer than a rollout should take."""
+    """The objects that have not failed, but have been progressing for longer than a rollout should take."""
     now = report.span.until
     late = (each for each in report.not_ready if now and each.since and now - each.since > _OVERDUE)
     return [each for each in late if each.status is not FAILED]

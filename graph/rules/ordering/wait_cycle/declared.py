@@ -17,7 +17,7 @@ from models.state.changes import Change
 from models.words import listing
 
 _LONGEST_TOLD = 6
-# They come in great numbers, and their workload or their operator stands for them.
+# These are too many, and their workload or operator is in the cycle instead.
 _LEFT_OUT = frozenset({"Pod", "ReplicaSet", "Node"})
 # Two resources often name each other while both are being set up, and neither waits.
 _NO_WAIT = NOT_BLOCKING | {Relation.REFERS_TO, Relation.OPERAND}
@@ -27,8 +27,9 @@ Cycle = list[Edge]  # each edge's `first` is the next one's `then`
 
 class DeclaredCycle(Rule[None]):
     about = ABOUT
-    variant = """Objects of any kind that are absent or not ready each need the next: by `dependsOn`, by a reference, or
-    by the order in which a tool applies them."""
+    variant = """Objects of any kind that are missing or not ready need each other: through `dependsOn`, a reference, or
+    the order of hooks or sync waves. For example, a pre-install hook needs a Secret that Helm creates only after the
+    hook."""
     needs = ()
     kinds = frozenset({"*"})
     thresholds = (HELD,)

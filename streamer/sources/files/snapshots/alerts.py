@@ -61,7 +61,7 @@ def has_alerts(head: bytes) -> bool:
 
 
 def firing_alerts(data: bytes) -> Iterator[Alerted]:
-    """Not those that are pending, silenced or only for information."""
+    """The alerts that are firing, without those that are silenced or only for information."""
     answer = load_json(without_framing(data))
     holder = lenient(answer.get("data") if isinstance(answer, dict) else {"alerts": answer}, _Holder)
     if holder is None:

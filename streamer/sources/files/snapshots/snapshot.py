@@ -1,4 +1,4 @@
-"""Collects the objects of many files into one moment."""
+"""Collect the objects of many files into one snapshot."""
 
 import re
 from collections.abc import Iterator
@@ -93,7 +93,7 @@ class Snapshot:
         return bool(known and known.metadata.resource_version == fields.get(b"resourceVersion"))
 
     def absorb(self, other: "Snapshot") -> None:
-        """Take in dumps that were given beside ours."""
+        """Add the objects of other dumps that were given on the same command line."""
         self.names += other.names
         self.remarks += other.remarks
         self.alerts = [*(self.alerts or ()), *(other.alerts or ())]
@@ -146,7 +146,7 @@ def _is_object(item: object, kind: Kind | None) -> bool:
 
 
 def _states_creation(document: dict[str, Any]) -> bool:
-    """A manifest has none, or the null or the zero time that Go writes for none."""
+    """Whether the object has a real creationTimestamp. A manifest has none, null, or Go's zero time."""
     return not str(document["metadata"].get("creationTimestamp") or "0001").startswith(("0001", "1970"))
 
 
