@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from graph.cluster_state import ClusterState
 from graph.queries.pod_trouble.cause import Cause, Wait
-from graph.queries.pod_trouble.image import PULL_FAILURES, image_cause
+from graph.queries.pod_trouble.image import PULL_FAILURES, image_cause, pull_cause
 from graph.queries.pod_trouble.probes import readiness_cause
 from graph.queries.pod_trouble.scc import with_scc
 from graph.queries.pod_trouble.scheduling import scheduling_cause
@@ -15,6 +15,7 @@ from models.objects.cluster import Node
 from models.objects.pods import Pod
 from models.objects.storage import PersistentVolumeClaim
 from models.refs import Ref
+from models.relations import Relation
 from models.words import gist
 
 DEFAULT_SCHEDULER = "default-scheduler"
@@ -85,4 +86,15 @@ def _on_its_node(state: ClusterState, ref: Ref, pod: Pod, trouble: Trouble) -> C
         return None
     if waiting.reason in PULL_FAILURES:
         return image_cause(store, ref, pod, status.name, waiting)
-    return creation_cause(store, ref, pod, status.name, waiting) or mount_cause(store, ref)
+    return (
+        creation_cause(store, ref, pod, status.name, waiting)
+        or pull_cause(store, ref)
+        or mount_cause(store, ref)
+        or _absent_volume(state, ref)
+    )
+
+
+def _absent_volume(state: ClusterState, ref: Ref) -> Cause | None:
+    """For evidence without the kubelet's Events."""
+    need = next(filter(state.store.absent, state.graph.before(ref, Relation.VOLUME)), None)
+    return need and Cause("mount", f"it mounts {need}, which does not exist", f"Create {need}.", shared=need)

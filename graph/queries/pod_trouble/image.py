@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from graph.queries.pod_trouble.cause import Cause, Wait, quoted, warnings_of
+from graph.queries.pod_trouble.cause import Cause, Wait, is_current, quoted, warnings_of
 from models.objects.pods import Pod, Waiting
 from models.refs import Ref
 from models.state.store import ObjectStore
@@ -36,6 +36,20 @@ def image_cause(store: ObjectStore, ref: Ref, pod: Pod, container: str, waiting:
     error = _BARE_BACK_OFF.sub("", waiting.message) or (event.message if event else "")
     cause = _by_error(store, ref, pod, image, error, repeated=sum(each.count for each in failures) >= _REPEATED)
     return replace(cause, evidence=quoted(event))
+
+
+def pull_cause(store: ObjectStore, ref: Ref) -> Cause | None:
+    """The kubelet's last word on the pod is that it pulls an image. A large one takes many minutes."""
+    said = store.events.about(ref)
+    pulling = said.get("Pulling")
+    if pulling is None or not is_current(store, pulling):
+        return None
+    ends = [each for reason in ("Pulled", "Failed") if (each := said.get(reason))]
+    if any(each.last > pulling.last or (each.last == pulling.last and each.count >= pulling.count) for each in ends):
+        return None
+    words = f"the kubelet is still {pulling.message[:1].lower()}{pulling.message[1:]}"
+    remedy = "Check the image's size, and the speed of the registry and of the node's network."
+    return Cause("pulling", words, remedy, Wait.MAINTENANCE, evidence=quoted(pulling))
 
 
 def registry_of(image: str) -> str:

@@ -82,7 +82,7 @@ def pod_claim(state: ClusterState, key: Ref, alike: Alike) -> Claim:
         severity=Severity.ERROR if blocks or trouble.kind is Kind.INCURABLE else Severity.WARNING,
         summary=summary,
         evidence=facts,
-        also=[stall.pod],
+        also=[stall.pod, *([cause.shared] if isinstance(cause.shared, Ref) else [])],
         check=check,
         upstream=[] if cause.prevents else [key, stall.pod, *cause.upstream],
         **fields,

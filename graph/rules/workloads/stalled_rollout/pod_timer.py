@@ -41,6 +41,16 @@ class PodTimer:
         elif deadline := pod.metadata.deletion_timestamp:
             self._leaving.setdefault(ref.namespace, {})[ref] = deadline
 
+    def got_new_node(self, failing: FailingPod, pod: Pod) -> bool:
+        """It waited only for a node to be added, and no longer than a pod may. An autoscaler need not say so."""
+        state = self._state
+        if failing.kind is not Kind.UNSCHEDULED or not (
+            node := state.store.present(Ref("Node", "", pod.spec.node_name))
+        ):
+            return False
+        soon = state.now < failing.since + time_allowed(state.settings, Wait.UNPROVEN)
+        return soon and node.created is not None and node.created >= failing.since
+
     def forget(self, before: datetime) -> None:
         self._leaving = {namespace: pods for namespace, pods in self._leaving.items() if pods}
         self._left = {namespace: at for namespace, at in self._left.items() if at >= before}
@@ -109,7 +119,12 @@ class PodTimer:
             return wait, since
         ready = node.condition("Ready", "True") if node else None
         placed = pod.condition("PodScheduled", "True")
-        return wait, max([since, *filter(None, (each.last_transition_time for each in (ready, placed) if each))])
+        starts = [each.last_transition_time for each in (ready, placed) if each]
+        # The time that its image took is not the container's. Each restart pulls again.
+        pulled = state.store.events.about(Ref("Pod", pod.metadata.namespace, pod.metadata.name)).get("Pulled")
+        first_run = trouble.kind is Kind.UNREADY or not cause.topic
+        starts += [pulled.first] if pulled and first_run else []
+        return wait, max([since, *filter(None, starts)])
 
     def _is_replacing_pods(self, workload: Ref, pods: FailingPods) -> bool:
         """An old pod will leave once a new one that is starting is ready."""

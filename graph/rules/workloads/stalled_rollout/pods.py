@@ -59,6 +59,7 @@ class StalledWorkload(Rule[Ref]):
         self._key_of: dict[Ref, Ref] = {}  # by pod
         self._reported: dict[Ref, _Reported] = {}
         self._recovered: dict[Ref, datetime] = {}  # when a workload's last failing pod recovered or went
+        self._scaled_up: set[Ref] = set()  # workloads whose reported pod has just got a new node
         self._timer, self._runs = PodTimer(self.state), JobRuns(self.state)
 
     def on_change(self, change: Change) -> None:
@@ -97,6 +98,8 @@ class StalledWorkload(Rule[Ref]):
     def evaluate(self, key: Ref) -> Iterator[Claim]:
         last = self._reported.pop(key, None)
         excused, recovered = self._examine(key)
+        excused |= key in self._scaled_up
+        self._scaled_up.discard(key)
         pods = self._failing.get(key)
         alike = pods.worst() if pods else None
         cause = alike.example.cause if alike else last.cause if last else None
@@ -127,6 +130,8 @@ class StalledWorkload(Rule[Ref]):
             elif pod.status.phase == "Failed" and (job := workload_of(self.store, ref)):
                 self.enqueue(owner_of_runs(self.store, job))
             return
+        if key in self._reported and self._timer.got_new_node(self._failing[key].pods[ref], pod):
+            self._scaled_up.add(key)
         if trouble:
             self._failing[key].changed[ref] = None
         else:

@@ -72,3 +72,19 @@ def test_the_healed_finding_keeps_its_cause():
     story = pulling("not found").at(400).apply(new_pod(waiting=("ContainerCreating", "")))
     finding = only_finding(story.at(410).apply(new_pod(ready=False)).at(420).apply(new_pod()), 500)
     assert (finding.outcome, "does not exist" in finding.summary) == ("healed", True)
+
+
+def slow_pull():
+    story = rolled_out_with(new_pod(waiting=("ContainerCreating", "")))
+    return story.at(1).event(POD, "Pulling", 'Pulling image "app:1"', "Normal")
+
+
+def test_a_large_image_gets_longer_and_its_container_then_gets_its_own_time():
+    story = slow_pull().at(420).event(POD, "Pulled", 'Successfully pulled image "app:1"', "Normal")
+    story.at(422).apply(new_pod(ready=False))
+    assert story.findings(700) == []
+    assert "unready" in only_finding(story, 800).summary
+
+
+def test_a_pull_that_never_ends_is_named():
+    assert 'still pulling image "app:1"' in only_finding(slow_pull(), 2000).summary

@@ -151,3 +151,10 @@ def test_a_later_pod_is_judged_by_the_nodes_as_they_are_then():
     story.at(2000).apply(*(worker(name, taints=["team=red"]) for name in ("node-a", "node-b")))
     story.at(2010).apply(pending(TAINTED, number=1))
     assert "team=red" in story.findings(2040)[0].summary
+
+
+@pytest.mark.parametrize(("node", "at", "found"), [("fresh", 120, 0), ("fresh", 400, 1), ("node-a", 120, 1)])
+def test_a_short_wait_for_a_new_node_is_withdrawn_even_if_no_autoscaler_spoke(node, at, found):
+    story = rolled_out_with(pending(FULL), *cluster()).at(at - 30).apply(worker("fresh"))
+    assert story.findings(60)
+    assert len(story.at(at).apply(new_pod(node=node), deployment("shop/api")).findings(600)) == found

@@ -100,3 +100,13 @@ def test_a_full_quota_is_why_the_claim_does_not_exist():
         message='persistentvolumeclaim "data" not found',
     )
     assert "ResourceQuota/shop/disks leaves no room for it: 5Gi of 5Gi" in story.findings(until=25)[0].summary
+
+
+def test_an_absent_class_is_among_the_objects():
+    story = rolled_out_with(pending(UNBOUND, volumes=VOLUMES), worker("node-a"), claim(storageClassName="fast"))
+    assert "StorageClass/fast" in only_finding(story).objects
+
+
+def test_an_absent_volume_is_named_without_events():
+    story = rolled_out_with(new_pod(waiting=("ContainerCreating", ""), secret="ca")).without("Event")
+    assert "it mounts Secret/shop/ca, which does not exist" in only_finding(story, 400).summary
