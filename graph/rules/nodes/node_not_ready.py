@@ -43,6 +43,14 @@ REBOOT = Threshold(
     "reboot_after", timedelta(minutes=30), "replaces warn_after while the node is being updated, added or removed"
 )
 
+# A cloud takes such a machine back at any time, and then deletes its Node.
+_SPOT = {
+    "cloud.google.com/gke-spot": "true",
+    "cloud.google.com/gke-preemptible": "true",
+    "eks.amazonaws.com/capacityType": "spot",
+    "karpenter.sh/capacity-type": "spot",
+    "kubernetes.azure.com/scalesetpriority": "spot",
+}
 _TOGETHER = timedelta(minutes=15)
 _STANDING_CORDON = timedelta(days=1)  # an older cordon is no sign of an update
 
@@ -94,7 +102,10 @@ class NodeNotReady(Rule[Ref]):
             state = f"under {impaired.type}" if impaired.type.endswith("Pressure") else impaired.type
             trouble = why_impaired(impaired.type)
         if outage is None:
-            self._failing.pop(key, None)
+            since, _ = self._failing.pop(key, (None, None))
+            entry = self.store.entries.get(key)
+            if since and entry and entry.deleted and not self.lasted(since, WARN, entry.deleted):
+                self.withdraw()  # the machine was taken away, and its Node object followed
             return
         if key not in self._failing:
             self._failing[key] = outage.since, self._wave_at(outage.since)
@@ -111,6 +122,7 @@ class NodeNotReady(Rule[Ref]):
         if is_in_transit(node) and not standing:
             return REBOOT
         chosen = self.state.settings.thresholds.get(ABOUT.name, {})
+        proven &= not any(node.metadata.labels.get(key, "").lower() == value for key, value in _SPOT.items())
         return PROVEN if proven and not standing and (PROVEN.name in chosen or WARN.name not in chosen) else WARN
 
     def _wave_at(self, at: datetime) -> _Wave:

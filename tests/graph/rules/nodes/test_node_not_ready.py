@@ -123,3 +123,18 @@ def test_nodes_that_go_down_together_are_one_root_and_an_older_outage_is_another
 
 def test_it_survives_disguise():
     assert_survives_disguise(dead_node(), 600, {"big-1": "rack-7", "gateway": "harbour"})
+
+
+def test_a_node_that_is_deleted_soon_after_it_went_silent_was_only_taken_away():
+    silent = node("node-a", ready=False)
+    for deleted, found in ((70, 0), (400, 1)):
+        story = under_its_pods(silent).at(deleted).delete("Node/node-a")
+        assert story.findings(until=60, rule="node-not-ready")
+        assert len(story.findings(until=600, rule="node-not-ready")) == found
+
+
+def test_a_spot_node_gets_time_to_be_deleted():
+    story = under_its_pods(
+        merged(node("node-a", ready=False), {"metadata": {"labels": {"karpenter.sh/capacity-type": "spot"}}})
+    )
+    assert [len(story.findings(until, "node-not-ready")) for until in (200, 400)] == [0, 1]
