@@ -64,7 +64,10 @@ def _of_fields(newest_first: list[Write], calm: timedelta) -> Iterator[Exchange]
     """Other fields can change in between, and one side's value can move on, as long as the other's comes back."""
     by_field: dict[str, list[tuple[Write, str | None]]] = {}
     for write in newest_first:
-        for each in write.fields:
+        fields = write.fields
+        # A release of a new image sets the replicas in passing, and an autoscaler then sets its own.
+        releases = any(each.field.endswith(".image") for each in fields)
+        for each in (each for each in fields if not (releases and each.field == "spec.replicas")):
             # A field that one side only clears is most often one that a controller fills in after each release.
             if each.new is not None and not each.field.startswith("metadata.annotations"):
                 by_field.setdefault(each.field, []).append((write, each.new))

@@ -26,6 +26,7 @@ SLOW_CALM = Threshold(
 
 _QUICK_FIGHT, _SLOW_FIGHT = 6, 4  # writes: three times there and back, or twice
 _REFLEX = timedelta(seconds=30)  # a controller puts its value back within this; people and autoscalers take longer
+_HANDOVER = timedelta(minutes=5)  # within this, two programs may pass a field to and fro as steps of one task
 _SCALERS = re.compile("scal|keda")
 _KUBERNETES = ("kube-controller-manager", "system:serviceaccount:kube-system:")  # it fills in and scales on request
 # The scheduler, the kubelet and the Deployment controller take turns on these in the course of their work.
@@ -56,7 +57,7 @@ class UndoneWrites(Rule[Ref]):
             if self._is_quick_fight(key, exchange):
                 yield self._claim(key, exchange, self.limit(CALM))
                 return
-            if _is_slow_fight(exchange, self.limit(CALM)):
+            if _is_slow_fight(exchange):
                 yield self._claim(key, exchange, max(self.limit(CALM), 2 * max(exchange.gaps)))
                 return
 
@@ -122,11 +123,11 @@ class UndoneWrites(Rule[Ref]):
 _MANAGERS = 'jsonpath={range .metadata.managedFields[*]}{.time} {.manager}{"\\n"}{end}'
 
 
-def _is_slow_fight(exchange: Exchange, calm: timedelta) -> bool:
+def _is_slow_fight(exchange: Exchange) -> bool:
     """People and autoscalers also change values back slowly, but on purpose, so they do not count."""
     programs = not any(is_editor(each) or each.startswith(("kubectl", *_KUBERNETES)) for each in exchange.writers)
     scaled = exchange.routine and any(map(_SCALERS.search, exchange.writers))
-    enough = _SLOW_FIGHT if sum(exchange.gaps, timedelta()) > calm else _QUICK_FIGHT
+    enough = _SLOW_FIGHT if sum(exchange.gaps, timedelta()) > _HANDOVER else _QUICK_FIGHT
     return len(exchange.writes) >= enough and exchange.seen and exchange.in_turn and programs and not scaled
 
 

@@ -116,3 +116,17 @@ def test_a_slow_fight_can_be_over_a_custom_resource_whose_other_fields_move_on()
 
 def test_an_autoscaler_between_releases_is_no_slow_fight():
     assert not slow(scaled(5), scaled(2), ("kube-controller-manager", "helm"))
+
+
+def test_nor_is_one_that_answers_each_of_several_quick_releases():
+    story, times = Story(scaled(5)), {}
+    for turn in range(10):
+        times[("gitops", "kube-controller-manager")[turn % 2]] = at = 300 * (turn // 2) + 15 * (turn % 2)
+        body = merged(deployment("shop/api", image=f"app:{turn // 2 + 2}"), {"spec": {"replicas": (2, 5)[turn % 2]}})
+        story.at(at).apply(written(body, 0, **times))
+    assert story.findings(until=1300, rule=RULE) == []
+
+
+def test_resyncs_of_a_few_minutes_need_no_more_rounds_than_those_of_hours():
+    old, new = deployment("shop/api"), deployment("shop/api", image="app:2")
+    assert taking_turns(new, old, ("left", "right"), answer=120, period=240).findings(until=400, rule=RULE)
