@@ -20,7 +20,8 @@ from models.state.ownership import owners
 
 # What serves or holds data. The loss of a Secret or a ConfigMap shows in what needs it.
 _MISSED = ("Deployment", "StatefulSet", "DaemonSet", "Service", "PersistentVolumeClaim", "CustomResourceDefinition")
-_COLLECTING = timedelta(minutes=1)  # between an owner's deletion and its dependents'
+_COLLECTING = timedelta(minutes=5)  # between an owner's deletion and its dependents'
+_SWAP = timedelta(seconds=30)  # a successor may be applied just after the old owner is deleted
 _SAME_CHANGE = timedelta(hours=1)
 _REVISION = re.compile(r"[-.](?:[a-z]{0,3}\d[\d.]*|[0-9a-z]*\d[0-9a-z]{4,})$")
 
@@ -56,7 +57,7 @@ class CollectedDependent(Rule[Ref]):
         entry = self.store.entries.get(key)
         deletion = last_deletion(entry)
         owner = self._collected_with(key, deletion) if deletion and deletion.witnessed else None
-        if not (entry and deletion and owner):
+        if not (entry and deletion and owner) or self._went_with_namespace(key, deletion):
             return
         back = None if entry.deleted else entry.created
         if back is None:
@@ -66,6 +67,13 @@ class CollectedDependent(Rule[Ref]):
         if successor and (back or not self._has_replacement(successor, owner.ref, key)):
             severity = Severity.ERROR if key.kind in DATA_KINDS else Severity.WARNING if long else Severity.INFO
             yield self._claim(key, deletion, owner, successor, back, severity)
+        elif long and not back and successor != owner.ref:
+            self.withdraw()  # what looked like its successor has objects of its own, or has gone too
+
+    def _went_with_namespace(self, ref: Ref, deletion: Write) -> bool:
+        entry = self.store.entries.get(Ref("Namespace", "", ref.namespace))
+        went = entry and entry.last_deleted
+        return bool(entry and entry.object.metadata.deletion_timestamp) or bool(went and went >= deletion.at)
 
     def _collected_with(self, ref: Ref, deletion: Write) -> Entry | None:
         """Its owner, if that went at the same time. OLM and Kubernetes' own controllers hand over by themselves."""
@@ -83,14 +91,18 @@ class CollectedDependent(Rule[Ref]):
         """What replaced the owner: an object of the same name, one that adopted its dependents, or a new revision."""
         ref, store = owner.ref, self.store
         if owner.last_deleted and not owner.deleted:
-            return ref if owner.created and owner.created - lost <= 5 * _COLLECTING else None
+            return ref if owner.created and owner.created - lost <= _COLLECTING else None
         once_owned = (edge.then for edge in self.graph.out_of(ref) if edge.relation is Relation.OWNS)
         heirs = (heir for each in once_owned for heir in self.graph.before(each, Relation.OWNS))
         if heir := next((it for it in heirs if it.kind == ref.kind and it != ref and store.present(it)), None):
             return heir
         stem = _REVISION.sub("", ref.name)
         for each in store.of_kind(ref.kind, ref.namespace) if stem != ref.name else ():
-            new = each.created and owner.created and max(owner.created, lost - _SAME_CHANGE) < each.created
+            new = (
+                each.created
+                and owner.created
+                and max(owner.created, lost - _SAME_CHANGE) < each.created <= lost + _SWAP
+            )
             if new and _REVISION.sub("", each.ref.name) == stem and not self.graph.after(each.ref, Relation.OWNS):
                 return each.ref
         return None

@@ -66,3 +66,21 @@ def test_nor_is_a_deletion_that_the_owner_had_no_part_in():
 
 def test_it_survives_disguise():
     assert_survives_disguise(pruned(), 200, {"loom": "vat", "agent": "probe", "Edition": "Cut"})
+
+
+def test_numbered_owners_that_come_and_go_are_not_each_others_successors():
+    later = installed().at(0).delete(OLD, AGENT).at(100).apply(edition("loom-v2"))
+    assert later.findings(until=600) == []
+    slow = installed().at(0).apply(edition("loom-v2")).at(20).delete(OLD, AGENT)
+    assert slow.at(200).apply(agent("loom-v2", "agent-2")).findings(until=600) == []
+
+
+def test_nor_is_a_namespace_that_is_deleted_and_made_again():
+    story = installed().given(thing("Namespace/mill")).at(0).delete(OLD, AGENT).at(5).delete("Namespace/mill")
+    story.at(100).apply(thing("Namespace/mill"), edition("loom-v1"), agent("loom-v1"))
+    assert story.findings(until=600) == []
+
+
+def test_the_collector_can_lag():
+    story = installed().at(0).apply(edition("loom-v2")).at(5).delete(OLD).at(125).delete(AGENT)
+    assert story.findings(until=300)
