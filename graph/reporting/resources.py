@@ -22,7 +22,7 @@ _OF_THE_UPDATE = frozenset({"ClusterVersion", "ClusterOperator", "MachineConfigP
 
 def resource(entry: Entry) -> Resource:
     health = entry.health
-    since = entry.health_since if health.since or entry.health_changed else None
+    since = entry.health_since if health.since or entry.witnessed or entry.health_changed else None
     return Resource(str(entry.ref), health.status, health.reason or health.source, since, health.message)
 
 

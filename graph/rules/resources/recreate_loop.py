@@ -77,6 +77,7 @@ class RecreateLoop(Rule[Ref]):
                 evidence(made.at, key, f"made again with the UID {made.after.metadata.uid}") for _, made in rounds
             ],
             also=owners,
+            upstream=[key],
             check=[self.state.commands.get(key, "--watch", "--output-watch-events")],
             remedy=f"Read the log of {who} for why it replaces the object"
             + (f", and check {listing(owners)}." if owners else "."),

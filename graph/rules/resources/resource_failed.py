@@ -13,7 +13,8 @@ from models.refs import Ref
 from models.report import Outcome, Severity
 from models.settings import Threshold
 from models.state.changes import Change, Entry
-from models.status import FAILED, GENERATION_NOT_OBSERVED, NOT_READY, PROGRESSING, TERMINATING
+from models.state.history import Period
+from models.status import FAILED, GENERATION_NOT_OBSERVED, NOT_READY, PROGRESSING, TERMINATING, ObjectHealth
 from models.words import gist, listing
 
 ABOUT = Explanation(
@@ -44,6 +45,7 @@ ERROR = Threshold("error_after", timedelta(minutes=20), "Ready=False or Availabl
 # Custom kinds, and these. The other built-in kinds have rules of their own.
 _BUILT_IN = frozenset({"Namespace", "CustomResourceDefinition", "PersistentVolumeClaim"})
 _MOST_EVENTS = 3
+_RETRY = timedelta(minutes=2)  # many controllers say that they are progressing while they try again
 _NOT_YET = re.compile(r"(?i)\bnot yet\b|\b(?:ready|available) yet\b")
 _OLD_RUN = timedelta(days=1)  # a failed run stays until someone deletes it
 
@@ -69,11 +71,22 @@ class ResourceFailed(Rule[Ref]):
             yield from self._failed(entry)
         elif entry.health.reason == TERMINATING:
             yield from self._held(entry)
+        elif self._is_retrying(entry):
+            yield from self._failed(entry)
         elif entry.health.reason == GENERATION_NOT_OBSERVED:
             yield from self._unanswered(entry)
 
+    def _is_retrying(self, entry: Entry) -> bool:
+        """It had failed for long enough to report, and has only just begun another try."""
+        failures = _failures(entry)
+        long = failures and self.lasted(failures[0].since, FAILING, entry.health_since)
+        return bool(long) and not self.lasted(entry.health_since, _RETRY)
+
     def _failed(self, entry: Entry) -> Iterator[Claim]:
-        ref, health, since = entry.ref, entry.health, entry.health_since
+        failures = _failures(entry)
+        ref, health, since = entry.ref, entry.health, failures[0].since if failures else entry.health_since
+        if health.status is not FAILED:
+            health = ObjectHealth(FAILED, failures[-1].reason, failures[-1].message)
         gave_up = entry.object.condition("Stalled", "True") is not None
         plainly = names_a_failure(health)
         # At the end of the evidence, report a clear failure at once, so that --fail-on does not miss a recent one.
@@ -91,8 +104,8 @@ class ResourceFailed(Rule[Ref]):
         grave = not older and (gave_up or (down and self.lasted(since, ERROR)))
         old_run = health.source == "Succeeded=False" and self.state.now - since > _OLD_RUN
         said = gist(health.message)
-        words = f"{health.label}: {said}" if said else f"{health.label}."
-        stated = health.since is not None or entry.health_changed
+        words = ": ".join(filter(None, (health.label, said))) + "." * (not said)
+        stated = health.since is not None or entry.witnessed or entry.health_changed
 
         def summary(duration: Duration) -> str:
             length = f" for {duration.lasted}" if stated else ""
@@ -163,8 +176,9 @@ class ResourceFailed(Rule[Ref]):
         repeats = sum(each.count for each in events if each.message == health.message)
         events = [each for each in events if each.message != health.message]
         # Its first words, as a controller rewords its message with each retry.
-        first = entry.history.periods[-1]
-        alike = first.message.replace(ref.name, "") if health.status is FAILED else ""
+        failures = _failures(entry) if health.status is FAILED or self._is_retrying(entry) else []
+        first = (failures or entry.history.periods[-1:])[0]
+        alike = first.message.replace(ref.name, "") if failures else ""
         return Claim(
             subject=ref,
             shared_cause=(ref.kind, first.reason, alike),
@@ -182,3 +196,14 @@ class ResourceFailed(Rule[Ref]):
             upstream=[ref],
             fallback=True,
         )
+
+
+def _failures(entry: Entry) -> list[Period]:
+    """Its latest failed periods with only short retries between them, the oldest first."""
+    found: list[Period] = []
+    for period in reversed(entry.history.periods):
+        if period.status is FAILED:
+            found.append(period)
+        elif period.status is not PROGRESSING or (found and found[-1].since - period.since > _RETRY):
+            break
+    return found[::-1]

@@ -1,4 +1,4 @@
-from tests.support.bodies import thing
+from tests.support.bodies import deployment, pod, thing
 from tests.support.custom import custom
 from tests.support.delivery import of_helm
 from tests.support.story import Story, assert_survives_disguise, merged, ref_of, seconds
@@ -50,3 +50,14 @@ def test_a_release_that_is_installed_again_and_a_renewed_secret_are_no_loop():
     for turn in range(1, 6):
         story.at(100 * turn).delete("Secret/shop/pull").apply(thing("Secret/shop/pull"))
     assert story.findings(550) == []
+
+
+def test_pods_that_never_get_ready_and_the_loop_are_one_chain():
+    story = Story(thing("ServiceAccount/shop/default"))
+    for turn in range(5):
+        if turn:
+            story.at(600 * turn).delete("DaemonSet/shop/agent", f"Pod/shop/agent-{turn - 1}")
+        story.at(600 * turn + 1).apply(deployment("shop/agent", 0, kind="DaemonSet"))
+        story.apply(pod(f"shop/agent-{turn}", "DaemonSet/shop/agent", ready=False))
+    root, symptom = story.findings(2800)
+    assert (root.rule, symptom.rule, symptom.caused_by) == ("stalled-rollout", "recreate-loop", (root.id,))

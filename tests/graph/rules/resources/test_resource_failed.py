@@ -111,3 +111,24 @@ def test_a_deletion_that_its_controller_works_on_gets_longer():
     story = Story(custom(OVEN, condition("Ready", "False", "Deleting"))).at(0).patch(OVEN, metadata=held)
     assert not story.findings(700)
     assert story.findings(1300)
+
+
+def test_a_retry_neither_restarts_the_clock_nor_heals_it():
+    story = Story()
+    for turn in range(40):
+        story.at(30 * turn).apply(custom(OVEN, BROKEN))
+        story.at(30 * turn + 27).apply(custom(OVEN, condition("Ready", "Unknown", "Progressing")))
+    for until in (1190, 1199):
+        [finding] = story.findings(until)
+        assert (seconds(finding.since), finding.until, finding.times) == (0, None, 1)
+        assert "the gas tap is shut" in finding.summary
+
+
+def test_a_short_failure_before_a_long_start_is_quiet():
+    story = broken().at(30).apply(custom(OVEN, condition("Ready", "False", "Provisioning")))
+    assert not story.at(600).apply(custom(OVEN, BROKEN)).at(610).apply(custom(OVEN, WELL)).findings(900)
+
+
+def test_a_phase_that_was_seen_to_begin_has_a_time():
+    [pending] = Story().at(0).apply(custom(OVEN, phase="Pending")).report(7200).not_ready
+    assert seconds(pending.since) == 0
