@@ -72,6 +72,9 @@ def _is_believable(state: ClusterState, need: Need) -> bool:
     store, victim, ref = state.store, need.victim, need.ref
     entry = store.entries.get(victim)
     if need.of_pods:
+        # A volume's driver or a network plugin looks up an object of its own kind, and the kubelet quotes it.
+        if "." in ref.kind and need.complaint.witness.kind == "Pod":
+            return ref in store.entries or store.absent(ref)
         if ref.kind not in POD_NEED_KINDS or not (entry and entry.has_body):
             return ref.kind in POD_NEED_KINDS and victim.kind != "Pod"
         # A webhook can add a class to a pod that is then refused. The API server itself adds the token.
@@ -108,7 +111,7 @@ def pods_wait(state: ClusterState, need: Need, appeared: datetime | None = None)
     body, seen = store.get(victim, Workload), store.coverage.has("Pod")
     if need.ref.kind not in ADMISSION_KINDS:
         waiting = (ref for ref, pod in each_pod(store, victim, unready=True) if _is_starting(pod))
-        if any(state.graph.edge(need.ref, ref) for ref in waiting):
+        if any("." in need.ref.kind or state.graph.edge(need.ref, ref) for ref in waiting):
             return True
         if body is None or store.coverage.complete("Pod", victim.namespace) or any(each_pod(store, victim)):
             return False

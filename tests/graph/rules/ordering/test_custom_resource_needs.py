@@ -3,9 +3,10 @@
 import pytest
 
 from models.facts import Listed
-from tests.support.bodies import condition, pod, thing
+from tests.support.bodies import condition, deployment, pod, thing
 from tests.support.field_bodies import definition, grades
 from tests.support.story import Story, assert_survives_disguise, moment, seconds
+from tests.support.stuck_pods import POD, new_pod, rolled_out_with
 
 LOOM, DYE, SECRET = "Loom.mill.example.com/mill/big", "Dye.mill.example.com/mill/red", "Secret/mill/login"
 LATE, REMOVED = "late-prerequisite", "removed-prerequisite"
@@ -92,3 +93,13 @@ def test_a_certificate_whose_issuer_is_absent_is_the_root_of_the_pods_that_lack_
     assert (root.rule, root.cause) == (LATE, "ClusterIssuer.cert-manager.io/acme")
     assert symptoms
     assert all(each.caused_by for each in symptoms)
+
+
+def test_a_pod_can_wait_for_a_custom_resource_that_its_volume_driver_looks_up():
+    need = "Keyring.mill.example.com/shop/main"
+    story = rolled_out_with(new_pod(waiting=("ContainerCreating", "")), custom("Keyring.mill.example.com/shop/other"))
+    story.add_facts(Listed(moment(-10), "Keyring.mill.example.com"))
+    story.at(1).event(POD, "FailedMount", 'MountVolume.SetUp failed: Keyring.mill.example.com "main" not found')
+    story.at(200).apply(custom(need)).at(230).apply(new_pod(), deployment("shop/api"))
+    [finding] = story.findings(900)
+    assert (finding.rule, finding.cause, finding.outcome) == ("late-prerequisite", need, "healed")
