@@ -1,5 +1,7 @@
 import re
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -43,3 +45,29 @@ def test_every_flag_is_in_the_manual():
     manual = " ".join(page.read_text(encoding="utf-8") for page in PAGES)
     flags = set(re.findall(r"--[a-z-]+", " ".join(surface.command_line())))
     assert flags - set(re.findall(r"--[a-z-]+", manual)) == {"--discover"}  # the default; --no-discover is there
+
+
+def test_the_ways_to_extend_it_work(tmp_path):
+    page = (DOCS / "contributing.md").read_text(encoding="utf-8")
+    widget, profile, rule, view, _ = re.findall(r"```\w+\n(.*?)```", page, re.S)
+    for package in ("models", "graph", "streamer"):
+        shutil.copytree(DOCS.parent / package, tmp_path / package)
+    (tmp_path / "widget.yaml").write_text(widget)
+    (tmp_path / "paused.yaml").write_text(widget.replace("spec: {", "spec: {paused: true, ").replace("False", "True"))
+
+    def rolltrace(*arguments):
+        command = [sys.executable, "-c", "from streamer.cli.app import main; main()", *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+
+    def add_line(file, after, line):
+        text = (tmp_path / file).read_text(encoding="utf-8")
+        (tmp_path / file).write_text(text.replace(after, f"{after}\n    {line}", 1), encoding="utf-8")
+
+    assert "resource-failed" in rolltrace("replay", "widget.yaml", "--now", "09:15")
+
+    add_line("models/kinds/addons.py", "PROFILES = (", profile)
+    (tmp_path / "graph/rules/resources/long_pause.py").write_text(rule)
+    (tmp_path / "streamer/views/formats/ids.py").write_text(view)
+    add_line("streamer/cli/options.py", 'JUNIT = "junit"', 'IDS = "ids"')
+    assert "Secret/shop/widget-keys" in rolltrace("graph", "widget.yaml", "-o", "json")
+    assert rolltrace("replay", "paused.yaml", "--now", "+48h", "-o", "ids").split()[1:] == ["long-pause"]
