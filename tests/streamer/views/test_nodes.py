@@ -16,7 +16,8 @@ def rolling():
 def test_the_text_has_a_tally_and_a_lane_for_each_node():
     report, sheet = rolling().report(until=600), Sheet(False)
     write_nodes(sheet, report, False)
-    tally, done, draining, pods, failed, words, _ = str(sheet).splitlines()
+    tally, done, draining, pods, failed, words, _, pending = str(sheet).splitlines()
+    assert pending.startswith("  worker, pending: w-")
     assert tally == "Nodes worker: 1 failed, 1 draining, 1 done, 1 pending; 1 at a time"
     assert list(dict.fromkeys(done.split()[1])) == ["░", "▒", "█", "─"]
     assert draining.endswith("draining for 4 min") and pods.strip() == "1 pod left: shop/api"
