@@ -9,6 +9,7 @@ from graph.cluster_state import ClusterState
 from graph.engine.episodes import Episode
 from graph.engine.faults import Fault
 from graph.explain import explain
+from models.objects.times import ROUNDING
 from models.refs import Ref
 from models.report import Certainty, Link, Severity
 
@@ -90,8 +91,14 @@ class Causes:
             return False
         if cause.until is None:
             return True
+        if cause.claim.refuses_pods and self._has_pod_created_since(symptom, cause.until):
+            return False
         ended = symptom.until or self._state.now
         return symptom.began <= cause.until + _SLACK and ended <= cause.until + _AFTERMATH
+
+    def _has_pod_created_since(self, symptom: Episode, since: datetime) -> bool:
+        pods = (self._state.store.entries.get(ref) for ref in symptom.claim.upstream if ref.kind == "Pod")
+        return any(each and each.created and each.created >= since - ROUNDING for each in pods)
 
 
 def _causes_first(found: Links) -> list[Fault]:

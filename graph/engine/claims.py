@@ -51,6 +51,7 @@ class Claim:
     fallback: bool = False  # it is dropped if another finding reports or harms its subject
     # These place the fault in a cause chain.
     harmless: bool = False  # it explains no other finding: a near miss, or a mere symptom
+    refuses_pods: bool = False  # it keeps pods from being created, so it explains no fault of one created afterwards
     harms: Sequence[Ref] = ()  # what it breaks directly, besides its subject
     upstream: Sequence[Ref] = ()  # a fault of these, or of what they need, would explain it
     blames: Sequence[Ref] = ()  # like upstream, but only a message suggests the link

@@ -1,6 +1,6 @@
 """A workload rolled, or any other object was applied, while something that it needs was absent."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 
 from graph.complaints import RETRY
@@ -16,7 +16,8 @@ from graph.queries.needs import (
     resource_waits,
     was_removed,
 )
-from graph.queries.workloads import edited_by_hand
+from graph.queries.pod_trouble.cause import is_current
+from graph.queries.workloads import each_pod, edited_by_hand, workload_of
 from graph.rules.ordering.late_prerequisite import ABOUT
 from models.delivery.marks import is_hook
 from models.facts import REQUESTS
@@ -24,11 +25,12 @@ from models.kinds import WORKLOAD_KINDS
 from models.objects.pods import Pod
 from models.objects.times import ROUNDING
 from models.objects.workloads import Workload
+from models.refs import Ref
 from models.relations import Relation
 from models.report import Severity
 from models.settings import Threshold
-from models.state.changes import Change
-from models.status import READY
+from models.state.changes import Change, EventSummary
+from models.status import FAILED, READY
 from models.words import spell_duration
 
 WARN = Threshold("warn_after", timedelta(seconds=2), "pods refused for longer than this are a warning")
@@ -39,13 +41,28 @@ ERROR = Threshold("error_after", timedelta(minutes=5), "pods refused for this lo
 
 _FIRST_ATTEMPT = timedelta(seconds=30)  # a first refusal later than this is not the rollout's doing
 _KUBELET_RETRY = timedelta(minutes=3)  # it tries a mount again within 2 min 2 s
+# A new pod that takes longer than these has a fault of its own.
+_LONGEST_SCHEDULING, _LONGEST_START = timedelta(seconds=30), timedelta(minutes=5)
 
 
 class LatePrerequisite(NeedRule):
     about = ABOUT
     needs = ((*sorted(WORKLOAD_KINDS), "Event", REQUESTS, "Secret", "CustomResourceDefinition"),)
     reads_writes = True
+    reasons = frozenset({"*"})
     thresholds = (WARN, RESOURCE, ERROR)
+
+    def prepare(self) -> None:
+        super().prepare()
+        self._starting: set[Ref] = set()  # the victims whose pods are admitted at last, and do not run yet
+
+    def on_event(self, event: EventSummary) -> None:
+        if self._starting and (victim := workload_of(self.store, event.about)) and victim in self._starting:
+            self.enqueue(victim)
+
+    def evaluate(self, key: Ref) -> Iterator[Claim]:
+        self._starting.discard(key)
+        return super().evaluate(key)
 
     def on_change(self, change: Change) -> None:
         super().on_change(change)
@@ -71,6 +88,10 @@ class LatePrerequisite(NeedRule):
             self.withdraw()  # it was there all along, and only a cache lagged
             return None
         until = self._end(need, appeared)
+        starting = bool(appeared and until == appeared and self._pods_are_starting(need, appeared))
+        if starting:
+            until = None
+            self._starting.add(victim)
         if until is None:
             self.follow(need)
         elif appeared and until < appeared:
@@ -97,11 +118,12 @@ class LatePrerequisite(NeedRule):
             until=until,
             severity=severity,
             certainty=seen_if(witnessed),
-            summary=_summary(need, appeared - since if appeared else None),
+            summary=_summary(need, appeared - since if appeared else None, starting),
             evidence=facts,
             check=[self.state.commands.get(ref), self.describe_victim(need)],
-            remedy=self._remedy(need, over=until is not None, appeared=appeared is not None),
+            remedy=self._remedy(need, over=starting or until is not None, appeared=appeared is not None),
             race=race(ref, victim, appeared, since),
+            refuses_pods=need.of_pods and ref.kind in ADMISSION_KINDS,
             upstream=[ref],
         )
 
@@ -164,6 +186,30 @@ class LatePrerequisite(NeedRule):
         waits = pods_wait(self.state, need) if need.of_pods else resource_waits(store, need)
         return None if waits and (store.absent(ref) or not self.lasted(complaint.last, RETRY)) else complaint.last
 
+    def _pods_are_starting(self, need: Need, appeared: datetime) -> bool:
+        """Whether pods have been admitted since, and each is still on its way: none runs, and none has a new fault."""
+        store, entry = self.store, self.store.present(need.victim)
+        if not (entry and need.of_pods and need.ref.kind in ADMISSION_KINDS):
+            return False
+        if any(each.status is READY and each.since >= appeared for each in entry.history.periods):
+            return False
+        found = False
+        for ref, pod in each_pod(store, need.victim):
+            born = store.entries[ref].created
+            if born is None or not appeared - ROUNDING <= born <= appeared + RETRY:
+                continue
+            has_fault = store.entries[ref].health.status is FAILED or pod.condition("PodScheduled", "False")
+            if (
+                pod.status.phase != "Pending"
+                or has_fault
+                or any(is_current(store, e) for e in store.events.warnings(ref))
+            ):
+                return False
+            if self.lasted(born, _LONGEST_START if pod.spec.node_name else _LONGEST_SCHEDULING):
+                return False
+            found = True
+        return found
+
     def _severity(self, need: Need, since: datetime, until: datetime | None) -> Severity:
         if self.lasted(since, ERROR, until):
             return Severity.ERROR
@@ -185,7 +231,7 @@ class LatePrerequisite(NeedRule):
         return f"Create {ref}, or correct the name if it is wrong; {victim} then goes on by itself."
 
 
-def _summary(need: Need, late_by: timedelta | None) -> Callable[[Duration], str]:
+def _summary(need: Need, late_by: timedelta | None, starting: bool) -> Callable[[Duration], str]:
     victim, ref = need.victim, need.ref
     if not need.of_pods:
         start, harm, harmed = "was applied", "it is not ready", "it was not ready"
@@ -206,6 +252,8 @@ def _summary(need: Need, late_by: timedelta | None) -> Callable[[Duration], str]
         late = f"{victim} {start} {spell_duration(late_by)} before {ref} existed"
         if duration.over:
             return f"{late}; {harmed} until then."
+        if starting:
+            return f"{late}; its pods have been created since, and do not run yet."
         return f"{late}; {retry} has not tried again yet, as its back-off grows to {back_off}."
 
     return summary

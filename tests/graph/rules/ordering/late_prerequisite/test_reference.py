@@ -55,6 +55,32 @@ def test_it_has_not_healed_until_the_controller_tries_again():
     assert (healed.ended, seconds(healed.until)) == ("healed", 200)
 
 
+def account_pod(waiting=None):
+    return pod("shop/api-5d7f-x", "ReplicaSet/shop/api-5d7f", waiting=waiting, account="runner")
+
+
+def pod_created():
+    story = late_account(None).at(40).apply(thing("ServiceAccount/shop/runner"))
+    return story.at(50).apply(account_pod(("ContainerCreating", "")), deployment("shop/api", account="runner", ready=0))
+
+
+def test_it_has_not_healed_until_a_pod_runs():
+    story = pod_created().at(90).apply(account_pod())
+    [starting], [healed] = story.findings(until=80), story.findings(until=95)
+    assert (starting.outcome, starting.until) == ("waiting", None)
+    assert "do not run yet" in starting.summary
+    assert (healed.id, healed.ended, seconds(healed.until)) == (starting.id, "healed", 40)
+
+
+def test_it_is_over_if_the_pod_then_fails_for_another_reason():
+    story = pod_created().at(60).apply(account_pod(("InvalidImageName", "bad tag")))
+    found = {each.rule: (each.outcome, each.caused_by) for each in story.findings(until=100)}
+    assert found == {RULE: ("healed", ()), "stalled-rollout": ("will-not-heal", ())}
+    story = pod_created().at(60).event("Pod/shop/api-5d7f-x", "FailedAttachVolume", "the disk is in use")
+    assert [each.outcome for each in story.findings(70, RULE)] == ["healed"]
+    assert [each.outcome for each in pod_created().findings(400, RULE)] == ["healed"]
+
+
 @pytest.mark.parametrize("account_at", [None, 40, 90])
 def test_deleting_the_broken_workload_is_no_healing(account_at):
     story = late_account(None).at(60).delete("Deployment/shop/api", "ReplicaSet/shop/api-5d7f")
