@@ -22,7 +22,7 @@ def of_pod(pod: Pod) -> ObjectHealth:
         return _READY
     since = (ready.last_transition_time if ready else None) or pod.metadata.creation_timestamp
     if phase == "Failed":
-        return ObjectHealth(FAILED, since=since, source="phase=Failed")
+        return ObjectHealth(FAILED, pod.status.reason, pod.status.message, since, source="phase=Failed")
     for container in pod.containers:
         if (wait := container.state.waiting) and wait.reason not in _STARTING:
             return ObjectHealth(FAILED, wait.reason, wait.message, since)

@@ -170,6 +170,8 @@ class ContainerStatus(Part, frozen=True):
 
 class PodStatus(Status, frozen=True):
     phase: str = ""
+    reason: str = ""  # the kubelet sets these two when it rejects or evicts the pod
+    message: str = ""
     nominated_node_name: str = ""
     container_statuses: tuple[ContainerStatus, ...] = ()
     init_container_statuses: tuple[ContainerStatus, ...] = ()

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from graph.cluster_state import BEGINNING, ClusterState
 from graph.engine.claims import Claim, Duration, evidence
 from graph.queries.pod_trouble.cause import Cause
+from graph.queries.pod_trouble.kubelet import kubelet_cause
 from graph.queries.pod_trouble.start import exit_cause
 from graph.rules.workloads.stalled_rollout.claims import claim_of, sentence
 from models.objects.meta import Condition
@@ -132,7 +133,10 @@ class JobRuns:
         store = self._state.store
         pods = [(store.entries[ref].created or BEGINNING, ref) for ref in store.owned_by(job)]
         for _, ref in sorted(pods, reverse=True):
-            for status in pod.containers if (pod := store.get(ref, Pod)) else ():
+            pod = store.get(ref, Pod)
+            if pod and (cause := kubelet_cause(ref, pod)):
+                return ref, cause
+            for status in pod.containers if pod else ():
                 if status.state.terminated and status.state.terminated.exit_code:
                     return ref, exit_cause(self._state, ref, status)
         return None, None

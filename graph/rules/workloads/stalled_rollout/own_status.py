@@ -7,7 +7,10 @@ from graph.cluster_state import ClusterState
 from graph.engine.claims import Claim, evidence, seen_if
 from graph.queries.pod_trouble.admission import admission_cause
 from graph.queries.pod_trouble.cause import Wait
-from models.objects.workloads import Job, Workload
+from graph.rollout.nodes import is_in_transit
+from graph.rules.workloads.stalled_rollout.thresholds import time_allowed
+from models.objects.cluster import Node
+from models.objects.workloads import DaemonSet, Job, StatefulSet, Workload
 from models.refs import Ref
 from models.report import Severity
 from models.words import gist
@@ -41,7 +44,7 @@ def stuck_by_status(state: ClusterState, ref: Ref, workload: Workload) -> Stuck 
         cause = admission_cause(state.store, ref, workload.spec.template.spec, "")
         pods += f", and {cause.words}" if cause.object else ""
     if workload.ready:
-        return None
+        return _partly_ready(state, ref, workload, pods)
     if entry.witnessed or entry.health_changed:
         return Stuck(max(entry.health_since, entry.rolled or entry.health_since), Wait.UNPROVEN, pods, pods)
     # A DaemonSet and a StatefulSet have no conditions. One pod that is down may only be restarting.
@@ -49,6 +52,20 @@ def stuck_by_status(state: ClusterState, ref: Ref, workload: Workload) -> Stuck 
     if written or (entry.created and workload.wanted > 1):
         return Stuck(written or entry.health_since, Wait.UNPROVEN, pods, pods, dated=written is not None)
     return None
+
+
+def _partly_ready(state: ClusterState, ref: Ref, workload: Workload, pods: str) -> Stuck | None:
+    """A DaemonSet or a StatefulSet has no progress deadline. While it rolls, its status changes with each pod."""
+    if not isinstance(workload, DaemonSet | StatefulSet) or workload.ready >= workload.wanted:
+        return None
+    entry = state.store.entries[ref]
+    writes = (each for each in workload.metadata.managed_fields if each.manager == "kube-controller-manager")
+    since = min(max((each.time for each in writes if each.time), default=entry.seen), entry.seen)
+    # The nodes are read only once it is overdue, as its status changes often and they are many.
+    is_overdue = state.now >= since + time_allowed(state.settings, Wait.UNPROVEN)
+    nodes = state.store.all("Node", Node) if is_overdue else ()
+    excused = state.update.under_way or any(is_in_transit(node) for _, node in nodes)
+    return Stuck(since, Wait.MAINTENANCE if excused else Wait.UNPROVEN, f"only {pods}", pods)
 
 
 def status_claim(state: ClusterState, ref: Ref, stuck: Stuck) -> Claim:

@@ -12,7 +12,7 @@ from tests.support.bodies import (
     replica_set,
     settled_version,
 )
-from tests.support.story import Story, assert_survives_disguise, moment, seconds
+from tests.support.story import Story, assert_survives_disguise, merged, moment, seconds, stamp
 from tests.support.stuck_pods import restarted
 
 SET = "ReplicaSet/shop/api-5d7f"
@@ -73,6 +73,29 @@ def test_without_pods_the_workloads_own_status_tells():
     story = rollout(ready=False).without("Pod")
     assert story.findings(until=290) == []
     assert "0 of its 1 pods are ready" in story.findings(until=310)[0].summary
+
+
+def partly_ready(kind, ready):
+    status = {"desiredNumberScheduled": 5, "updatedNumberScheduled": 5, "numberReady": ready}
+    status = status if kind == "DaemonSet" else {"replicas": 5, "updatedReplicas": 5, "readyReplicas": ready}
+    return merged(deployment("shop/db", kind=kind), {"spec": {"replicas": 5}, "status": status})
+
+
+@pytest.mark.parametrize("kind", ["DaemonSet", "StatefulSet"])
+def test_without_pods_a_partly_ready_set_is_stuck_once_its_status_stands_still(kind):
+    story = Story(partly_ready(kind, 5)).at(0).apply(partly_ready(kind, 2)).at(200).apply(partly_ready(kind, 3))
+    assert story.without("Pod").findings(until=490) == []
+    [finding] = story.without("Pod").findings(until=510)
+    assert (finding.subject, seconds(finding.since)) == (f"{kind}/shop/db", 200)
+    assert "only 3 of its 5 pods are ready" in finding.summary
+    assert story.given(node("node-a", cordoned=True)).without("Pod").findings(until=510) == []
+
+
+@pytest.mark.parametrize(("written", "found"), [(-600, 1), (-60, 0), (None, 0)])
+def test_a_snapshot_dates_a_partly_ready_set_by_its_controllers_last_write(written, found):
+    writes = [{"manager": "kube-controller-manager", "time": stamp(written)}] if written else []
+    body = merged(partly_ready("DaemonSet", 3), {"metadata": {"managedFields": writes}})
+    assert len(Story(body).without("Pod").snapshot(0).findings()) == found
 
 
 def test_a_lapsed_deadline_needs_no_more_time():
