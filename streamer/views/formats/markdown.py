@@ -39,7 +39,7 @@ def render(result: Result) -> str:
         _text(f"Also firing: {listing(rest, 20)}.") if (rest := alerts.others(report)) else "",
         _table("Disruptions", ("Unavailable", "For", "Times", "Reason"), list(_downtime(report))),
         _table("Nodes", ("Node", "Pool", "State", "Steps", "Detail"), list(_nodes(report))),
-        "\n".join(f"- {_text(each)}" for each in nodes.idle(report, 10)),
+        _section("Nodes that are not being updated", [f"- {_text(each)}" for each in nodes.idle(report, 10)]),
         _diagram(result),
         _fold("Notes", [f"- {each.rule}: {_text(each.summary)}" for each in digest.notes(report)]),
         _fold(
