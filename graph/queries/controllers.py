@@ -1,5 +1,7 @@
 """Which workload runs the controller of a custom kind. No object states this, so it is inferred from OLM and RBAC."""
 
+import re
+
 from graph.dependencies import Dependencies
 from models.kinds import LONG_RUNNING_KINDS, RBAC_KINDS
 from models.objects.cluster import Role
@@ -12,6 +14,8 @@ from models.words import letters
 
 KINDS = RBAC_KINDS | {"ClusterServiceVersion", *LONG_RUNNING_KINDS}
 _WRITES = frozenset({"update", "patch", "*"})
+_OPERATOR_WORDS = re.compile("(?:-(?:operator|controller|manager|system))+$")
+_COMMON_PARTS = frozenset(map(letters, ("k8s", "x-k8s", "kube", "openshift", "cluster", "operator")))
 _MOST = 3
 
 
@@ -30,17 +34,17 @@ class Controllers:
     def of(self, kind: str) -> list[Ref]:
         """The workloads of the OLM package that owns the kind, or else those that may write its status."""
         if kind not in self._known:
-            found = self._of_package(kind) or self._users(self.accounts(kind))
+            found = self._of_package(kind) or self._users(self.accounts(kind)) or self._by_name(kind)
             vendor = letters(kind.partition(".")[2].partition(".")[0])
             if len(found) > 1:
                 found = [each for each in found if vendor in letters(each.namespace + each.name)] or found
             self._known[kind] = found if len(found) <= _MOST else []
         return self._known[kind]
 
-    def accounts(self, kind: str) -> set[Ref]:
+    def accounts(self, kind: str, whole_group: bool = True) -> set[Ref]:
         """The ServiceAccounts that may write the status of this very kind, or else its whole group."""
         profile, graph = self._store.catalog.profile(kind), self._graph
-        keys = ((profile.group, profile.plural), (profile.group, "*")) if profile else ()
+        keys = ((profile.group, profile.plural), (profile.group, "*"))[: 1 + whole_group] if profile else ()
         roles = next(filter(None, map(self._status_writers().get, keys)), [])
         bindings = (binding for role in roles for binding in graph.after(role, Relation.BINDS))
         return {account for binding in bindings for account in graph.after(binding, Relation.GRANTS)}
@@ -55,6 +59,20 @@ class Controllers:
             for workload in self._store.owned_by(ref)
             if workload.kind in LONG_RUNNING_KINDS
         ]
+
+    def _by_name(self, kind: str) -> list[Ref]:
+        """Where the evidence has no roles: the one operator whose name or namespace is a part of the API group."""
+        if self._status_writers():
+            return []
+        parts = {letters(each) for each in kind.split(".")[1:-1]} - _COMMON_PARTS
+        found = [
+            ref
+            for each in ("Deployment", "StatefulSet")
+            for ref in (entry.ref for entry in self._store.of_kind(each))
+            if ref.name.endswith(("operator", "controller", "controller-manager"))
+            and not parts.isdisjoint(letters(_OPERATOR_WORDS.sub("", name)) for name in (ref.name, ref.namespace))
+        ]
+        return found if len(found) == 1 else []
 
     def _users(self, accounts: set[Ref]) -> list[Ref]:
         users = (user for account in accounts for user in self._graph.after(account, Relation.RUNS_AS))

@@ -38,6 +38,9 @@ def scheduling_cause(state: ClusterState, ref: Ref, pod: Pod, message: str) -> C
     total, known = _NODE_COUNT.search(message), size(state.node_groups.by_labels())
     complete = known and (state.store.coverage.complete("Node", "") or not total or known >= int(total[1]))
     cause = _by_nodes(state, ref, pod, message) if complete else _by_message(state, ref, pod, message)
+    # A DaemonSet makes pods only for nodes that match, so this one's node has just gone, and the pod will follow.
+    if cause.topic == "selector" and any(each.kind == "DaemonSet" for each in pod.metadata.owner_references):
+        cause = replace(cause, wait=Wait.UNPROVEN, needs_action=False)
     if awaits_new_node(state.store, ref):
         words = f"{cause.words}; an autoscaler is adding a node"
         return replace(cause, words=words, wait=Wait.MAINTENANCE, needs_action=False)

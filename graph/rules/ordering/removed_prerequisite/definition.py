@@ -91,7 +91,7 @@ class RemovedDefinition(Rule[Ref]):
 
     def _controllers(self, ref: Ref, definition: CustomResourceDefinition, had_objects: bool) -> list[Ref]:
         spec = definition.spec
-        accounts = self.state.controllers.accounts(kind_label(f"{spec.group}/", spec.names.kind))
+        accounts = self.state.controllers.accounts(kind_label(f"{spec.group}/", spec.names.kind), had_objects)
         labels = definition.metadata.labels
         release = {(key, labels[key]) for key in _RELEASE_LABELS if key in labels and had_objects}
         project = letters(definition.spec.group.partition(".")[0]) if had_objects else None

@@ -40,6 +40,9 @@ class RemovedPrerequisite(NeedRule):
         victim, ref, _, complaint = need
         since = self._gone_since(need)
         if since is None or not self._is_still_needed(need):
+            user = self.store.entries.get(victim)
+            if since and user and user.deleted and not self.lasted(since, WARN, user.deleted):
+                self.withdraw()  # both were being removed, in no particular order
             return None
         self.follow(need)
         entry = self.store.entries.get(ref)

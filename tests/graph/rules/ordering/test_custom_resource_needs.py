@@ -103,3 +103,11 @@ def test_a_pod_can_wait_for_a_custom_resource_that_its_volume_driver_looks_up():
     story.at(200).apply(custom(need)).at(230).apply(new_pod(), deployment("shop/api"))
     [finding] = story.findings(900)
     assert (finding.rule, finding.cause, finding.outcome) == ("late-prerequisite", need, "healed")
+
+
+def test_a_resource_that_is_deleted_just_after_its_secret_has_lost_nothing():
+    spec = {"secretName": "login"}
+    for deleted, found in ((20, 0), (200, 1)):
+        story = Story(thing(SECRET), custom(LOOM, spec)).at(0).delete(SECRET)
+        story.at(1).apply(custom(LOOM, spec, 'Secret "login" not found')).at(deleted).delete(LOOM)
+        assert len(story.findings(600, REMOVED)) == found

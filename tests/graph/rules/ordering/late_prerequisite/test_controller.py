@@ -58,3 +58,10 @@ def test_it_stops_without_the_deciding_evidence():
 
 def test_it_survives_disguise():
     assert_survives_disguise(upgraded(), 300, {"weaver": "brewer", "Loom": "Vat", "loom": "vat"})
+
+
+def test_without_roles_the_controller_is_known_by_its_name():
+    story = upgraded().without("ClusterRole", "ClusterRoleBinding")
+    assert story.findings(until=600) == []
+    [finding] = story.renamed({"weaver": "mill-operator"}).findings(until=600)
+    assert finding.objects[:2] == ("Deployment/mill/mill-operator", CRD)

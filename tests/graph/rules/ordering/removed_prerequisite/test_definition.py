@@ -47,3 +47,11 @@ def test_nor_is_a_kind_that_the_new_version_retires():
 
 def test_it_survives_disguise():
     assert_survives_disguise(pruned(thing(INSTANCE), *RIGHTS), 200, {"signer": "notary", "shop": "depot"})
+
+
+def test_a_role_for_the_whole_group_does_not_show_that_an_unused_kind_is_needed():
+    for resource, found in (("*", 0), ("vats/status", 1)):
+        role = thing("ClusterRole/manager", rules=[{"apiGroups": ["brew.example.com"], "resources": [resource]}])
+        story = Story(definition("Vat", "brew.example.com"), role, binding("b", "brew/default"), deployment("brew/x"))
+        story.given(thing("ServiceAccount/brew/default")).at(0).delete("CustomResourceDefinition/vats.brew.example.com")
+        assert len(story.findings(until=600)) == found

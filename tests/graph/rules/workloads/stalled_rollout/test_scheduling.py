@@ -158,3 +158,10 @@ def test_a_short_wait_for_a_new_node_is_withdrawn_even_if_no_autoscaler_spoke(no
     story = rolled_out_with(pending(FULL), *cluster()).at(at - 30).apply(worker("fresh"))
     assert story.findings(60)
     assert len(story.at(at).apply(new_pod(node=node), deployment("shop/api")).findings(600)) == found
+
+
+def test_a_daemon_pod_may_outlive_its_node_for_a_while():
+    body = pending(TAINTED, affinity=affinity(("metadata.name", "In", ["gone"]), by="matchFields"))
+    body["metadata"]["ownerReferences"] = [{"apiVersion": "apps/v1", "kind": "DaemonSet", "name": "agent"}]
+    story = rolled_out_with(body, *cluster()).apply(deployment("shop/api"))
+    assert [len(story.findings(until)) for until in (60, 400)] == [0, 1]
