@@ -163,7 +163,10 @@ class Complaints:
     def _mentions(self, text: str, witness: Ref) -> Iterator[Mention]:
         """The objects that a message names. If it gives no namespace, take the one from the witness's own reference."""
         for mention in dict.fromkeys(mentions(text, witness, self._store)):
-            named = (edge.first for edge in self._graph.into(witness)) if "." in witness.kind else iter(())
+            if "." not in witness.kind:
+                yield mention
+                continue
+            named = (edge.first for edge in self._graph.into(witness))
             same = [each for each in named if (each.kind, each.name) == (mention.about.kind, mention.about.name)]
             yield mention._replace(about=same[0]) if same and mention.about not in same else mention
 

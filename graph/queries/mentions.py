@@ -45,9 +45,13 @@ _LONGEST_READ, _MOST_MENTIONS = 4000, 20
 def mentions(message: str, witness: Ref, store: ObjectStore) -> Iterator[Mention]:
     """An object counts if the evidence has it, or if the message says that it does not exist."""
     callees, kinds, phrases = _read(message)
-    called = (ref for each in callees for ref in (service_of(store, each), each.kind == "APIService" and each) if ref)
-    yield from (Mention(each, Problem.CALL_FAILED) for each in called)
-    yield from (Mention(each, Problem.UNKNOWN_KIND) for each in kinds)
+    for callee in callees:
+        if service := service_of(store, callee):
+            yield Mention(service, Problem.CALL_FAILED)
+        if callee.kind == "APIService":
+            yield Mention(callee, Problem.CALL_FAILED)
+    for kind in kinds:
+        yield Mention(kind, Problem.UNKNOWN_KIND)
     found = 0
     for phrase in phrases:
         # The Service of a failed call is not in the witness's namespace.

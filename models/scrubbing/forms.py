@@ -38,7 +38,8 @@ def _form(hints: str, pattern: str, replacement: _Replacement = replace.withhold
 
 
 _KEY_HINTS = "pass|pwd|secret|token|cred|sig|auth|key|jwt|salt"
-_KEY_END = rf"(?:{_KEY_HINTS})(?: provided|[a-z_-]{{0,7}}+)"  # each key above ends like this, in lower case
+# Each key above ends like this, in lower case.
+_KEY_END = rf"(?:{_KEY_HINTS})(?:word|wd|phrase|entials?|nature| provided|[_-]?(?:data|base))?"
 FORMS = (
     # Keys and tokens that are known by their shape.
     _form("-----begin", r"(-----BEGIN [A-Z ]{1,40}-----).*?(-----END [A-Z ]{1,40}-----|$)", rf"\1{WITHHELD}\2"),

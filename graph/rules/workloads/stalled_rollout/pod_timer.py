@@ -26,6 +26,7 @@ _JOBS = ("Job", "CronJob")
 class PodTimer:
     def __init__(self, state: ClusterState) -> None:
         self._state = state
+        self._shortest_wait = min(time_allowed(state.settings, each) for each in Wait if each is not Wait.NONE)
         self.last_scheduled: datetime | None = None
         self._leaving: dict[str, dict[Ref, datetime]] = {}  # by namespace: when each terminating pod should be gone
         self._left: dict[str, datetime] = {}  # by namespace: when a pod last went
@@ -63,7 +64,7 @@ class PodTimer:
         if workload.kind in _JOBS and trouble.kind is Kind.UNREADY:
             return  # a Job's pod need not be ready
         # Most pods are ready before any cause could count, and are never diagnosed.
-        earliest = failing.since + min(time_allowed(state.settings, each) for each in Wait if each is not Wait.NONE)
+        earliest = failing.since + self._shortest_wait
         if trouble.kind < Kind.CRASHING and state.now < earliest:
             pods.look_again(failing, earliest)
             return
