@@ -1,5 +1,6 @@
 """What an object needs, and whether it is waiting for it. late-prerequisite and removed-prerequisite both use this."""
 
+import re
 from datetime import datetime
 from typing import NamedTuple
 
@@ -20,8 +21,9 @@ from models.relations import Relation
 from models.release import Manifest
 from models.state.changes import Entry
 from models.state.history import Write
+from models.state.ownership import owners
 from models.state.store import ObjectStore
-from models.status import FAILED, NOT_READY
+from models.status import FAILED, NOT_READY, READY
 
 # Without one of these the API server refuses the pod. Without the other kinds, the pod exists and waits.
 ADMISSION_KINDS = frozenset(field.kind for field in POD_FIELDS)
@@ -34,6 +36,10 @@ NEEDS = frozenset(field.relation for field in POD_FIELDS) | {
     Relation.REFERS_TO,
 }
 _MADE_BY_OPERATORS = WORKLOAD_KINDS | {"Pod", "Service", "Node"}
+_MAKES_IT = re.compile(
+    r"(?i)^(?:issuing|generating)\b|(?:not found|not exist)\W+(?:creating|generating|will be created)"
+)
+_WAITS = re.compile(r"(?i)wait|depend|referenc")
 
 
 class Need(NamedTuple):
@@ -138,10 +144,31 @@ def resource_waits(store: ObjectStore, need: Need) -> bool:
         return False
     if not (need.edge and need.is_named):
         return bool(need.edge is None and need.complaint and need.complaint.standing)
-    if need.complaint or need.edge.relation is Relation.DEPENDS_ON or "." in need.ref.kind:
+    if need.complaint or need.edge.relation is Relation.DEPENDS_ON:
         return True
+    if "." in need.ref.kind:  # the reference may be optional, and the object busy with other work
+        words = entry.health.words
+        return entry.health.status is FAILED or need.ref.kind.partition(".")[0] in words or bool(_WAITS.search(words))
     # A field that names a Secret or a ConfigMap can be an output, which is absent because the object failed.
     return entry.health.status is FAILED and need.ref.name in entry.health.message
+
+
+def is_output_or_optional(store: ObjectStore, need: Need) -> bool:
+    """A custom resource makes this object itself, or has become ready without it. A field's name cannot tell."""
+    victim, made = store.entries.get(need.victim), store.entries.get(need.ref)
+    if need.of_pods or victim is None or (need.edge and need.edge.relation is Relation.DEPENDS_ON):
+        return False
+    if need.complaint and _MAKES_IT.search(need.complaint.message):
+        return True
+    if made is None:
+        return need.is_named and victim.health.status is READY and store.absent(need.ref)
+    controllers = {each.manager for each in victim.object.metadata.managed_fields if each.subresource == "status"}
+    # Most programs that are built with controller-runtime write as "manager".
+    by_controller = any(each.manager in controllers - {"manager"} for each in made.object.metadata.managed_fields)
+    is_output = (
+        by_controller and need.is_named and need.ref.kind in ("Secret", "ConfigMap") and need.victim.kind not in KINDS
+    )
+    return is_output or need.victim in owners(need.ref, made.object)
 
 
 def manifest_without(state: ClusterState, need: Need) -> Manifest | None:

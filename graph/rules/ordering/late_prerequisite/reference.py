@@ -11,6 +11,7 @@ from graph.queries.needs import (
     ADMISSION_KINDS,
     NEEDS,
     Need,
+    is_output_or_optional,
     manifest_without,
     pods_wait,
     resource_waits,
@@ -77,6 +78,9 @@ class LatePrerequisite(NeedRule):
 
     def claim(self, need: Need) -> Claim | None:
         store, (victim, ref, edge, complaint) = self.store, need
+        if is_output_or_optional(store, need):
+            self.withdraw()
+            return None
         began = self._began(need)
         if began is None or was_removed(store, need) or self._is_added_by_hand(need, began):
             return None

@@ -111,3 +111,23 @@ def test_a_resource_that_is_deleted_just_after_its_secret_has_lost_nothing():
         story = Story(thing(SECRET), custom(LOOM, spec)).at(0).delete(SECRET)
         story.at(1).apply(custom(LOOM, spec, 'Secret "login" not found')).at(deleted).delete(LOOM)
         assert len(story.findings(600, REMOVED)) == found
+
+
+def lacking_its_login(trouble='Secret "login" not found'):
+    return Story().at(0).apply(custom(LOOM, {"secretName": "login"}, trouble))
+
+
+def test_what_a_resource_makes_itself_is_not_late():
+    writer = {"manager": "weaver", "time": "2025-03-04T10:00:45Z"}
+    owner = {"apiVersion": "mill.example.com/v1", "kind": "Loom", "name": "big"}
+    for metadata, found in (({"ownerReferences": [owner]}, 0), ({"managedFields": [writer]}, 0), ({}, 1)):
+        story = lacking_its_login().patch(LOOM, metadata={"managedFields": [writer | {"subresource": "status"}]})
+        story.at(45).apply(thing(SECRET, metadata=metadata))
+        story.at(46).patch(LOOM, status={"conditions": [condition("Ready", True)]})
+        assert len(story.findings(600)) == found
+    assert lacking_its_login('Secret "login" not found, generating one').findings(60, LATE) == []
+
+
+def test_nor_is_what_it_becomes_ready_without():
+    assert lacking_its_login().findings(40, LATE)
+    assert lacking_its_login().at(50).apply(custom(LOOM, {"secretName": "login"})).findings(600) == []
