@@ -1,4 +1,4 @@
-"""The runs of writes in an object's history in which each write answers the one before."""
+"""Sequences of writes in an object's history in which each write undoes the one before."""
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
@@ -14,7 +14,7 @@ from models.state.history import Write
 
 class Exchange(NamedTuple):
     writes: list[Write]
-    seen: bool  # each was seen to put a value back; of a field that we do not read, only a new generation shows
+    seen: bool  # each write was seen to restore a value; False if only the generation changed
 
     @property
     def gaps(self) -> list[timedelta]:
@@ -32,7 +32,7 @@ class Exchange(NamedTuple):
 
     @property
     def routine(self) -> bool:
-        """Of replicas or metadata alone, which one controller sets back and forth in the course of its work."""
+        """Whether only replicas or metadata changed. One controller often sets those back and forth as normal work."""
         visible = (each for each in self.writes if each.before and _content(each.before) != _content(each.after))
         return any(all(it.field.startswith(("metadata.", "spec.replicas")) for it in each.fields) for each in visible)
 

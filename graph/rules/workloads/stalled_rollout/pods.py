@@ -31,7 +31,7 @@ from models.objects.workloads import Job, Workload
 from models.refs import Ref
 from models.state.changes import Change, EventSummary
 
-# A pod that has stalled, and then goes from the first state to one of the others, has got past its fault.
+# If a stalled pod goes from the state on the left to one on the right, its first fault is over.
 _PROGRESS = {
     Kind.INCURABLE: (Kind.WAITING, Kind.UNREADY, Kind.CRASHING),
     Kind.WAITING: (Kind.UNREADY, Kind.CRASHING),
@@ -107,7 +107,7 @@ class StalledWorkload(Rule[Ref]):
         if claim is None:
             claim = pod_claim(self.state, key, alike) if alike else None if pods else self._by_status(key)
         if claim:
-            # The same fault, better understood, replaces what was said before.
+            # The cause is now known better, so the new claim replaces the old one.
             if last and (last.claim.cause, last.claim.shared_cause) != (claim.cause, claim.shared_cause):
                 self.withdraw()
             self._reported[key] = _Reported(claim, cause)
@@ -153,8 +153,10 @@ class StalledWorkload(Rule[Ref]):
             self._recovered[key] = self.state.now
 
     def _examine(self, key: Ref) -> tuple[bool, datetime | None]:
-        """Look at the pods that have changed or are due. Gives whether one turned out to wait for maintenance, and
-        since when one that crashed has kept running."""
+        """Examine the pods that have changed or are due.
+
+        Returns whether one turned out to wait for node maintenance, and since when a crashing one has stayed up.
+        """
         excused, recovered = False, None
         pods = self._failing.get(key) or FailingPods()
         for failing in pods.take_work(self.state.now):
@@ -174,7 +176,7 @@ class StalledWorkload(Rule[Ref]):
         return excused, recovered
 
     def _at_its_stage(self, pods: FailingPods, failing: FailingPod, trouble: Trouble) -> FailingPod:
-        """A pod that has got a node, or has got past its fault, begins anew."""
+        """Restart the pod's timer when it is scheduled, or gets past its fault."""
         old, new = failing.kind, trouble.kind
         moved = (old is Kind.UNSCHEDULED) != (new is Kind.UNSCHEDULED)
         if moved or (failing.stall and new in _PROGRESS.get(old, ())):
