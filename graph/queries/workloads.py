@@ -103,7 +103,7 @@ class Crash(NamedTuple):
 def crashes(pod: Pod) -> Crash | None:
     """The latest failed run of the container that has restarted most."""
     for container in sorted(pod.containers, key=attrgetter("restart_count"), reverse=True):
-        run = container.state.terminated or container.last_state.terminated
+        run = container.last_run
         if run and run.exit_code:
             words = f"container {container.name} exited with code {run.exit_code}"
             words += f" ({run.reason})" if run.reason not in ("", "Error") else ""

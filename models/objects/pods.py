@@ -167,6 +167,11 @@ class ContainerStatus(Part, frozen=True):
     state: ContainerState = ContainerState()
     last_state: ContainerState = ContainerState()
 
+    @property
+    def last_run(self) -> Run | None:
+        """The newest run that has ended."""
+        return self.state.terminated or self.last_state.terminated
+
 
 class PodStatus(Status, frozen=True):
     phase: str = ""

@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from graph.queries.pod_trouble.cause import Cause, Wait, is_current, quoted, warnings_of
-from graph.queries.pod_trouble.symptom import last_run, length_of
+from graph.queries.pod_trouble.symptom import length_of
 from models.objects.pods import Container, ContainerStatus, Pod, Probe
 from models.objects.workloads import ReplicaSet, Workload
 from models.refs import Ref
@@ -46,7 +46,7 @@ class _Failure(NamedTuple):
 
 def kill_cause(store: ObjectStore, ref: Ref, pod: Pod, status: ContainerStatus) -> Cause | None:
     """If a liveness or startup probe ended the container's last run."""
-    container, run = pod.spec.container(status.name), last_run(status)
+    container, run = pod.spec.container(status.name), status.last_run
     killing = store.events.about(ref).get("Killing")
     told = _KILLED.search(killing.message) if killing and is_current(store, killing) else None
     told = told if told and told[1] == status.name else None

@@ -10,7 +10,7 @@ from graph.engine.claims import evidence
 from graph.queries.messages import missing_object
 from graph.queries.pod_trouble.cause import Cause, Wait, quoted, warnings_of
 from graph.queries.pod_trouble.probes import kill_cause
-from graph.queries.pod_trouble.symptom import BACK_OFF_RESET, FIRST_BACK_OFF, is_passing, last_run, length_of
+from graph.queries.pod_trouble.symptom import BACK_OFF_RESET, FIRST_BACK_OFF, is_passing, length_of
 from models.logs.cause import cause_of_death
 from models.objects.pods import Container, ContainerStatus, Pod, Run, Waiting
 from models.objects.quantities import amount
@@ -71,7 +71,7 @@ def crash_cause(state: ClusterState, ref: Ref, pod: Pod, status: ContainerStatus
 
     OOMKilled and probe kills come first: the log then shows nothing useful.
     """
-    store, run, waiting = state.store, last_run(status) or Run(), status.state.waiting
+    store, run, waiting = state.store, status.last_run or Run(), status.state.waiting
     container = pod.spec.container(status.name)
     starved = run.exit_code in (128, 137) and 0 < _memory_limit(container) < _LEAST_MEMORY
     if run.reason == "OOMKilled" or _NO_MEMORY.search(run.message) or starved:
@@ -95,7 +95,7 @@ def crash_cause(state: ClusterState, ref: Ref, pod: Pod, status: ContainerStatus
 
 def exit_cause(state: ClusterState, ref: Ref, status: ContainerStatus) -> Cause:
     """The container ended by itself. Its termination message or its log says why."""
-    run = last_run(status)
+    run = status.last_run
     if run and run.reason == "OOMKilled" and (pod := state.store.get(ref, Pod)):
         return _out_of_memory(pod.spec.container(status.name), "")
     words = f"container {status.name} " + (f"exits with code {run.exit_code}" if run else "is in CrashLoopBackOff")
@@ -156,7 +156,7 @@ def _not_created(ref: Ref, container: str, reason: str, error: str) -> Cause:
 
 def _crashing_since(store: ObjectStore, ref: Ref, pod: Pod, status: ContainerStatus) -> datetime | None:
     """When the crash loop began. The Ready condition cannot tell, because each restart resets it."""
-    run, born = last_run(status), pod.metadata.creation_timestamp
+    run, born = status.last_run, pod.metadata.creation_timestamp
     if not (run and run.finished_at and born):
         return None
     restarts = min(max(status.restart_count, 0), 10**6)

@@ -70,11 +70,6 @@ def unready_since(pod: Pod) -> datetime | None:
     return (ready.last_transition_time if ready else None) or pod.metadata.creation_timestamp
 
 
-def last_run(container: ContainerStatus) -> Run | None:
-    """The newest run that has ended."""
-    return container.state.terminated or container.last_state.terminated
-
-
 def length_of(run: Run) -> timedelta:
     """Zero for one that never started."""
     return max(run.finished_at - run.started_at, timedelta()) if run.started_at and run.finished_at else timedelta()

@@ -153,7 +153,7 @@ def pod_status(entry: Entry) -> str:
     crash = crashes(entry.object) if isinstance(entry.object, Pod) else None
     if crash is None or not isinstance(entry.object, Pod):
         return entry.health.words
-    runs = (each.state.terminated or each.last_state.terminated for each in entry.object.containers)
+    runs = (each.last_run for each in entry.object.containers)
     said = next((each.message for each in runs if each and each.message), "")
     return f"{crash.words}: {said}" if said and said not in crash.words else crash.words
 

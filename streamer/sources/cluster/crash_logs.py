@@ -43,7 +43,7 @@ def crashes_in(body: bytes) -> Iterator[Crash]:
         if isinstance(pod, Pod) and not pod.metadata.deletion_timestamp:
             owner = next((each.uid for each in pod.metadata.owner_references if each.controller), pod.metadata.uid)
             for status in pod.containers:
-                run = status.state.terminated or status.last_state.terminated
+                run = status.last_run
                 if run and run.exit_code and not status.ready:
                     yield Crash(ref, status.name, owner, run.finished_at, previous=not status.state.terminated)
 

@@ -7,7 +7,7 @@ from graph.cluster_state import ClusterState
 from graph.queries.pod_trouble import Kind, Trouble, unready_since
 from graph.queries.pod_trouble.cause import Cause, Wait
 from graph.queries.pod_trouble.diagnosis import DEFAULT_SCHEDULER, cause_of
-from graph.queries.pod_trouble.symptom import BACK_OFF_RESET, FIRST_BACK_OFF, last_run, length_of
+from graph.queries.pod_trouble.symptom import BACK_OFF_RESET, FIRST_BACK_OFF, length_of
 from graph.rollout.nodes import is_in_transit
 from graph.rules.workloads.stalled_rollout import ABOUT
 from graph.rules.workloads.stalled_rollout.failing_pods import FailingPod, FailingPods, Stall
@@ -138,7 +138,7 @@ class PodTimer:
         if trouble.back_off >= limit:
             return True
         status = next(each for each in pod.containers if each.name == trouble.container)
-        run, running = last_run(status), status.state.running
+        run, running = status.last_run, status.state.running
         if run is None or length_of(run) >= BACK_OFF_RESET or (run.exit_code == 0 and not status.state.waiting):
             return False
         if running and pod.ready and (not running.started_at or now > running.started_at + length_of(run)):
