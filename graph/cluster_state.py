@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 from graph.complaints import Complaints
 from graph.dependencies import Dependencies
 from graph.engine.commands import Commands
-from graph.queries import controllers
-from graph.queries.budgets import Budgets
-from graph.queries.node_groups import NodeGroups
+from graph.queries.nodes.budgets import Budgets
+from graph.queries.nodes.groups import NodeGroups
+from graph.queries.workloads import controllers
 from graph.release.cvo_order import ReleaseOrder
 from graph.rollout.delivery.tracker import Rollouts
 from graph.rollout.nodes import updates as node_updates

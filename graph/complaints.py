@@ -10,9 +10,9 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from graph.dependencies import Dependencies
-from graph.queries.mentions import Mention, Problem, mentions
-from graph.queries.pod_inputs import had_input
+from graph.queries.messages.mentions import Mention, Problem, mentions
 from graph.queries.workloads import workload_or_self
+from graph.queries.workloads.pod_inputs import had_input
 from models.facts import Alerted, Refused
 from models.kinds import WORKLOAD_KINDS
 from models.objects.olm import InstallPlan

@@ -9,7 +9,7 @@ from itertools import chain
 from graph.complaints import Complaint
 from graph.engine.claims import Claim, evidence
 from graph.engine.rule import Rule
-from graph.queries.mentions import Problem
+from graph.queries.messages.mentions import Problem
 from graph.queries.needs import NEEDS, POD_NEED_KINDS, Need, needs_of
 from graph.queries.workloads import workload_or_self
 from models.kinds import WORKLOAD_KINDS

@@ -69,7 +69,7 @@ def name_skipped(report: "Report") -> None:
 
 def exit_on(report: "Report", level: Level | None, counted: "Sequence[Finding] | None" = None) -> None:
     """Exit with 1 if a finding reaches the level. `counted` narrows that to the findings of one rollout."""
-    from streamer.views.unready import unready_resources
+    from streamer.views.shared.unready import unready_resources
 
     failing = list(Level)[list(Level).index(level) :] if level else []
     reaching = [each for each in report.findings if Level(each.severity) in failing and not each.silenced]

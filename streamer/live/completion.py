@@ -6,8 +6,8 @@ from models.report import Finding, Report
 from models.state.store import ObjectStore
 from models.words import listing
 from streamer.live.gate import Gate
-from streamer.views.rollouts import outcome
-from streamer.views.unready import unready_resources
+from streamer.views.shared.rollouts import outcome
+from streamer.views.shared.unready import unready_resources
 
 # Controllers take a moment to react to what was applied just before, and one rollout often starts the next.
 _CALM = timedelta(seconds=5)

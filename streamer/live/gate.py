@@ -16,7 +16,7 @@ from models.report import Finding, Outcome, Report, Rollout, Severity
 from models.state.changes import Entry
 from models.status import FAILED
 from streamer.live.targets import Target
-from streamer.views.rollouts import outcome, release_of
+from streamer.views.shared.rollouts import outcome, release_of
 
 _START_WAIT = timedelta(seconds=30)  # for a rollout to begin, as Helm may first have to download its chart
 _JUST_BEFORE = timedelta(minutes=1)  # if none begins, one that ended this recently is the one that was meant

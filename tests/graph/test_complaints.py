@@ -1,6 +1,6 @@
 import pytest
 
-from graph.queries.mentions import Problem, mentions
+from graph.queries.messages.mentions import Problem, mentions
 from models.refs import Ref, parse_ref
 from tests.support.bodies import deployment, pod, replica_set, thing
 from tests.support.field_bodies import api_service, definition, webhook

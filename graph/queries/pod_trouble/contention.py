@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from graph.queries.node_groups import HOSTNAME, Groups, size
+from graph.queries.nodes.groups import HOSTNAME, Groups, size
 from graph.queries.pod_trouble.cause import Cause, Wait
 from graph.queries.pod_trouble.requests import requests_of
 from graph.queries.pod_trouble.selectors import spell_selector

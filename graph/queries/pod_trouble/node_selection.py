@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from graph.queries.node_groups import HOSTNAME, Groups, NodeGroups, Traits
+from graph.queries.nodes.groups import HOSTNAME, Groups, NodeGroups, Traits
 from graph.queries.pod_trouble.cause import Cause, Wait
 from graph.queries.pod_trouble.selectors import spell_requirements
 from graph.queries.pod_trouble.storage import bound_volumes

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from itertools import islice
 
 from graph.cluster_state import ClusterState
-from graph.queries.node_groups import CORDON, Groups, Traits, size
+from graph.queries.nodes.groups import CORDON, Groups, Traits, size
 from graph.queries.pod_trouble.cause import Cause, Wait
 from graph.queries.pod_trouble.contention import contention_cause, oversize_cause
 from graph.queries.pod_trouble.node_selection import demands_of, selected, selection_cause

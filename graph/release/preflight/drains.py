@@ -1,8 +1,8 @@
 """The PodDisruptionBudgets that would block a drain, if the update began now."""
 
 from graph.engine.claims import Claim
-from graph.queries.budgets import Budgets
-from graph.queries.evictions import Obstacle, Refusal, is_drained_away, obstacle, refusal
+from graph.queries.nodes.budgets import Budgets
+from graph.queries.nodes.evictions import Obstacle, Refusal, is_drained_away, obstacle, refusal
 from graph.release.preflight.plan import Predictions, sentence
 from graph.release.preflight.standing import OC
 from models.objects.cluster import PodDisruptionBudget

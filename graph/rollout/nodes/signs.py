@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from graph.queries.evictions import drain_requested
+from graph.queries.nodes.evictions import drain_requested
 from graph.rollout.nodes import has_new_config, is_leaving
 from models.machines import NodeSign, NodeState
 from models.objects.cluster import Node

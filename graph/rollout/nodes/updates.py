@@ -9,8 +9,8 @@ from typing import Any, cast
 from msgspec.structs import replace
 
 from graph.dependencies import Dependencies
-from graph.queries.evictions import drain_requested, emptied_at, pods_to_drain
-from graph.queries.pool_reports import PoolReport, changed_reports
+from graph.queries.nodes.evictions import drain_requested, emptied_at, pods_to_drain
+from graph.queries.nodes.pool_reports import PoolReport, changed_reports
 from graph.rollout.nodes import cordoned_at, has_new_config
 from graph.rollout.nodes.pools import pool_name
 from graph.rollout.nodes.signs import CONFIG_NODE, config_node, event_times, failure, sign_of, software

@@ -7,9 +7,9 @@ from itertools import islice
 
 from graph.engine.claims import Claim, evidence, seen_if
 from graph.engine.rule import Explanation, Rule
-from graph.queries.evictions import is_drained_away, pods_on
-from graph.queries.node_outages import Outage, own_outage, reported_outages
-from graph.queries.node_trouble import Trouble, runtime_errors, why_down, why_impaired
+from graph.queries.nodes.evictions import is_drained_away, pods_on
+from graph.queries.nodes.outages import Outage, own_outage, reported_outages
+from graph.queries.nodes.trouble import Trouble, runtime_errors, why_down, why_impaired
 from graph.queries.workloads import workload_of
 from graph.rollout.nodes import cordoned_at, has_new_config, is_in_transit, is_updating, pool_of
 from models.kinds.core_health import impairment

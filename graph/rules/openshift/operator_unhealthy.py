@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from graph.engine.claims import Claim, Duration, evidence
 from graph.engine.rule import Explanation, Rule
 from graph.queries.messages import named_operators, named_pools
-from graph.queries.node_outages import outages
+from graph.queries.nodes.outages import outages
 from graph.rollout.operators.state import OperatorState
 from models.machines import ACTIVE, UNHEALTHY, Health
 from models.refs import CLUSTER_VERSION, Ref

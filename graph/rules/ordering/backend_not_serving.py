@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 from graph.complaints import RETRY, Complaint
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
 from graph.engine.rule import Explanation, Rule
-from graph.queries.callees import REGISTERING_KINDS, fails_closed, says_no_backend
-from graph.queries.mentions import Problem
+from graph.queries.messages.called_apis import REGISTERING_KINDS, fails_closed, says_no_backend
+from graph.queries.messages.mentions import Problem
+from graph.queries.needs.services import backend_workloads, is_serving, selects
 from graph.queries.platform import is_platform_namespace
-from graph.queries.services import backend_workloads, is_serving, selects
 from models.facts import REQUESTS
 from models.objects.cluster import SERVICE_NAME, APIService
 from models.objects.olm import InstallPlan

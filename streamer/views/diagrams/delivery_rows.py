@@ -8,11 +8,11 @@ from models.delivery.names import TOOL_NAMES
 from models.kinds import WORKLOAD_KINDS
 from models.report import Report, Rollout, RolloutStep
 from models.words import counted, listing, spell_duration
-from streamer.views import rollouts
 from streamer.views.diagrams.faults import mark, serious
 from streamer.views.diagrams.picture import Box, Row, Tone, fold_cards
-from streamer.views.digest import percent
-from streamer.views.rollout_table import by_release
+from streamer.views.shared import rollouts
+from streamer.views.shared.digest import percent
+from streamer.views.shared.rollout_table import by_release
 
 _MOST_RELEASES, _MOST_REVISIONS = 6, 4
 _FEW = 3  # objects in a step, which then each get a card

@@ -11,10 +11,10 @@ from models.machines import UNHEALTHY, Phase
 from models.refs import CLUSTER_VERSION
 from models.report import Leg, Operator, Report, Stage
 from models.words import counted, spell_duration
-from streamer.views import nodes
 from streamer.views.diagrams.faults import mark, serious
 from streamer.views.diagrams.picture import Box, Row, Tone, fold_cards
-from streamer.views.digest import has_failed, noun, percent
+from streamer.views.shared import nodes
+from streamer.views.shared.digest import has_failed, noun, percent
 
 _MOST_STAGES = 20
 _MOST_NODES = 3  # more become one card

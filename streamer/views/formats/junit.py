@@ -6,8 +6,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from graph.rules import rule_classes
 from models.report import Finding, Report, Severity
 from models.words import in_full
-from streamer.views import digest, trouble
 from streamer.views.result import Result
+from streamer.views.shared import digest, trouble
 from streamer.views.terminal import without_controls
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from models.report import Finding, Report
 from models.words import counted, in_full, listing, spell_duration
-from streamer.views import alerts, digest, nodes, trouble
 from streamer.views.diagrams import cause_chain, to_mermaid
 from streamer.views.result import Result
+from streamer.views.shared import alerts, digest, nodes, trouble
 
 # GitHub refuses an issue or a comment of over 65,536 characters. These shares leave room for the reporter's words.
 _CHAINS_SHARE = 24_000

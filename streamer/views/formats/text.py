@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from models.report import Outcome, Report
 from models.words import counted, listing, spell_duration
-from streamer.views import digest, nodes
 from streamer.views.result import Result
+from streamer.views.shared import digest, nodes
 from streamer.views.text.findings import STYLES, write_findings
 from streamer.views.text.nodes import write_nodes
 from streamer.views.text.rollouts import write_rollouts

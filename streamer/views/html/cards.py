@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from models.report import Finding, Outcome, Report, Severity
 from models.words import counted
-from streamer.views import digest
+from streamer.views.shared import digest
 
 _MOST_UNFOLDED = 5
 

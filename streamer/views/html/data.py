@@ -6,13 +6,13 @@ from msgspec import Struct
 
 from graph.rules import explanations
 from models.report import Finding, Graph, Report, Severity
-from streamer.views import digest
 from streamer.views.html.history import History, objects_in
 from streamer.views.html.lanes.lane import Lane, millis
 from streamer.views.html.lanes.thinning import thin
 from streamer.views.html.lanes.tree import Tree
 from streamer.views.html.lanes.values import share_values
-from streamer.views.rollouts import notable
+from streamer.views.shared import digest
+from streamer.views.shared.rollouts import notable
 
 _SNAPSHOT_PAST = timedelta(hours=1)
 

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from graph.rules import explanations
 from models.errors import InputError
 from models.report import Graph, Report
-from streamer.views import alerts, digest, nodes, rollouts, trouble
 from streamer.views.diagrams import cause_chain, overview, to_svg
 from streamer.views.html import cards
 from streamer.views.html.assets import assets
@@ -18,6 +17,7 @@ from streamer.views.html.history import History
 from streamer.views.html.lanes.lane import millis
 from streamer.views.html.lanes.releases import release_id
 from streamer.views.html.rendering import embedded_json, render
+from streamer.views.shared import alerts, digest, nodes, rollouts, trouble
 
 MOST_FINDINGS = 200
 _MOST_ROWS = 200  # of a table

@@ -10,9 +10,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from models import words
-from streamer.views import digest
 from streamer.views.fleet.layout import spell_length, spell_seconds
 from streamer.views.html.assets import Assets
+from streamer.views.shared import digest
 from streamer.views.terminal import plain
 
 _OBJECT = re.compile(r"(?<![\w/.:-])([A-Z][\w.]*/[\w.:/-]*\w)")

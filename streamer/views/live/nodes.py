@@ -7,7 +7,7 @@ from rich.text import Text
 
 from models.report import NodeUpdate, Report
 from models.words import counted, spell_duration
-from streamer.views import nodes
+from streamer.views.shared import nodes
 from streamer.views.terminal import plain
 
 

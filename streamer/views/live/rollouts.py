@@ -5,8 +5,8 @@ from rich.text import Text
 
 from models.report import Operator, Report, Rollout
 from models.words import counted
-from streamer.views import rollout_table as table
-from streamer.views.rollouts import notable
+from streamer.views.shared import rollout_table as table
+from streamer.views.shared.rollouts import notable
 from streamer.views.terminal import plain
 
 _STATE = len("rolled back 59 min 59 s+")

@@ -12,12 +12,12 @@ from rich.text import Text
 from models.report import Finding, FindingStep, News, Outcome, Report, Severity
 from models.status import FAILED
 from models.words import counted, gist
-from streamer.views import digest, trouble
 from streamer.views.live import wording
 from streamer.views.live.display import Display, Status
 from streamer.views.live.nodes import node_rows
 from streamer.views.live.operators import age, operator_table, telling_step
 from streamer.views.live.rollouts import rollout_lines
+from streamer.views.shared import digest, trouble
 from streamer.views.terminal import plain
 
 _SEVERITIES = {Severity.ERROR: "bold red", Severity.WARNING: "yellow", Severity.INFO: "dim"}

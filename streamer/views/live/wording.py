@@ -4,9 +4,9 @@ from datetime import datetime
 
 from models.report import FindingStep, News, OperatorStep, Pool, Report, Severity
 from models.words import excerpt, listing
-from streamer.views import digest, trouble
-from streamer.views.digest import short_name
-from streamer.views.rollouts import latest_outcomes
+from streamer.views.shared import digest, trouble
+from streamer.views.shared.digest import short_name
+from streamer.views.shared.rollouts import latest_outcomes
 
 
 def title(report: Report) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from models.report import Certainty, Evidence, Finding, Outcome, Report, Severity
 from models.words import counted, listing
-from streamer.views.digest import Chain, chains, field_change, notes, outlooks, trigger
+from streamer.views.shared.digest import Chain, chains, field_change, notes, outlooks, trigger
+from streamer.views.shared.trouble import shortened
 from streamer.views.text.sheet import Sheet
-from streamer.views.trouble import shortened
 
 STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.INFO: "dim"}
 _ROOM_IN_FULL = 18  # lines, after which a chain gets only its summary

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from models.report import NodeUpdate, Report
 from models.words import counted, spell_duration
-from streamer.views import nodes
+from streamer.views.shared import nodes
 from streamer.views.text.sheet import Sheet, Span
 
 _MOST_ROWS = 12

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from models.report import Operator, Report
 from models.words import counted, listing
-from streamer.views import rollout_table as table
-from streamer.views.rollouts import notable, release_of
+from streamer.views.shared import rollout_table as table
+from streamer.views.shared.rollouts import notable, release_of
 from streamer.views.text.sheet import Sheet
 from streamer.views.text.timeline import axis
 

@@ -4,7 +4,7 @@ from models.facts import ConditionChanged, Opened, SourceType, VersionReported
 from models.objects.meta import Condition
 from models.refs import CLUSTER_VERSION, Ref
 from streamer.engine import Engine
-from streamer.views import digest
+from streamer.views.shared import digest
 from tests.support.bodies import cluster_operator, cluster_version, condition, settled_version
 from tests.support.story import LONG_AGO, Story, moment, seconds, stamp
 

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, evidence, seen_if
 from graph.engine.rule import Rule
-from graph.queries.budgets import required_labels
-from graph.queries.evictions import Obstacle, Refusal, drain_requested, obstacle, pods_to_drain, refusal
-from graph.queries.pool_reports import changed_reports, is_failed_drain
+from graph.queries.nodes.budgets import required_labels
+from graph.queries.nodes.evictions import Obstacle, Refusal, drain_requested, obstacle, pods_to_drain, refusal
+from graph.queries.nodes.pool_reports import changed_reports, is_failed_drain
 from graph.queries.workloads import workload_of
 from graph.rollout.nodes import pool_of
 from graph.rules.nodes.blocked_drain import ABOUT, ERROR, HOPELESS, WARN

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from graph.cluster_state import ClusterState
 from graph.engine.claims import evidence
-from graph.queries.evictions import Obstacle, Refusal
+from graph.queries.nodes.evictions import Obstacle, Refusal
 from graph.queries.workloads import workload_of
 from models.objects.cluster import PodDisruptionBudget
 from models.objects.pods import Pod

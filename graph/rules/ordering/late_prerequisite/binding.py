@@ -7,7 +7,7 @@ from itertools import islice
 
 from graph.engine.claims import Claim, Duration, evidence, race
 from graph.engine.rule import Rule
-from graph.queries.rights import accounts_given, has_rights, missing_role
+from graph.queries.needs.rights import accounts_given, has_rights, missing_role
 from graph.queries.workloads import crashes, each_pod, pods_of, workload_of
 from graph.rules.ordering.late_prerequisite import ABOUT
 from graph.rules.ordering.late_prerequisite.reference import ERROR

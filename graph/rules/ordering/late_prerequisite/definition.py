@@ -6,9 +6,9 @@ from datetime import datetime
 from graph.complaints import RETRY, Complaint
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
 from graph.engine.rule import Rule
-from graph.queries.mentions import Problem
 from graph.queries.messages import named_resources
-from graph.queries.unknown_kinds import defined_by
+from graph.queries.messages.mentions import Problem
+from graph.queries.messages.unknown_kinds import defined_by
 from graph.rules.ordering.late_prerequisite import ABOUT
 from graph.rules.ordering.late_prerequisite.reference import ERROR
 from models.kinds import CRD, KINDS

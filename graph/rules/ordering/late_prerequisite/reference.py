@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 from graph.complaints import RETRY
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
 from graph.engine.need_rule import NeedRule
-from graph.queries.made_on_request import made_on_request
 from graph.queries.needs import (
     ADMISSION_KINDS,
     NEEDS,
@@ -17,6 +16,7 @@ from graph.queries.needs import (
     resource_waits,
     was_removed,
 )
+from graph.queries.needs.made_on_request import made_on_request
 from graph.queries.pod_trouble.cause import is_current
 from graph.queries.workloads import each_pod, edited_by_hand, workload_of
 from graph.rules.ordering.late_prerequisite import ABOUT

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, evidence, race
 from graph.engine.rule import Rule
-from graph.queries.rights import accounts_given, has_rights
+from graph.queries.needs.rights import accounts_given, has_rights
 from graph.queries.workloads import crashes, each_pod, workload_of
 from graph.rules.ordering.removed_prerequisite import ABOUT
 from graph.rules.ordering.removed_prerequisite.reference import HARM

@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 from graph.complaints import RETRY
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
 from graph.engine.need_rule import NeedRule
-from graph.queries.made_on_request import made_on_request
 from graph.queries.needs import POD_NEED_KINDS, Need, is_token, last_deletion, pods_need, resource_waits, was_removed
+from graph.queries.needs.made_on_request import made_on_request
 from graph.rules.openshift.leftover.reference import leftover_manifest
 from graph.rules.ordering.removed_prerequisite import ABOUT
 from models.objects.times import ROUNDING

@@ -7,8 +7,8 @@ from datetime import datetime
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
 from graph.engine.commands import POD_LOSS
 from graph.engine.rule import Rule
-from graph.queries.tokens import RENEWAL, Holder, holders
 from graph.queries.workloads import workload_of
+from graph.queries.workloads.tokens import RENEWAL, Holder, holders
 from graph.rules.ordering.stale_prerequisite import ABOUT
 from models.objects.meta import Object
 from models.objects.olm import ClusterServiceVersion

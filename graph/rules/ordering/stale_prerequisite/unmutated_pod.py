@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from graph.engine.claims import Claim, Duration, evidence
 from graph.engine.commands import POD_LOSS
 from graph.engine.rule import Rule
-from graph.queries.services import backend_pods
+from graph.queries.needs.services import backend_pods
 from graph.queries.workloads import pods_of, workload_of
 from graph.rules.ordering.stale_prerequisite import ABOUT
 from models.objects.cluster import Webhook, WebhookConfiguration

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from graph.complaints import Complaint
 from graph.engine.claims import Claim, evidence, race, seen_if
 from graph.engine.rule import Rule
-from graph.queries.mentions import Problem
 from graph.queries.messages import named_resources
+from graph.queries.messages.mentions import Problem
 from graph.queries.workloads import crashes, pods_of, workload_of
 from graph.release.cvo_order import ReleaseOrder
 from graph.rules.ordering.wait_cycle import ABOUT, HELD

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from graph.complaints import statements
 from graph.engine.claims import Claim, evidence, race, seen_if
 from graph.engine.rule import Rule
-from graph.queries.services import selects
+from graph.queries.needs.services import selects
 from graph.queries.workloads import pods_of, workload_of
 from graph.rules.ordering.wait_cycle import ABOUT, HELD
 from models.kinds import WEBHOOK_KINDS, WORKLOAD_KINDS

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from graph.cluster_state import ClusterState
 from graph.engine.claims import Claim, evidence
 from graph.engine.rule import Rule
-from graph.queries.mentions import Problem, mentions
+from graph.queries.messages.mentions import Problem, mentions
 from graph.queries.pod_trouble.admission import admission_cause
 from graph.queries.pod_trouble.cause import Wait, warnings_of
 from graph.queries.workloads import workload_of

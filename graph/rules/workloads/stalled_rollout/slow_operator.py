@@ -6,7 +6,7 @@ from datetime import timedelta
 from graph.engine.claims import Claim, evidence
 from graph.engine.rule import Rule
 from graph.queries.messages import operators_said_slow
-from graph.queries.node_outages import outages
+from graph.queries.nodes.outages import outages
 from graph.rules.workloads.stalled_rollout import ABOUT
 from models.machines import ACTIVE
 from models.refs import CLUSTER_VERSION, Ref

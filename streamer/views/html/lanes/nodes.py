@@ -3,7 +3,7 @@
 from models.report import NodeUpdate
 from streamer.views.html.history.states import Look
 from streamer.views.html.lanes.lane import Bar, Lane, cover, millis
-from streamer.views.nodes import detail
+from streamer.views.shared.nodes import detail
 
 _LONGEST_DETAIL = 4000
 _LOOKS = {"draining": Look.ROLLING, "updating": Look.WORKING, "rebooting": Look.SILENT, "failed": Look.BROKEN}

@@ -10,7 +10,7 @@ from models.report import Rollout, RolloutStep
 from models.words import listing
 from streamer.views.html.history.states import Look
 from streamer.views.html.lanes.lane import Bar, Lane, millis
-from streamer.views.rollouts import release_of, revision_title
+from streamer.views.shared.rollouts import release_of, revision_title
 
 _LOOKS = {
     "pending": Look.WAITING,

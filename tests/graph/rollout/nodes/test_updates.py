@@ -1,7 +1,7 @@
 import pytest
 
 from graph.rollout.nodes.pools import pools
-from streamer.views.nodes import idle
+from streamer.views.shared.nodes import idle
 from tests.support.bodies import cluster_operator, cluster_version, condition, node, pod
 from tests.support.nodes import config_node, configured, cordoned_since, pool, update_node, with_info
 from tests.support.story import Story, merged, seconds

@@ -9,8 +9,8 @@ from graph.cluster_state import ClusterState
 from graph.engine.claims import evidence
 from graph.queries.needs import last_deletion
 from graph.queries.pod_trouble.symptom import unready_since
-from graph.queries.tokens import RENEWAL, holder
 from graph.queries.workloads import crashes
+from graph.queries.workloads.tokens import RENEWAL, holder
 from graph.rules.ordering.stale_prerequisite.pod_inputs import StaleInput
 from models.objects.cluster import ServiceAccount
 from models.objects.pods import Pod

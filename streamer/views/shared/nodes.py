@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from graph.queries.pool_reports import in_short
+from graph.queries.nodes.pool_reports import in_short
 from models.report import NodeUpdate, Report
 from models.words import counted, listing, spell_duration
 

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from graph.dependencies import Dependencies
-from graph.queries.evictions import pods_on
+from graph.queries.nodes.evictions import pods_on
 from models.objects.cluster import Node
 from models.refs import Ref
 from models.state.changes import EventSummary

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from graph.cluster_state import ClusterState
 from graph.complaints import Complaint
 from graph.dependencies import Edge
-from graph.queries.mentions import Problem
+from graph.queries.messages.mentions import Problem
 from graph.queries.workloads import each_pod
 from models.facts import DELETED
 from models.kinds import KINDS, WORKLOAD_KINDS

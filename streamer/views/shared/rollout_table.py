@@ -8,8 +8,8 @@ from typing import NamedTuple
 from models.machines import UNHEALTHY, Health, Phase
 from models.report import Operator, Report, Rollout, RolloutStep
 from models.words import counted, listing, spell_duration
-from streamer.views import rollouts
-from streamer.views.bars import CELLS, Cell, bar
+from streamer.views.shared import rollouts
+from streamer.views.shared.bars import CELLS, Cell, bar
 
 _MOST_WORKLOADS = 8  # under one step
 _LONGEST_LEAD = timedelta(hours=1)  # how far the axis reaches back before the evidence

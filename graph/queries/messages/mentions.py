@@ -6,8 +6,8 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from graph.queries.callees import callees_in, service_of
-from graph.queries.unknown_kinds import unknown_kinds
+from graph.queries.messages.called_apis import callees_in, service_of
+from graph.queries.messages.unknown_kinds import unknown_kinds
 from models.refs import Ref
 from models.state.store import ObjectStore
 

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from graph.dependencies import Dependencies
-from graph.queries.budgets import Budgets
+from graph.queries.nodes.budgets import Budgets
 from models.objects.cluster import Node, PodDisruptionBudget
 from models.objects.meta import Object
 from models.objects.pods import Pod

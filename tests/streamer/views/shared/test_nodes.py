@@ -1,5 +1,5 @@
-from streamer.views import nodes
 from streamer.views.live.nodes import NodeLines, node_rows
+from streamer.views.shared import nodes
 from streamer.views.text.nodes import write_nodes
 from streamer.views.text.sheet import Sheet
 from tests.support.bodies import cluster_version, pod

@@ -10,8 +10,8 @@ from models.kinds import WORKLOAD_KINDS
 from models.machines import ACTIVE, UNHEALTHY, Health, Phase
 from models.report import Certainty, Cluster, FieldChange, Finding, Operator, Outcome, Remaining, Report, Severity
 from models.words import counted, listing, spell_duration
-from streamer.views import trouble
-from streamer.views.rollouts import latest_outcomes
+from streamer.views.shared import trouble
+from streamer.views.shared.rollouts import latest_outcomes
 
 _OUTCOMES = {Outcome.HEALED: "healed", Outcome.WAITING: "may still heal", Outcome.WILL_NOT_HEAL: "will not heal"}
 
