@@ -1,6 +1,7 @@
 """The health of custom resources, and of whatever is not ready and has no finding."""
 
 from collections.abc import Callable, Sequence
+from datetime import timedelta
 
 from msgspec.structs import replace
 
@@ -18,6 +19,7 @@ from models.status import FAILED, NO_CONDITIONS, NO_STATUS, PROGRESSING, TERMINA
 
 # Their progress is the update's, which the report gives already.
 _OF_THE_UPDATE = frozenset({"ClusterVersion", "ClusterOperator", "MachineConfigPool", "Node"})
+_SLOW_TO_GO = timedelta(minutes=5)
 
 
 def resource(entry: Entry) -> Resource:
@@ -62,7 +64,8 @@ def _counts(state: ClusterState, entry: Entry) -> bool:
     if hook and superseded_at(state.rollouts, hook):
         return False
     if isinstance(body, Pod):
-        return body.active and bool(body.status.phase)
+        due = body.metadata.deletion_timestamp  # the end of its grace period
+        return state.now > due + _SLOW_TO_GO if due else body.active and bool(body.status.phase)
     if ref.kind == "ReplicaSet":
         return health.status is FAILED
     if ref.kind == "Node" and state.node_updates.state(ref) is NodeState.REBOOTING:

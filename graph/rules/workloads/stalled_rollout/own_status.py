@@ -31,6 +31,8 @@ def stuck_by_status(state: ClusterState, ref: Ref, workload: Workload) -> Stuck 
     if lapsed := workload.condition("Progressing", "False"):
         since = lapsed.last_transition_time or entry.health_since
         return Stuck(since, Wait.NONE, gist(lapsed.message or lapsed.reason), lapsed.words)
+    if held := _held_by_old_pod(state, ref):
+        return held
     if (
         state.store.coverage.complete("Pod", ref.namespace)
         and workload.status.replicas + workload.status.current_number_scheduled
@@ -66,6 +68,17 @@ def _partly_ready(state: ClusterState, ref: Ref, workload: Workload, pods: str) 
     nodes = state.store.all("Node", Node) if is_overdue else ()
     excused = state.update.under_way or any(is_in_transit(node) for _, node in nodes)
     return Stuck(since, Wait.MAINTENANCE if excused else Wait.UNPROVEN, f"only {pods}", pods)
+
+
+def _held_by_old_pod(state: ClusterState, ref: Ref) -> Stuck | None:
+    """A StatefulSet's new pod takes the old one's name, so it must wait until that has gone."""
+    for pod in state.store.not_ready_owned_by(ref) if ref.kind == "StatefulSet" else ():
+        entry = state.store.entries[pod]
+        # Without finalizers it waits for its kubelet, and a node that is down has a rule of its own.
+        if pod.kind == "Pod" and entry.object.metadata.finalizers and (due := entry.object.metadata.deletion_timestamp):
+            words = f"{pod} is stuck in Terminating, as {entry.health.message}"
+            return Stuck(due, Wait.UNPROVEN, words, words)
+    return None
 
 
 def status_claim(state: ClusterState, ref: Ref, stuck: Stuck) -> Claim:

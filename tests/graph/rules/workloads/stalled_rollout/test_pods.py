@@ -118,3 +118,13 @@ def test_it_survives_disguise():
     assert_survives_disguise(
         rollout(pods=3, **crashing("5m0s")), 400, {"shop": "depot", "api-": "web-", '"api"': '"web"', "/api": "/web"}
     )
+
+
+def test_a_pod_that_a_finalizer_holds_stalls_a_statefulset_and_is_named_anywhere():
+    held = {"deletionTimestamp": stamp(30), "finalizers": ["backup.example/flush"]}
+    story = Story(deployment("shop/db", kind="StatefulSet"), pod("shop/db-0", "StatefulSet/shop/db"))
+    story.at(0).patch("Pod/shop/db-0", metadata=held).apply(deployment("shop/db", 0, 0, kind="StatefulSet"))
+    assert story.findings(300) == []
+    assert "backup.example/flush" in story.findings(400)[0].summary
+    alone = Story(pod("shop/tool")).at(0).patch("Pod/shop/tool", metadata=held)
+    assert [len(alone.report(until).not_ready) for until in (60, 400)] == [0, 1]
