@@ -32,6 +32,7 @@ class ObjectHealth(Struct, frozen=True, gc=False):
     message: str = ""
     since: datetime | None = None  # as the object states it
     source: str = ""  # the condition or field that says so, such as "Ready=False"
+    value: str = ""  # of that condition or field, for logic to compare
 
     @property
     def label(self) -> str:
@@ -45,4 +46,6 @@ class ObjectHealth(Struct, frozen=True, gc=False):
 
 def by_condition(status: HealthStatus, condition: Condition) -> ObjectHealth:
     source = f"{condition.type}={condition.status}"
-    return ObjectHealth(status, condition.reason, condition.message, condition.last_transition_time, source)
+    return ObjectHealth(
+        status, condition.reason, condition.message, condition.last_transition_time, source, condition.status
+    )

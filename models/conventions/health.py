@@ -43,11 +43,7 @@ def health_by_convention(body: Object) -> ObjectHealth:
     own = [*_by_severity(_of_conditions(conditions), status), *_of_words(status), *_of_counts(spec, status)]
     # A failed part counts unless the summary condition is True. A part's error message alone may be an old one.
     says_well = any(each.type in _SUMMARIES and each.status == "True" for each in conditions)
-    parts = [
-        each
-        for each in _of_parts(status)
-        if not own or (each.status is FAILED and "=" in each.source and not says_well)
-    ]
+    parts = [each for each in _of_parts(status) if not own or (each.status is FAILED and each.value and not says_well)]
     found = _worst(own + parts) or _by_polarity(conditions) or _unreported(status)
     # A failing controller may never update observedGeneration, so a failure wins over an old generation.
     if found.status is not FAILED and (observed := observed_generation(body)) and observed < body.metadata.generation:
@@ -100,15 +96,13 @@ def _unreported(status: Json) -> ObjectHealth:
 def _worst(signs: Sequence[ObjectHealth]) -> ObjectHealth | None:
     """The worst of the signs, preferring one with a message. A bare Ready=False loses to a sign of progress."""
     if any(map(_explains_unready, signs)):
-        signs = [
-            each for each in signs if each.status is not FAILED or names_a_failure(each) or "=False" not in each.source
-        ]
+        signs = [each for each in signs if each.status is not FAILED or names_a_failure(each) or each.value != "False"]
     return min(signs, key=lambda each: (_WORST_FIRST.index(each.status), not each.message), default=None)
 
 
 def _explains_unready(sign: ObjectHealth) -> bool:
     if sign.status is PAUSED:
-        return not sign.source.endswith("=False")  # such a condition says that only a part is off
+        return sign.value != "False"  # such a condition says that only a part is off
     return bool(sign.source) if sign.status is PROGRESSING else is_finished(sign.source)
 
 
@@ -180,7 +174,7 @@ def _of_words(status: Json, prefix: str = "") -> Iterator[ObjectHealth]:
             yield from _of_words(value, f"{key}.")
         elif type(value) is str and STATE_FIELD.search(key) and not _NOT_NOW.match(key):
             if said := PROGRESSING if is_negated(value) else meaning(value):
-                yield ObjectHealth(said, "", message, source=f"{prefix}{key}={value}")
+                yield ObjectHealth(said, "", message, source=f"{prefix}{key}={value}", value=value)
         elif type(value) is bool and key.lower() in ("ready", "readytouse", "healthy"):
             yield ObjectHealth(READY if value else PROGRESSING, "", message, source=f"{key}={str(value).lower()}")
         elif key in texts and meaning(key) is FAILED and not key.startswith("last"):
