@@ -14,7 +14,7 @@ from models.refs import Ref
 from models.report import Certainty, Link, Severity
 
 _SLACK = timedelta(minutes=2)  # a cause can be noticed after its symptom
-_AFTERMATH = timedelta(minutes=15)  # a symptom can last longer than its cause, until the next retry
+_AFTERMATH = timedelta(minutes=20)  # a symptom lasts until the next retry, and a controller backs off for up to 1,000 s
 _MOST_TRIED = 20  # of one fault's episodes that harm the same object
 
 Links = dict[Fault, dict[Fault, Link]]  # by symptom, then by cause
