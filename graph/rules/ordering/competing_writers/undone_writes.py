@@ -125,10 +125,12 @@ _MANAGERS = 'jsonpath={range .metadata.managedFields[*]}{.time} {.manager}{"\\n"
 
 def _is_slow_fight(exchange: Exchange) -> bool:
     """People and autoscalers also change values back slowly, but on purpose, so they do not count."""
+    if not (exchange.seen and exchange.in_turn):
+        return False
     programs = not any(is_editor(each) or each.startswith(("kubectl", *_KUBERNETES)) for each in exchange.writers)
     scaled = exchange.routine and any(map(_SCALERS.search, exchange.writers))
     enough = _SLOW_FIGHT if sum(exchange.gaps, timedelta()) > _HANDOVER else _QUICK_FIGHT
-    return len(exchange.writes) >= enough and exchange.seen and exchange.in_turn and programs and not scaled
+    return len(exchange.writes) >= enough and programs and not scaled
 
 
 def _program(image: str) -> str:
