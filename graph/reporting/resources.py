@@ -19,6 +19,7 @@ from models.status import FAILED, NO_CONDITIONS, NO_STATUS, PROGRESSING, TERMINA
 
 # Their progress is the update's, which the report gives already.
 _OF_THE_UPDATE = frozenset({"ClusterVersion", "ClusterOperator", "MachineConfigPool", "Node"})
+_RECENT = timedelta(hours=1)
 _SLOW_TO_GO = timedelta(minutes=5)
 
 
@@ -64,6 +65,8 @@ def _counts(state: ClusterState, entry: Entry) -> bool:
     if hook and superseded_at(state.rollouts, hook):
         return False
     if isinstance(body, Pod):
+        if body.status.phase == "Failed":
+            return _is_last_run_of_unseen_job(state, entry)
         due = body.metadata.deletion_timestamp  # the end of its grace period
         return state.now > due + _SLOW_TO_GO if due else body.active and bool(body.status.phase)
     if ref.kind == "ReplicaSet":
@@ -77,6 +80,15 @@ def _counts(state: ClusterState, entry: Entry) -> bool:
     # The last pods of what is being deleted take a moment to go.
     leaving = health.status is PROGRESSING and health.reason == TERMINATING and not health.message
     return not leaving and health.reason != NO_CONDITIONS
+
+
+def _is_last_run_of_unseen_job(state: ClusterState, pod: Entry) -> bool:
+    """A failed pod is usually history. Without its Job in the evidence, a recent one is all that shows a failed run."""
+    store = state.store
+    jobs = [each for each in owners(pod.ref, pod.object) if each.kind == "Job" and each not in store.entries]
+    if not jobs or store.absent(jobs[0]) or state.now - pod.health_since > _RECENT:
+        return False
+    return all(store.entries[each].health.status is FAILED for each in store.owned_by(jobs[0]))
 
 
 def _has_later_run(state: ClusterState, job: Entry) -> bool:
