@@ -6,6 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import islice
 
 from graph.cluster_state import ClusterState
+from graph.complaints import RETRY
 from graph.engine.episodes import Episode
 from graph.engine.faults import Fault
 from graph.explain import explain
@@ -14,7 +15,6 @@ from models.refs import Ref
 from models.report import Certainty, Link, Severity
 
 _SLACK = timedelta(minutes=2)  # a cause can be noticed after its symptom
-_AFTERMATH = timedelta(minutes=20)  # a symptom lasts until the next retry, and a controller backs off for up to 1,000 s
 _MOST_TRIED = 20  # of one fault's episodes that harm the same object
 
 Links = dict[Fault, dict[Fault, Link]]  # by symptom, then by cause
@@ -93,8 +93,9 @@ class Causes:
             return True
         if cause.claim.refuses_pods and self._has_pod_created_since(symptom, cause.until):
             return False
+        # A symptom lasts until the next retry.
         ended = symptom.until or self._state.now
-        return symptom.began <= cause.until + _SLACK and ended <= cause.until + _AFTERMATH
+        return symptom.began <= cause.until + _SLACK and ended <= cause.until + RETRY
 
     def _has_pod_created_since(self, symptom: Episode, since: datetime) -> bool:
         pods = (self._state.store.entries.get(ref) for ref in symptom.claim.upstream if ref.kind == "Pod")
@@ -110,10 +111,7 @@ def _causes_first(found: Links) -> list[Fault]:
 
 
 def _break_loops(found: Links) -> None:
-    """If faults explain each other, keep only the link from the earlier to the later.
-
-    Returns all faults, causes first.
-    """
+    """If faults explain each other, keep only the link from the earlier to the later."""
     import networkx as nx  # it is slow to import, and loops are rare
 
     graph: nx.DiGraph[Fault] = nx.DiGraph()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from graph.rollout.run_levels import LEVEL_OF, RUN_LEVELS
 from models.machines import Phase
-from models.refs import NODE_OPERATOR
+from models.refs import NODE_OPERATOR, ref_named
 from models.report import Pool, Remaining, Report
 from models.words import counted
 
@@ -130,7 +130,7 @@ def _locate(report: Report, reference: _Reference, started: datetime, now: datet
     offsets = reference.done_after
     known = [each for each in report.operators if each.kind == "ClusterOperator" and each.name in offsets]
     behind = [each.name for each in known if each.phase not in (Phase.CURRENT, Phase.REMOVED)]
-    behind += [name for name in map(_name, report.cluster.unseen) if name in offsets]
+    behind += [ref.name for ref in map(ref_named, report.cluster.unseen) if ref.name in offsets]
     step_to = min((offsets[name] for name in behind), default=reference.total)
     passed = [each for each in known if offsets[each.name] < step_to]
     step_from = max((offsets[each.name] for each in passed), default=0.0)
@@ -180,7 +180,3 @@ def _node_seconds(report: Report, pool: str | None = None) -> tuple[float, float
         return None
     quartiles = quantiles(lengths * 2, method="inclusive")
     return quartiles[0] * _SAME_CLUSTER_PACE[0], quartiles[-1] * _OWN_PACE_MARGIN[1]
-
-
-def _name(operator: str) -> str:
-    return operator.rpartition("/")[2]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from graph.queries.workloads import pods_of
+from graph.queries.workloads import pods_of, spec_writers
 from graph.queries.writes import UNSEEN_FIELD, changed
 from models.objects.workloads import ReplicaSet
 from models.refs import Ref
@@ -29,11 +29,7 @@ def last_revision(store: ObjectStore, workload: Ref) -> Trigger | None:
     if entry is None or len(revisions) < 2:
         return None
     old, new = sorted(revisions, key=lambda each: each.number)[-2:]
-    writes = [
-        (each.time, each.manager)
-        for each in entry.object.metadata.managed_fields
-        if each.time and each.subresource != "status" and each.manager != "kube-controller-manager"
-    ]
+    writes = spec_writers(entry.object)
     # A rollback reuses an old ReplicaSet, so only the write to the workload dates it.
     at = new.at if new.at and old.at and new.at >= old.at else max(writes)[0] if writes else None
     actor = next((name for time, name in writes if at and abs((time - at).total_seconds()) <= _WRITTEN_THEN), None)

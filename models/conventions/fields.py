@@ -21,13 +21,13 @@ NAME_FIELDS = {
     "priorityclassname": "PriorityClass",
     "runtimeclassname": "RuntimeClass",
 }
-_NAME_ENDINGS = tuple(NAME_FIELDS)
 _REFERENCE_ENDINGS = ("Ref", "Refs", "Reference", "References", "dependsOn", "valuesFrom")
 _REFERENCE_PARTS = ("apiVersion", "apiGroup", "group", "kind", "namespace", "name")
 _OBJECT_NAME = re.compile(r"[a-z0-9](?:[a-z0-9.:-]{0,251}[a-z0-9])?")
 _API_NAME = re.compile(r"[A-Za-z0-9./-]{1,253}")
 _KUBERNETES_VERSION = re.compile(r"v?1\.[0-9]{1,3}(?:\.[0-9]{1,3}(?:[+-][a-z0-9.-]{1,20})?)?")
-_SWITCHES = ("paused", "pause", "suspend", "suspended", "replicas")
+PAUSE_FIELDS = ("paused", "pause", "suspend", "suspended")
+_SWITCHES = (*PAUSE_FIELDS, "replicas")
 _FREE_FORM = ("values", "data", "stringData", "env", "annotations", "labels")  # users choose the keys below these
 
 _CONDITION_PARTS = ("type", "status", "reason", "message", "severity", "observedGeneration", "lastTransitionTime")
@@ -63,11 +63,7 @@ def kept_fields(spec: Any, status: Any, paths: Iterable[str] = ()) -> Json:
 def kind_named_by(key: str) -> str | None:
     """`Secret` for `secretName` or `tlsSecretName`."""
     lower = key.lower()
-    return (
-        next(kind for end, kind in NAME_FIELDS.items() if lower.endswith(end))
-        if lower.endswith(_NAME_ENDINGS)
-        else None
-    )
+    return next((kind for end, kind in NAME_FIELDS.items() if lower.endswith(end)), None)
 
 
 def is_reference(key: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from models.conventions.fields import MEMBER_COUNTS, MESSAGE_FIELD, STATE_FIELD, Json
+from models.conventions.fields import MEMBER_COUNTS, MESSAGE_FIELD, PAUSE_FIELDS, STATE_FIELD, Json
 from models.conventions.vocabulary import is_finished, is_negated, is_negative, meaning
 from models.objects.meta import Condition, Object, Other
 from models.status import (
@@ -29,13 +29,12 @@ _DECISIVE = ("Stalled", "Degraded", "Failed", "Failing", "Failure", "Error", "In
 _WORST_FIRST = (FAILED, PAUSED, PROGRESSING, READY)
 _NOT_NOW = re.compile("last(?!Operation)|previous|desired")
 _OFFER = re.compile("(?:Update|Upgrade|Version)s?Available$")  # false while it is up to date
-_SWITCHES = ("paused", "pause", "suspend", "suspended")
 
 
 def health_by_convention(body: Object) -> ObjectHealth:
     kept = body.kept if isinstance(body, Other) else {}
     spec, status = kept.get("spec", {}), kept.get("status", {})
-    if switch := next((key for key in _SWITCHES if spec.get(key) is True), None):
+    if switch := next((key for key in PAUSE_FIELDS if spec.get(key) is True), None):
         return ObjectHealth(PAUSED, source=f"spec.{switch}=true")
     if not (status or body.status.conditions):
         return ObjectHealth(UNKNOWN, NO_STATUS)

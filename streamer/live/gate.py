@@ -73,7 +73,7 @@ class Gate:
                     return _explained(bad, told[0], report) if told else outcome(bad)
         if self.awaited(report):
             return ""
-        applied = {name for rollouts in self.followed for each in rollouts for name in each.objects}
+        applied = self._applied()
         for entry in self.unready():
             name = str(entry.ref)
             # A finding from before the rollout is about the pods that it is replacing.
@@ -97,7 +97,7 @@ class Gate:
     def unready(self) -> Iterator[Entry]:
         """Helm without --wait is done before its workloads are, and no tool waits for every custom resource."""
         store, own = self._state.store, self._own_objects()
-        applied = {name for rollouts in self.followed for each in rollouts for name in each.objects}
+        applied = self._applied()
         for ref, entry in store.not_ready.items():
             if not takes_time(ref) or ref.kind == "Pod" or runs_once(ref, entry.object.metadata):
                 continue
@@ -173,6 +173,9 @@ class Gate:
     def _releases(self) -> list[Release]:
         releases = self._state.rollouts.releases
         return [releases[ref] for each in self.followed if (ref := Ref(*release_of(each[0]))) in releases]
+
+    def _applied(self) -> set[str]:
+        return {name for rollouts in self.followed for each in rollouts for name in each.objects}
 
     def _own_objects(self) -> set[Ref]:
         return {ref for each in self._releases() for ref in self._state.rollouts.objects_of(each)}

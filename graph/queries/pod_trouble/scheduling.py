@@ -77,11 +77,12 @@ def _by_nodes(state: ClusterState, ref: Ref, pod: Pod, message: str) -> Cause:
         cause = _taint_cause(pod, tainted, scope)
     else:
         cause = _away_cause(pod, workers or away, scope)
-    if away and cause.topic != "away" and (workers or _in_maintenance(state, ref, away)):
+    maintenance = _in_maintenance(state, ref, away)
+    if away and cause.topic != "away" and (workers or maintenance):
         cause = replace(
             cause, words=f"{cause.words}; {_spell_away(pod, workers or away)}", upstream=_some(workers or away)
         )
-    if _in_maintenance(state, ref, away):
+    if maintenance:
         return replace(cause, wait=Wait.MAINTENANCE, needs_action=False, upstream=_some(away))
     if any(_untolerated(each, pod) != [CORDON] for each in away):
         return replace(cause, wait=Wait.UNPROVEN, needs_action=False, upstream=_some(away))

@@ -10,7 +10,7 @@ from graph.engine.claims import evidence
 from graph.queries.messages import missing_object
 from graph.queries.pod_trouble.cause import Cause, Wait, quoted, warnings_of
 from graph.queries.pod_trouble.probes import kill_cause
-from graph.queries.pod_trouble.symptom import BACK_OFF_RESET, FIRST_BACK_OFF, is_passing, length_of
+from graph.queries.pod_trouble.symptom import BACK_OFF_RESET, FIRST_BACK_OFF, is_incurable, length_of
 from models.logs.cause import cause_of_death
 from models.objects.pods import Container, ContainerStatus, Pod, Run, Waiting
 from models.objects.quantities import amount
@@ -141,9 +141,7 @@ def _not_created(ref: Ref, container: str, reason: str, error: str) -> Cause:
     if command := _NO_COMMAND.search(error):
         words = f"the command of container {container} cannot be run: {gist(command[0].removesuffix(': unknown'))}"
         return Cause("command", words, "Correct the container's command, or its image.", Wait.PROVEN, True)
-    incurable = reason in ("CreateContainerConfigError", "InvalidImageName", "ErrImageNeverPull") and not is_passing(
-        error
-    )
+    incurable = is_incurable(reason, error)
     return Cause(
         "container",
         f"{reason}: {gist(error)}",

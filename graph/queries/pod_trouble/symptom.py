@@ -48,7 +48,7 @@ def trouble_of(pod: Pod, now: datetime | None = None) -> Trouble | None:
         return restarted
     waits = [(each.name, each.state.waiting) for each in pod.containers if each.state.waiting]
     for name, wait in waits:
-        if wait.reason in _INCURABLE and not is_passing(wait.message):
+        if is_incurable(wait.reason, wait.message):
             return Trouble(Kind.INCURABLE, f"{wait.reason}: {wait.message}", name)
     crash = crashes(pod)
     for name, wait in waits:
@@ -61,8 +61,8 @@ def trouble_of(pod: Pod, now: datetime | None = None) -> Trouble | None:
     return restarted or _not_started(pod)
 
 
-def is_passing(error: str) -> bool:
-    return _PASSING.search(error) is not None
+def is_incurable(reason: str, error: str) -> bool:
+    return reason in _INCURABLE and not _PASSING.search(error)
 
 
 def unready_since(pod: Pod) -> datetime | None:

@@ -76,16 +76,21 @@ def is_editor(manager: str) -> bool:
     return manager in _EDITORS
 
 
+def spec_writers(workload: Object) -> list[tuple[datetime, str]]:
+    """When each field manager last wrote a workload, leaving out its own controller."""
+    return [
+        (each.time, each.manager)
+        for each in workload.metadata.managed_fields
+        if each.time and each.manager != "kube-controller-manager" and each.subresource != "status"
+    ]
+
+
 def edited_by_hand(workload: Object, trouble_began: datetime | None = None) -> str:
     """The interactive tool, such as kubectl-edit, that wrote a workload last or just as the fault began.
 
     Empty if there is none, or if the workload is only ever managed with kubectl.
     """
-    writes = sorted(
-        (each.time, each.manager in _EDITORS, each.manager)
-        for each in workload.metadata.managed_fields
-        if each.time and each.manager != "kube-controller-manager" and each.subresource != "status"
-    )
+    writes = sorted((at, is_editor(manager), manager) for at, manager in spec_writers(workload))
     if all(by_hand or manager.startswith("kubectl") for _, by_hand, manager in writes):
         return ""
     near = [each for each in writes if trouble_began and abs(each[0] - trouble_began) <= _ITS_DOING]

@@ -28,12 +28,16 @@ class Need(NamedTuple):
     alternatives: tuple[Ref, ...] = ()  # other requests for the same Secret, or other bindings of the same account
 
 
+def direct_needs(plan: Plan, manifest: Manifest) -> Iterator[Need]:
+    for ref, why in plan.direct_needs(manifest.ref, manifest.object).items():
+        yield Need(ref, _WORDS.get(why, "needs {}").format(ref), direct=True)
+
+
 def needs(plan: Plan, manifest: Manifest) -> Iterator[Need]:
-    direct = plan.direct_needs(manifest.ref, manifest.object)
-    for ref, why in direct.items():
-        words = _WORDS.get(why, "needs {}").format(ref)
-        yield Need(ref, words, direct=True)
-        yield from _behind(plan, ref, words, of_pods=True)
+    direct = {need.ref: need for need in direct_needs(plan, manifest)}
+    for need in direct.values():
+        yield need
+        yield from _behind(plan, need.ref, need.words, of_pods=True)
     for each in references(manifest.ref, manifest.object, plan.catalog):
         if each.then == manifest.ref and each.first not in direct and each.relation is not Relation.OWNS:
             yield Need(each.first, f"refers to {each.first}")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from graph.engine.claims import Claim, evidence, race
-from graph.release.preflight.needs import Need, needs
+from graph.release.preflight.needs import Need, direct_needs, needs
 from graph.release.preflight.plan import Plan, Predictions, sentence
 from graph.release.tool_orders import ArgoOrder, FluxOrder, HelmOrder, is_deleted_before, only_on_upgrade
 from models.kinds import RBAC_KINDS
@@ -42,8 +42,8 @@ def late_prerequisites(plan: Plan) -> Predictions:
 def removed_prerequisites(plan: Plan) -> Predictions:
     """A tombstone, or a hook's delete policy, deletes something that another of the manifests still needs."""
     for user in plan.applied():
-        for need in needs(plan, user):
-            gone = plan.target.manifest(need.ref) if need.direct else None
+        for need in direct_needs(plan, user):
+            gone = plan.target.manifest(need.ref)
             if gone and plan.release and gone.tombstone:
                 fate = f"{plan.target_name} deletes"
                 remedy = f"Delete the {gone.ref.kind} one release after the last that uses it."

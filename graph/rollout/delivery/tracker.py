@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from graph.dependencies import Dependencies
-from graph.queries.workloads import workload_of
+from graph.queries.workloads import workload_or_self
 from graph.rollout.delivery.argo import conclude_argo, follow_argo_members, read_argo, resource_ref
 from graph.rollout.delivery.edges import waits
 from graph.rollout.delivery.flux import read_flux
@@ -78,7 +78,7 @@ class Rollouts:
     def catch_up(self, now: datetime) -> list[Release]:
         """Gives the releases that may have changed."""
         self._place_hooks()
-        pods = {pod: workload_of(self._store, pod) or pod for pod in self._failing_pods if pod in self._store.entries}
+        pods = {pod: workload_or_self(self._store, pod) for pod in self._failing_pods if pod in self._store.entries}
         pods_by_release = [(pod, owner, each) for pod, owner in pods.items() for each in self.releases_of(owner)]
         self._outdated |= {release.ref: None for _, _, release in pods_by_release}
         self._outdated |= {driver: None for ref in self._outdated for driver in self._driven.members_of(ref)}

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from graph.queries.nodes.evictions import drain_requested
-from graph.rollout.nodes import has_new_config, is_leaving
+from graph.rollout.nodes import has_new_config, is_leaving, is_updating
 from models.machines import NodeSign, NodeState
 from models.objects.cluster import Node
 from models.objects.meta import Object
@@ -57,7 +57,7 @@ def sign_of(node: Node | None, before: Node | None, config: Object | None) -> tu
                 return sign, running.last_transition_time
     if node is None:
         return NodeSign.CORDONED if config and config.condition("Updated", "False") else NodeSign.IN_SERVICE, None
-    if not (has_new_config(node) or node.spec.unschedulable or is_leaving(node)):
+    if not (is_updating(node) or is_leaving(node)):
         return NodeSign.IN_SERVICE, None
     return _while_out_of_service(node, before)
 

@@ -1,13 +1,13 @@
 """A row for each hook and wave of a Helm, Argo CD or Flux rollout, with a card for each workload."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from msgspec.structs import replace
 
 from models.delivery.names import TOOL_NAMES
 from models.kinds import WORKLOAD_KINDS
 from models.report import Report, Rollout, RolloutStep
-from models.words import counted, listing, spell_duration
+from models.words import counted, listing
 from streamer.views.diagrams.faults import mark, serious
 from streamer.views.diagrams.picture import Box, Row, Tone, fold_cards
 from streamer.views.shared import rollouts
@@ -24,11 +24,10 @@ def delivery_rows(report: Report) -> tuple[list[Row], Report]:
 
     Also returns a copy of the report without what these rows show.
     """
-    if report.cluster.mode in ("install", "update"):
-        return [], report
     rows, now = [], report.span.until
-    for release in by_release(rollouts.notable(report))[:_MOST_RELEASES] if now else ():
-        assert now
+    if now is None or report.cluster.mode in ("install", "update"):
+        return [], report
+    for release in by_release(rollouts.notable(report))[:_MOST_RELEASES]:
         latest = release[-1]
         revisions = [_revision_card(each, now, each is latest) for each in release[-_MOST_REVISIONS:]]
         steps = [_step_row(step, latest, report, now) for step in latest.steps]
@@ -76,5 +75,5 @@ def _step_row(step: RolloutStep, rollout: Rollout, report: Report, now: datetime
 
 
 def _length(part: Rollout | RolloutStep, now: datetime) -> list[str]:
-    length = (part.until or now) - part.since if part.since else timedelta()
-    return ["at least " * (part.until is None) + spell_duration(length)] if length >= timedelta(seconds=0.1) else []
+    length = rollouts.length_of(part, now)
+    return ["at least " * (part.until is None) + length] if length else []

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import groupby
 
 from models.machines import Health, Phase
 from models.report import Operator
@@ -48,3 +49,8 @@ def bar(operator: Operator, start: datetime, end: datetime, width: int) -> Itera
             yield _ARRIVAL
         elif cell:
             yield next(CELLS[state] for state in CELLS if state in shown)
+
+
+def runs_of(cells: Iterable[Cell]) -> list[Cell]:
+    """Equal neighbours joined, so that each run is styled once."""
+    return [(glyph * len(list(run)), style) for (glyph, style), run in groupby(cells)]

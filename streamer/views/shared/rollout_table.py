@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from models.machines import UNHEALTHY, Health, Phase
 from models.report import Operator, Report, Rollout, RolloutStep
-from models.words import counted, listing, spell_duration
+from models.words import counted, listing
 from streamer.views.shared import rollouts
 from streamer.views.shared.bars import CELLS, Cell, bar
 
@@ -34,7 +34,7 @@ def by_release(shown: Sequence[Rollout]) -> list[list[Rollout]]:
     """Those that are in trouble come first, then those that run, then the most recent."""
     releases = [list(each) for _, each in groupby(shown, rollouts.release_of)]
     releases.sort(key=lambda each: each[-1].since.timestamp() if each[-1].since else 0, reverse=True)
-    return sorted(releases, key=lambda each: (each[-1].state == "succeeded", each[-1].state == "running"))
+    return sorted(releases, key=lambda each: rollouts.urgency(each[-1]))
 
 
 def rows_of(release: Sequence[Rollout], report: Report, now: datetime, most: int | None) -> Iterator[Row]:
@@ -75,8 +75,8 @@ def cells_of(row: Row, start: datetime, end: datetime, width: int) -> list[Cell]
 
 
 def _timed(label: str, part: Rollout | RolloutStep, now: datetime) -> Row:
-    length = (part.until or now) - part.since if part.since else timedelta()
-    words = spell_duration(length) + "+" * (part.until is None) if length >= timedelta(seconds=0.1) else ""
+    length = rollouts.length_of(part, now)
+    words = length + "+" * (part.until is None) if length else ""
     return Row(label, "", part, (part.state.replace("-", " "), rollouts.STYLES[part.state]), words)
 
 

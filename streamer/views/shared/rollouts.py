@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from models.delivery.marks import HELM
 from models.delivery.names import TOOL_NAMES, short_revision
 from models.report import Outcome, Report, Rollout, RolloutStep
-from models.words import listing
+from models.words import listing, spell_duration
 
 STYLES = {
     "pending": "dim",
@@ -78,5 +78,16 @@ def latest_outcomes(report: Report) -> str:
     if report.cluster.mode in ("install", "update"):
         return ""
     latest = {release_of(each): each for each in notable(report)}
-    ranked = sorted(latest.values(), key=lambda each: (each.state == "succeeded", each.state == "running"))
+    ranked = sorted(latest.values(), key=urgency)
     return listing(map(outcome, ranked), 2)
+
+
+def urgency(rollout: Rollout) -> tuple[bool, bool]:
+    """A sort key: trouble first, then what is running."""
+    return rollout.state == "succeeded", rollout.state == "running"
+
+
+def length_of(part: Rollout | RolloutStep, now: datetime) -> str:
+    """Empty if it is unknown, or too short to tell."""
+    length = (part.until or now) - part.since if part.since else timedelta()
+    return spell_duration(length) if length >= timedelta(seconds=0.1) else ""

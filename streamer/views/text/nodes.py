@@ -2,12 +2,12 @@
 
 import sys
 from datetime import datetime, timedelta
-from itertools import groupby
 
 from models.report import NodeUpdate, Report
 from models.words import counted, spell_duration
 from streamer.views.shared import nodes
-from streamer.views.text.sheet import Sheet, Span
+from streamer.views.shared.bars import runs_of
+from streamer.views.text.sheet import Sheet
 
 _MOST_ROWS = 12
 _MOST_NAMES = 3
@@ -45,7 +45,7 @@ def _write_rows(sheet: Sheet, shown: list[NodeUpdate], now: datetime | None) -> 
     for number, (each, state) in enumerate(zip(shown, states, strict=True)):
         cells = list(nodes.lane(each, start, end, width))
         drawn.update(cells)
-        runs: list[Span] = [(glyph * len(list(run)), style) for (glyph, style), run in groupby(cells)]
+        runs = runs_of(cells)
         style = "" if each.until else nodes.CELLS[nodes.step(each)][1]
         sheet.line(f"  {nodes.name(each):{names}}  ", *runs, "  " * bool(runs), (state, style))
         if details[number] and details[number] not in details[:number]:

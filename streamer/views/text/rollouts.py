@@ -1,13 +1,13 @@
 """The timeline of Helm's, Argo CD's and Flux's rollouts, with each workload under its release."""
 
 from datetime import timedelta
-from itertools import groupby
 
 from msgspec.structs import replace
 
 from models.report import Operator, Report
 from models.words import counted, listing
 from streamer.views.shared import rollout_table as table
+from streamer.views.shared.bars import runs_of
 from streamer.views.shared.rollouts import notable, release_of
 from streamer.views.text.sheet import Sheet
 from streamer.views.text.timeline import axis
@@ -36,7 +36,7 @@ def write_rollouts(sheet: Sheet, report: Report, unfolded: bool) -> Report:
     sheet.line((f"{'Rollouts':{names}} ", "bold"), (f"{axis(start, end, width)} state" if width else "", "dim"))
     for row in rows:
         cells = table.cells_of(row, start, end, width) if width else []
-        runs = [(glyph * len(list(run)), style) for (glyph, style), run in groupby(cells)]
+        runs = runs_of(cells)
         if row.shows:
             sheet.line(
                 table.clipped(row.label, names), " ", *runs, " ", row.state, (row.length and f" {row.length}", "dim")

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from datetime import UTC, datetime, timedelta
-from itertools import groupby
 
 from models.machines import ACTIVE, UNHEALTHY, Health, Phase
 from models.refs import CLUSTER_VERSION
 from models.report import Operator, Report, Severity
 from models.words import counted, gist, listing, spell_duration
-from streamer.views.shared.bars import CELLS, Cell, bar, overlaid
+from streamer.views.shared.bars import CELLS, Cell, bar, overlaid, runs_of
 from streamer.views.shared.digest import has_failed, noun
 from streamer.views.text.sheet import Sheet, Span
 
@@ -117,7 +116,7 @@ def _write_rows(sheet: Sheet, report: Report, rows: list[list[Operator]], start:
         name = title if len(title) <= names else "…" + title[1 - names :]
         cells = overlaid(bar(each, start, end, width) for each in row) if width else []
         glyphs.update(cells)
-        runs = [(glyph * len(list(run)), style) for (glyph, style), run in groupby(cells)]
+        runs = runs_of(cells)
         sheet.line(f"{name:{names}} ", *runs, " ", *state)
     legend: list[Span] = [
         span

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from graph.engine.claims import Claim, Duration, race, seen_if
 from graph.engine.commands import POD_LOSS
 from graph.engine.rule import Rule
-from graph.queries.workloads import pods_of, workload_of
+from graph.queries.workloads import pods_of, workload_or_self
 from graph.rules.ordering.stale_prerequisite import ABOUT
 from graph.rules.ordering.stale_prerequisite.pod_inputs import StaleInput
 from graph.rules.ordering.stale_prerequisite.pod_inputs.account import account_of, from_account, has_role
@@ -47,10 +47,10 @@ class PodPredatesInput(Rule[Ref]):
                 each for each in users if (body := self.store.get(each, Pod)) and account_of(self.state, each, body)
             )
             for each in suspects:
-                self.enqueue(workload_of(self.store, each) or each)
+                self.enqueue(workload_or_self(self.store, each))
         elif account_of(self.state, ref, pod) or (change.turned and self._has_stale_variables(ref, pod)):
-            self.enqueue(workload_of(self.store, ref) or ref)
-        elif self._suspects and (workload := workload_of(self.store, ref) or ref) in self._suspects:
+            self.enqueue(workload_or_self(self.store, ref))
+        elif self._suspects and (workload := workload_or_self(self.store, ref)) in self._suspects:
             self.enqueue(workload)
 
     def _has_stale_variables(self, ref: Ref, pod: Pod) -> bool:
