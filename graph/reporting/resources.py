@@ -25,7 +25,7 @@ _SLOW_TO_GO = timedelta(minutes=5)
 
 def resource(entry: Entry) -> Resource:
     health = entry.health
-    since = entry.health_since if health.since or entry.witnessed or entry.health_changed else None
+    since = entry.health_since if health.since or entry.health_is_dated else None
     return Resource(str(entry.ref), health.status, health.reason or health.source, since, health.message)
 
 

@@ -35,6 +35,11 @@ class Entry(Struct, gc=False):
         return len(self.history.periods) > 1
 
     @property
+    def health_is_dated(self) -> bool:
+        """We saw its present status begin, with the object or later."""
+        return self.witnessed or self.health_changed
+
+    @property
     def health_since(self) -> datetime:
         """When its health got its present status: as seen, or else as the object states."""
         return self.history.periods[-1].since if self.history.periods else self.seen

@@ -189,7 +189,7 @@ class StuckSubscription(Rule[Ref]):
             return None
         # OLM gives this condition no time, so only a stream can show when it began.
         entry = self.store.entries[ref]
-        seen = entry.witnessed or entry.health_changed
+        seen = entry.health_is_dated
         since = said.last_transition_time or (entry.health_since if seen else None)
         if since is None and said.reason != "ConstraintsNotSatisfiable":
             since = subscription.status.last_updated

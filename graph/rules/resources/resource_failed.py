@@ -105,7 +105,7 @@ class ResourceFailed(Rule[Ref]):
         old_run = health.source == "Succeeded=False" and self.state.now - since > _OLD_RUN
         said = gist(health.message)
         words = ": ".join(filter(None, (health.label, said))) + "." * (not said)
-        stated = health.since is not None or entry.witnessed or entry.health_changed
+        stated = health.since is not None or entry.health_is_dated
 
         def summary(duration: Duration) -> str:
             length = f" for {duration.lasted}" if stated else ""

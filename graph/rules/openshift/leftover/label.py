@@ -6,7 +6,7 @@ from datetime import datetime
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
 from graph.engine.rule import Rule
 from graph.queries.platform import RUN_LEVEL
-from graph.queries.workloads import workload_of
+from graph.queries.workloads import workload_or_self
 from graph.rules.openshift.leftover import ABOUT
 from models.refs import Ref
 from models.report import Outcome, Severity
@@ -42,7 +42,7 @@ class LeftoverRunLevel(Rule[Ref]):
         manifest = release.manifest(namespace) if release else None
         if not (since and level) or (manifest and manifest.object.metadata.labels.get(RUN_LEVEL)):
             return
-        victim = workload_of(self.store, key) or key
+        victim = workload_or_self(self.store, key)
 
         def summary(duration: Duration) -> str:
             kept, gets = ("kept", "got") if duration.over else ("keeps", "get")

@@ -49,9 +49,10 @@ class LateBinding(Rule[Ref]):
     def on_change(self, change: Change) -> None:
         body = change.object
         if change.ref.kind in RBAC_KINDS:
+            if not self._unbound or change.deleted or not change.witnessed:
+                return
             accounts = [each for each in accounts_given(self.state, change.ref) if has_rights(self.state, each)]
-            users = (user for account in accounts for user in self.graph.after(account, Relation.RUNS_AS))
-            for workload in users if self._unbound and change.witnessed and not change.deleted else ():
+            for workload in (user for account in accounts for user in self.graph.after(account, Relation.RUNS_AS)):
                 if unbound := self._unbound.get(workload):
                     unbound.bound = unbound.bound or (change.ref, change.at)
                     self.enqueue(workload)

@@ -47,7 +47,7 @@ def stuck_by_status(state: ClusterState, ref: Ref, workload: Workload) -> Stuck 
         pods += f", and {cause.words}" if cause.object else ""
     if workload.ready:
         return _partly_ready(state, ref, workload, pods)
-    if entry.witnessed or entry.health_changed:
+    if entry.health_is_dated:
         return Stuck(max(entry.health_since, entry.rolled or entry.health_since), Wait.UNPROVEN, pods, pods)
     # A DaemonSet and a StatefulSet have no conditions. One pod that is down may only be restarting.
     written = max((each.time for each in workload.metadata.managed_fields if each.time), default=None)

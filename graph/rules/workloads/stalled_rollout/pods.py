@@ -9,7 +9,7 @@ from graph.engine.claims import Claim
 from graph.engine.rule import Rule
 from graph.queries.pod_trouble import Kind, Trouble, trouble_of, unready_since
 from graph.queries.pod_trouble.cause import Cause
-from graph.queries.workloads import workload_of
+from graph.queries.workloads import workload_of, workload_or_self
 from graph.rules.workloads.stalled_rollout import ABOUT
 from graph.rules.workloads.stalled_rollout.claims import pod_claim
 from graph.rules.workloads.stalled_rollout.failing_pods import FailingPod, FailingPods
@@ -125,7 +125,7 @@ class StalledWorkload(Rule[Ref]):
         if key is None:
             if trouble:
                 since = change.at if change.witnessed else min(unready_since(pod) or change.at, change.at)
-                workload = owner_of_runs(self.store, workload_of(self.store, ref) or ref)
+                workload = owner_of_runs(self.store, workload_or_self(self.store, ref))
                 self._track(workload, FailingPod(ref, trouble.kind, since, change.witnessed))
             elif pod.status.phase == "Failed" and (job := workload_of(self.store, ref)):
                 self.enqueue(owner_of_runs(self.store, job))
