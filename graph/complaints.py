@@ -38,7 +38,7 @@ class Complaint:
     last: datetime
     count: int = 1  # of Events and refusals
     witnessed: bool = False  # we saw it arrive, so `first` is exact and not rounded to a second
-    standing: int = 0  # the number of witnesses whose status still says so
+    in_status: int = 0  # the number of witnesses whose status still says so
     had_it: bool = False  # a pod had started with the object that is not found now
     harmful: bool = True  # False if the pod keeps running, and only a volume cannot be refreshed
     repeated: bool = False  # its latest change was only one more Event with the same meaning
@@ -60,24 +60,15 @@ class Complaints:
         self._about: dict[Ref, dict[Complaint, None]] = {}
         self._by: dict[Ref, dict[Mention, Complaint]] = {}  # by victim
         self._statuses: dict[Ref, dict[str, datetime | None]] = {}  # what each object says now
-        self._standing: dict[Ref, list[Complaint]] = {}  # by witness: the complaints in its current status
+        self._in_status: dict[Ref, list[Complaint]] = {}  # by witness: the complaints in its current status
         self._alerts: dict[str, dict[str, Complaint]] = {}  # by the object's name in a report, and the alert's
         self.firing: list[Alerted] = []  # every alert, whether or not it names an object
         self._unread: list[_Message] = []
         self._restated: dict[Ref, datetime] = {}
 
-    def about(self, ref: Ref) -> list[Complaint]:
-        """The complaints about an object, together with its own Warning Events and its alerts."""
-        own = [
-            Complaint(ref, Problem.NAMED, ref, ref, each.message, each.first, each.last, each.count)
-            for each in self._store.events.about(ref).values()
-            if each.warning
-        ]
-        return [*own, *self._about.get(ref, ()), *self.alerts([ref])]
-
-    def against(self, ref: Ref, problem: Problem) -> Iterator[Complaint]:
-        """The complaints about an object that name this problem."""
-        return (each for each in self._about.get(ref, ()) if each.problem is problem)
+    def about(self, ref: Ref, problem: Problem | None = None) -> Iterator[Complaint]:
+        """The complaints that name this object."""
+        return (each for each in self._about.get(ref, ()) if problem in (None, each.problem))
 
     def alerts(self, objects: Iterable[Ref | str]) -> list[Complaint]:
         if not self._alerts:
@@ -113,7 +104,7 @@ class Complaints:
         self.firing.append(alert)
         if ref := alert.ref:
             text = f"alert {alert.name} is firing: {alert.message}".removesuffix(": ")
-            complaint = Complaint(ref, Problem.NAMED, ref, ref, text, alert.since or alert.at, alert.at, standing=1)
+            complaint = Complaint(ref, Problem.NAMED, ref, ref, text, alert.since or alert.at, alert.at, in_status=1)
             self._alerts.setdefault(str(ref), {})[alert.name] = complaint
 
     def note_refusal(self, refusal: Refused) -> None:
@@ -136,15 +127,15 @@ class Complaints:
                 complaint.repeated = same and (complaint.repeated or complaint not in changed)
                 changed[complaint] = None
         for witness, at in self._restated.items():
-            for complaint in self._standing.pop(witness, ()):
-                complaint.standing, complaint.last = complaint.standing - 1, max(complaint.last, at)
+            for complaint in self._in_status.pop(witness, ()):
+                complaint.in_status, complaint.last = complaint.in_status - 1, max(complaint.last, at)
                 complaint.repeated = False
                 changed[complaint] = None
             if known := self._by.get(workload_or_self(self._store, witness)):
                 said = {each for text in self._statuses.get(witness, ()) for each in self._mentions(text, witness)}
                 for complaint in (known[each] for each in said if each in known):
-                    complaint.standing += 1
-                    self._standing.setdefault(witness, []).append(complaint)
+                    complaint.in_status += 1
+                    self._in_status.setdefault(witness, []).append(complaint)
         self._unread.clear()
         self._restated.clear()
         return list(changed)
@@ -157,7 +148,7 @@ class Complaints:
         """Drop old complaints, except where the victim still waits: Events can stop long before the wait ends."""
         for each in [each for said in self._by.values() for each in said.values()]:
             waits = self._store.absent(each.about) and self._store.present(each.victim)
-            if each.last < before and not each.standing and not (waits and self._graph.is_needed(each.about)):
+            if each.last < before and not each.in_status and not (waits and self._graph.is_needed(each.about)):
                 self._remove(each)
 
     def _mentions(self, text: str, witness: Ref) -> Iterator[Mention]:
@@ -208,7 +199,7 @@ class Complaints:
 
     def _is_over(self, known: Complaint, news: _Message) -> bool:
         """Whether the message starts a new complaint: after a long silence, or after the object was deleted again."""
-        silent = not known.standing and news.first > known.last + RETRY
+        silent = not known.in_status and news.first > known.last + RETRY
         return silent or self._went_between(known.about, known.last, news.last)
 
     def _went_between(self, ref: Ref, since: datetime, until: datetime) -> bool:

@@ -64,7 +64,8 @@ def _leads(state: ClusterState, ref: Ref, since: datetime) -> Iterator[tuple[Ref
     derived = sorted(derived_edges(state, ref), key=lambda edge: not in_trouble(state, edge.first, since))
     yield from ((edge.first, edge.inferred) for edge in derived[:_MOST_MEMBERS])
     for complaint in state.complaints.by(ref):
-        if (complaint.standing or complaint.last + _STILL_MEANT >= since) and in_trouble(state, complaint.about, since):
+        is_current = complaint.in_status or complaint.last + _STILL_MEANT >= since
+        if is_current and in_trouble(state, complaint.about, since):
             yield complaint.about, True
 
 

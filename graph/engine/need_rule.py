@@ -59,7 +59,7 @@ class NeedRule(Rule[Ref]):
             for e in self.graph.out_of(ref)
             if e.until is None and e.relation in NEEDS
         )
-        return chain(named, (each.victim for each in self.state.complaints.against(ref, Problem.NOT_FOUND)))
+        return chain(named, (each.victim for each in self.state.complaints.about(ref, Problem.NOT_FOUND)))
 
     def words_of(self, need: Need) -> list[Evidence]:
         """The victim's own message about the missing object, as evidence."""

@@ -54,19 +54,19 @@ def two_pods():
 
 
 def complaints(story, until):
-    return list(story.engine(until).state.complaints.against(SECRET, Problem.NOT_FOUND))
+    return list(story.engine(until).state.complaints.about(SECRET, Problem.NOT_FOUND))
 
 
 def test_the_pods_of_a_workload_make_one_complaint_that_stands_until_the_last_stops():
     story = two_pods().at(20).apply(replica("a", False)).at(30).delete("Pod/shop/api-5d7f-b")
     [both], [one], [none] = (complaints(story, until) for until in (15, 25, 35))
-    assert [each.standing for each in (both, one, none)] == [2, 1, 0]
+    assert [each.in_status for each in (both, one, none)] == [2, 1, 0]
     assert (none.victim, seconds(none.first), seconds(none.last)) == (WORKLOAD, 0, 30)
 
 
 def test_a_pod_speaks_for_its_workload():
     known = two_pods().engine(20).state.complaints
-    assert known.by(Ref("Pod", "shop", "api-5d7f-a")) == known.by(WORKLOAD) == known.about(SECRET) != []
+    assert known.by(Ref("Pod", "shop", "api-5d7f-a")) == known.by(WORKLOAD) == list(known.about(SECRET)) != []
 
 
 def said_at(*times):
@@ -90,7 +90,7 @@ def test_only_a_complaint_that_is_over_is_forgotten():
     for story, kept in ((said_at(0), 0), (two_pods(), 1)):
         engine = story.engine(5000)
         engine.forget(moment(4000))
-        assert len(engine.state.complaints.about(SECRET)) == kept
+        assert len(list(engine.state.complaints.about(SECRET))) == kept
 
 
 def test_one_more_event_is_only_a_repeat():

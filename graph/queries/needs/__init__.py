@@ -143,7 +143,7 @@ def resource_waits(store: ObjectStore, need: Need) -> bool:
     if entry is None or entry.health.status not in NOT_READY or entry.object.metadata.deletion_timestamp:
         return False
     if not (need.edge and need.is_named):
-        return bool(need.edge is None and need.complaint and need.complaint.standing)
+        return bool(need.edge is None and need.complaint and need.complaint.in_status)
     if need.complaint or need.edge.relation is Relation.DEPENDS_ON:
         return True
     if "." in need.ref.kind:  # the reference may be optional, and the object busy with other work

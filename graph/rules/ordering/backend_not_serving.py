@@ -53,7 +53,7 @@ class Outage:
     until: datetime | None = None
 
     def covers(self, failure: Complaint) -> bool:
-        begun = self.since is None or bool(failure.standing) or failure.last >= self.since - _LAG
+        begun = self.since is None or bool(failure.in_status) or failure.last >= self.since - _LAG
         return begun and (self.until is None or failure.first <= self.until + _LAG)
 
 
@@ -112,22 +112,22 @@ class BackendNotServing(Rule[Ref | Complaint]):
                 return
             outage, down = None, False
         since = min([key.first, *(each.at for each in self._unavailable_apis(service) if each.at)])
-        if outage and outage.since and since < outage.since - _LAG <= key.last and not key.standing:
+        if outage and outage.since and since < outage.since - _LAG <= key.last and not key.in_status:
             since = outage.since  # it had also failed in an earlier outage
-        if down or key.standing:
+        if down or key.in_status:
             until = None
         elif outage and outage.until and outage.until >= since:
             until = outage.until
         else:
             until = key.last if is_serving(self.store, service) is not None or self.lasted(key.last, RETRY) else None
-        if self.lasted(since, ERROR, None if down or key.standing else until or key.last):
+        if self.lasted(since, ERROR, None if down or key.in_status else until or key.last):
             severity = Severity.ERROR
         else:
             severity = Severity.INFO if is_platform_namespace(service.namespace) else Severity.WARNING
         yield self._claim(service, outage, key, since, until, severity)
 
     def _failures(self, service: Ref) -> Iterator[Complaint]:
-        return self.state.complaints.against(service, Problem.CALL_FAILED)
+        return self.state.complaints.about(service, Problem.CALL_FAILED)
 
     def _registered(self, service: Ref, ever: bool = False) -> list[Ref]:
         edges = (each for each in self.graph.out_of(service) if each.relation is Relation.SERVES)
@@ -208,7 +208,7 @@ class BackendNotServing(Rule[Ref | Complaint]):
         reasons = (said.reason for api in apis if api and (said := api.condition("Available", "False")))
         missing = store.absent(service) or "ServiceNotFound" in reasons
         orphaned = down and missing and (entry is not None or self.lasted(since, ERROR))
-        plan = store.get(failure.witness, InstallPlan) if failure and failure.standing else None
+        plan = store.get(failure.witness, InstallPlan) if failure and failure.in_status else None
         caller, who = listing(registrations, 2) or "The API server", listing(victims) or "requests"
 
         def summary(duration: Duration) -> str:

@@ -36,7 +36,7 @@ class LateDefinition(Rule[Complaint]):
     def on_change(self, change: Change) -> None:
         if isinstance(change.object, CustomResourceDefinition):
             for kind in defined_by(change.object):
-                for complaint in self.state.complaints.against(kind, Problem.UNKNOWN_KIND):
+                for complaint in self.state.complaints.about(kind, Problem.UNKNOWN_KIND):
                     self.enqueue(complaint)
 
     def evaluate(self, key: Complaint) -> Iterator[Claim]:
@@ -46,8 +46,8 @@ class LateDefinition(Rule[Complaint]):
         if (appeared is None or appeared < key.first) if definition else self._is_aggregated(key):
             self.withdraw()
             return
-        until = appeared or (key.last if not key.standing and self.lasted(key.last, RETRY) else None)
-        yield self._claim(key, definition, until, None if key.standing and not until else until or key.last)
+        until = appeared or (key.last if not key.in_status and self.lasted(key.last, RETRY) else None)
+        yield self._claim(key, definition, until, None if key.in_status and not until else until or key.last)
 
     def _definition(self, kind: Ref) -> Entry | None:
         """The CRD, even if it has been deleted."""

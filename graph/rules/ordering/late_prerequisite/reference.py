@@ -180,12 +180,12 @@ class LatePrerequisite(NeedRule):
             return appeared if appeared and left - appeared > RETRY else left
         if not (entry and entry.has_body):
             return appeared or (complaint.last if complaint and self.lasted(complaint.last, RETRY) else None)
-        standing = bool(complaint and complaint.standing)
+        in_status = bool(complaint and complaint.in_status)
         if appeared:
-            waits = standing or (need.of_pods and pods_wait(self.state, need, appeared))
+            waits = in_status or (need.of_pods and pods_wait(self.state, need, appeared))
             by_kubelet = need.of_pods and ref.kind not in ADMISSION_KINDS
             return None if waits and not self.lasted(appeared, _KUBELET_RETRY if by_kubelet else RETRY) else appeared
-        if complaint is None or standing:
+        if complaint is None or in_status:
             return None
         waits = pods_wait(self.state, need) if need.of_pods else resource_waits(store, need)
         return None if waits and (store.absent(ref) or not self.lasted(complaint.last, RETRY)) else complaint.last

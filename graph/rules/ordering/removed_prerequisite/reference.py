@@ -100,7 +100,7 @@ class RemovedPrerequisite(NeedRule):
             return complaint.first
         # If the kind is not in the evidence, the only sign that the object is back is that the errors stop.
         ordinary = not complaint.harmful and made_on_request(self.state, ref)
-        return None if ordinary or (not complaint.standing and self.lasted(complaint.last, RETRY)) else complaint.first
+        return None if ordinary or (not complaint.in_status and self.lasted(complaint.last, RETRY)) else complaint.first
 
     def _is_still_needed(self, need: Need) -> bool:
         entry = self.store.entries.get(need.victim)
@@ -110,7 +110,7 @@ class RemovedPrerequisite(NeedRule):
 
     def _is_failing(self, need: Need, since: datetime) -> bool:
         complaint = need.complaint
-        said = bool(complaint and complaint.harmful and (complaint.standing or complaint.last >= since))
+        said = bool(complaint and complaint.harmful and (complaint.in_status or complaint.last >= since))
         if need.of_pods:
             return said
         turned = self.store.entries[need.victim].health_since >= since - ROUNDING
