@@ -18,6 +18,11 @@ class Ref(NamedTuple):
     def __str__(self) -> str:
         return "/".join(filter(None, self))
 
+    @property
+    def bare_kind(self) -> str:
+        """The kind without its group."""
+        return self.kind.partition(".")[0]
+
 
 CLUSTER_VERSION = Ref("ClusterVersion", "", "version")
 NODE_OPERATOR = Ref("ClusterOperator", "", "machine-config")

@@ -78,7 +78,7 @@ class Fault:
         others = [each for each in dict.fromkeys(map(_victim, members)) if each not in (claim.subject, claim.victim)]
         summary = claim.summary(lead.duration(state))
         if others:
-            kinds = {each.kind.partition(".")[0] for each in others}
+            kinds = {each.bare_kind for each in others}
             more = counted(len(others), f"more {kinds.pop() if len(kinds) == 1 else 'object'}")
             alike = members[-1].severity(state) is lead.severity(state)
             also = "The same goes for" if alike else "It also affects"

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from models.delivery.marks import is_hook
 from models.kinds import kind_label
 from models.objects.cluster import CustomResourceDefinition
 from models.refs import Ref
@@ -35,6 +36,7 @@ class ApplyOrder:
     """Of several manifests for one object, the one that counts is the first that is not a tombstone."""
 
     applier = "kubectl"
+    version = ""  # only an OpenShift release states one
 
     def __init__(self, steps: Iterable[Step]) -> None:
         self.steps = tuple(steps)
@@ -59,6 +61,11 @@ class ApplyOrder:
     def manifests(self) -> Iterable[Manifest]:
         """One for each object, tombstones included."""
         return self._manifests.values()
+
+    @property
+    def manifests_read(self) -> Iterable[Manifest]:
+        """What the report counts as read."""
+        return self.manifests
 
     def manifest(self, ref: Ref) -> Manifest | None:
         return self._manifests.get(ref)
@@ -112,6 +119,33 @@ class ApplyOrder:
     def halts_before(self, refused: Ref, needed: Ref) -> bool:
         """Whether the tool stops at a refused manifest, and so never reaches `needed`. kubectl does not stop."""
         return False
+
+    def cannot_build(self, ref: Ref, definition: Ref) -> bool:
+        """Whether the tool applies nothing at all, because it cannot look up the kind that this CRD defines."""
+        return False
+
+    def may_wait_between(self, workload: Ref, needed: Ref) -> bool:
+        """Whether a long wait can come between the two even where there is no gate, as with `helm --wait`."""
+        return False
+
+    def deadlocks_under_wait(self, workload: Ref, needed: Ref) -> bool:
+        """Whether `--wait` makes the tool wait for `workload` before it applies `needed`."""
+        return False
+
+    def is_deleted_before(self, hook: Manifest, user: Manifest) -> bool:
+        """Whether a hook's delete policy removes it while `user` needs it. Argo CD keeps it until the sync ends."""
+        return hook.deleted_on_success and not is_hook(user.object.metadata) and user.ref.kind not in ("Job", "Pod")
+
+    def order_within_step(self, ref: Ref) -> str:
+        """What decides the object's place in its step, if that would surprise the user."""
+        return ""
+
+    def how_to_reorder(self, needed: Ref, user: Manifest) -> str:
+        """The advice that gets `needed` applied before `user`."""
+        return (
+            f"Move the {needed.bare_kind} ahead of the {user.ref.bare_kind} in {user.file}, "
+            "or into a file that sorts before it."
+        )
 
     def nodes(self) -> Iterator[GraphNode]:
         yield from (GraphNode(stage, STAGE) for stage in self._stage_ids())

@@ -1,7 +1,7 @@
 """The order in which the cluster-version operator (CVO) applies a release during an update."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 
@@ -23,13 +23,13 @@ class ReleaseOrder(ApplyOrder):
     applier = "the cluster-version operator"
 
     def __init__(self, release: Release, selection: Selection | None = None) -> None:
-        self.release = release
+        self.release, self.version = release, release.version
         self.selection = selection or Selection()
         super().__init__(_steps(loaded(release, self.selection), self.selection))
 
     @property
-    def version(self) -> str:
-        return self.release.version
+    def manifests_read(self) -> Iterable[Manifest]:
+        return self.release.manifests
 
     def is_for(self, target: str) -> bool:
         """Whether this release is the update's target. A release that states no version is assumed to be."""
@@ -60,6 +60,9 @@ class ReleaseOrder(ApplyOrder):
 
     def halts_before(self, refused: Ref, needed: Ref) -> bool:
         return self.before(refused, needed)
+
+    def how_to_reorder(self, needed: Ref, user: Manifest) -> str:
+        return f"Put the {needed.bare_kind} ahead of {user.file} in the same component, or at a lower run level."
 
     def operator_of(self, workload: Ref) -> Ref | None:
         """The first ClusterOperator that cannot reach the new version unless this workload runs."""

@@ -60,9 +60,11 @@ class Plan:
 
     @property
     def previous_name(self) -> str:
-        if isinstance(self.previous, ReleaseOrder):
-            return self.previous.version or "the previous release"
-        return "the previous manifests"
+        return (self.previous_version or "the previous release") if self.release else "the previous manifests"
+
+    @property
+    def previous_version(self) -> str:
+        return self.previous.version if self.previous else ""
 
     @property
     def commands(self) -> Commands:

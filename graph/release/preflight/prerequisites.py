@@ -6,7 +6,7 @@ from typing import NamedTuple
 from graph.engine.claims import Claim, evidence, race
 from graph.release.preflight.needs import Need, direct_needs, needs
 from graph.release.preflight.plan import Plan, Predictions, sentence
-from graph.release.tool_orders import ArgoOrder, FluxOrder, HelmOrder, is_deleted_before, only_on_upgrade
+from graph.release.tool_orders.helm import only_on_upgrade
 from models.kinds import RBAC_KINDS
 from models.refs import Ref
 from models.release import Manifest
@@ -47,7 +47,7 @@ def removed_prerequisites(plan: Plan) -> Predictions:
             if gone and plan.release and gone.tombstone:
                 fate = f"{plan.target_name} deletes"
                 remedy = f"Delete the {gone.ref.kind} one release after the last that uses it."
-            elif gone and plan.target.before(gone.ref, user.ref) and is_deleted_before(plan.target, gone, user):
+            elif gone and plan.target.before(gone.ref, user.ref) and plan.target.is_deleted_before(gone, user):
                 fate = f"{plan.target.applier} deletes once its hooks have succeeded"
                 remedy = f"Change the hook-delete-policy of the {gone.ref.kind}, so that success does not delete it."
             else:
@@ -78,7 +78,7 @@ def _late_needs(plan: Plan, user: Manifest) -> Iterator[_Late]:
         permission = need.ref.kind in RBAC_KINDS
         if served and not permission:
             continue
-        never_installs = isinstance(plan.target, HelmOrder) and plan.target.cannot_build(user.ref, need.ref)
+        never_installs = plan.target.cannot_build(user.ref, need.ref)
         doubtful = (need.ref.kind in _USUALLY_THERE and not never_installs) or only_on_upgrade(user) or served
         yield _Late(user, need, _gate(plan, user.ref, need.ref), doubtful and plan.exists(need.ref) is None)
 
@@ -89,8 +89,8 @@ def _is_late(plan: Plan, user: Ref, need: Need) -> bool:
         return False
     if need.direct or _gate(plan, user, need.ref):
         return True
-    # A short wait for a certificate or a role is ordinary. Helm runs post-install hooks after `--wait` has ended.
-    return isinstance(order, HelmOrder) and need.of_pods and order.step(user) is not order.step(need.ref)
+    # A short wait for a certificate or a role is ordinary.
+    return need.of_pods and order.may_wait_between(user, need.ref)
 
 
 def _gate(plan: Plan, user: Ref, need: Ref) -> Ref | None:
@@ -119,7 +119,7 @@ def _claim(plan: Plan, late: _Late, quoted: list[_Late]) -> Claim:
         outcome=Outcome.WILL_NOT_HEAL if gate or unretried else Outcome.WAITING,
         summary=sentence(f"{subject} {late.need.words}, {_turn(plan, subject, need)}; {unless}{_effect(plan, late)}"),
         evidence=(*facts, plan.quote(provider, "creates it"), evidence(None, need, _absence(plan, need))),
-        remedy=_remedy(plan, late.user, provider),
+        remedy=plan.target.how_to_reorder(need, late.user),
         check=(plan.commands.get(need),),
         race=race(need, subject, None, None),
     )
@@ -128,30 +128,30 @@ def _claim(plan: Plan, late: _Late, quoted: list[_Late]) -> Claim:
 def _turn(plan: Plan, user: Ref, need: Ref) -> str:
     order = plan.target
     first, then = order.step(user), order.step(need)
-    if isinstance(order, HelmOrder) and order.cannot_build(user, need):
+    if order.cannot_build(user, need):
         return "which is a template of the same chart"
     if not order.before(user, need):
         return f"which a parallel component ({order.component(need)}) creates"
     if first and then and first.name != then.name:
         return f"which comes later ({then.name}, after {first.name})"
-    by_name = isinstance(order, HelmOrder) and not order.is_template(user)
-    return "which comes later" + (", as Helm runs hooks of one weight in order of name" if by_name else "")
+    reason = order.order_within_step(user)
+    return f"which comes later, as {reason}" if reason else "which comes later"
 
 
 def _effect(plan: Plan, late: _Late) -> str:
     order, user, need = plan.target, late.user.ref, late.need.ref
-    if isinstance(order, HelmOrder) and order.cannot_build(user, need):
-        return "Helm will stop before it applies anything, as it cannot look up the kind"
+    if order.cannot_build(user, need):
+        return f"{order.applier} will stop before it applies anything, as it cannot look up the kind"
     if need.kind in _REFUSED_WITHOUT:
         if late.gate:
             return f"it will be refused, and {order.applier} will never get that far"
         return "it may be refused at first, which heals" if plan.release else "it will be refused until applied again"
     if late.gate:
-        awaited = f"the {user.kind.partition('.')[0]}" if late.gate == user else late.gate
+        awaited = f"the {user.bare_kind}" if late.gate == user else late.gate
         condition = " if its pods need that permission" if need.kind in RBAC_KINDS else ""
         return f"this will deadlock{condition}, as {order.applier} waits for {awaited} in between"
     certain = "will" if order.before(user, need) and need.kind not in RBAC_KINDS else "may"
-    waits = isinstance(order, HelmOrder) and order.is_template(user) and not order.is_template(need)
+    waits = order.deadlocks_under_wait(user, need)
     return f"its pods {certain} be held up until then, which " + ("deadlocks under --wait" if waits else "heals")
 
 
@@ -161,27 +161,3 @@ def _absence(plan: Plan, need: Ref) -> str:
     if plan.previous:
         return f"nothing in {plan.previous_name} leaves it in the cluster or uses it"
     return "whether the cluster has it is unknown"
-
-
-def _remedy(plan: Plan, user: Manifest, provider: Manifest) -> str:
-    order = plan.target
-    needed, needing = (each.ref.kind.partition(".")[0] for each in (provider, user))
-    if plan.release:
-        return f"Put the {needed} ahead of {user.file} in the same component, or at a lower run level."
-    if isinstance(order, ArgoOrder):
-        return (
-            f"Give the {needed} the argocd.argoproj.io/hook and argocd.argoproj.io/sync-wave annotations of the "
-            f"{needing}, or an earlier wave."
-        )
-    if isinstance(order, HelmOrder) and provider.ref.kind == "CustomResourceDefinition":
-        return (
-            f"Install the {needed} first, from the chart's crds/ folder or from a chart of its own. "
-            "`helm upgrade` skips crds/, so apply it by hand before an upgrade."
-        )
-    if isinstance(order, HelmOrder) and order.is_template(user.ref):
-        return f"Make the {needed} an ordinary template, or a pre-install and pre-upgrade hook (helm.sh/hook)."
-    if isinstance(order, HelmOrder):
-        return f"Give the {needed} the helm.sh/hook annotation of the {needing}, and a lower helm.sh/hook-weight."
-    if isinstance(order, FluxOrder):
-        return f"Move the {needed} to a Kustomization that this one names in dependsOn."
-    return f"Move the {needed} ahead of the {needing} in {user.file}, or into a file that sorts before it."

@@ -9,8 +9,6 @@ from msgspec.structs import replace
 
 from graph.cluster_state import ClusterState
 from graph.engine.findings import FindingStore
-from graph.release.apply_order import ApplyOrder
-from graph.release.cvo_order import ReleaseOrder
 from graph.release.preflight.immutable import immutable_changes
 from graph.release.preflight.leftovers import leftovers
 from graph.release.preflight.plan import Plan
@@ -19,7 +17,6 @@ from graph.release.preflight.readiness import READS, unreadiness
 from graph.release.preflight.writers import competing_writers
 from graph.rollout.stages import stages
 from graph.rules import explanations
-from models.refs import Ref
 from models.report import (
     Certainty,
     Cluster,
@@ -43,11 +40,10 @@ _OF_RELEASES = ("leftover", *READS)
 
 def preflight_report(plan: Plan, settings: Settings, cluster: ClusterState | None, observed: Report) -> Report:
     """`observed` is the cluster's own report, or an empty one. Its history is left out: that is `replay`'s to tell."""
-    previous = plan.previous.version if isinstance(plan.previous, ReleaseOrder) else ""
     return Report(
         cluster=Cluster(
-            from_version=observed.cluster.to_version or previous or None,
-            to_version=(plan.release.version if plan.release else "") or None,
+            from_version=observed.cluster.to_version or plan.previous_version or None,
+            to_version=plan.target.version or None,
             failing=observed.cluster.failing,
             id=observed.cluster.id,
         ),
@@ -81,7 +77,7 @@ def _findings(plan: Plan, settings: Settings, cluster: ClusterState | None) -> t
 
 def _coverage(plan: Plan, observed: Report) -> Coverage:
     orders = [order for order in (plan.target, plan.previous) if order]
-    read = [ref for order in orders for ref in _read(order)]
+    read = [each.ref for order in orders for each in order.manifests_read]
     unobserved = Counter(ref.kind for ref in set(read) if not plan.observed(ref))
     return replace(
         observed.coverage,
@@ -98,10 +94,6 @@ def _sources(plan: Plan) -> Iterator[Source]:
     yield Source(plan.target_name, format)
     if plan.previous:
         yield Source(plan.previous_name, format)
-
-
-def _read(order: ApplyOrder) -> list[Ref]:
-    return [each.ref for each in (order.release.manifests if isinstance(order, ReleaseOrder) else order.manifests)]
 
 
 def _why_not_run(plan: Plan, rule: str) -> str:
@@ -130,5 +122,5 @@ def _notices(plan: Plan, cluster: Cluster) -> Iterator[str]:
         yield f"The cluster has already begun or finished its move to {running}; give evidence from before that."
     elif cluster.mode == "update" and not cluster.completed:
         yield f"The cluster has not finished its update to {running}."
-    if isinstance(plan.previous, ReleaseOrder) and plan.previous.version not in ("", running):
-        yield f"--from-release is {plan.previous.version}, but the cluster is at {running}."
+    if plan.previous_version not in ("", running):
+        yield f"--from-release is {plan.previous_version}, but the cluster is at {running}."
