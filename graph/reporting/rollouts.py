@@ -20,7 +20,7 @@ def with_rollouts(state: ClusterState, report: Report) -> Report:
     if not state.rollouts.releases:
         return report
     rollouts, cluster = rollouts_summary(state.rollouts, report.findings), report.cluster
-    if cluster.mode in ("install", "update"):
+    if cluster.is_install_or_update:
         return replace(report, rollouts=rollouts)
     if cluster.state in ("complete", "unknown") and any(each.until is None for each in rollouts):
         cluster = replace(cluster, state="progressing")

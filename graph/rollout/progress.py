@@ -12,6 +12,7 @@ from models.machines import ACTIVE, UNHEALTHY, Phase
 from models.objects.openshift import ClusterVersion, MachineConfigPool
 from models.refs import CLUSTER_VERSION, Ref
 from models.report import Cluster, Finding, Operator, Outcome, Pool, Severity
+from models.report.update import INSTALL_OR_UPDATE
 from models.words import in_full
 
 _RECOUNT = 25  # points; the CVO's percentage is this far behind the operators only while it starts a pass again
@@ -60,7 +61,7 @@ def cluster(
         started=None if mode == "steady" else update.started,
         completed=None if mode == "steady" else update.completed,
         message=in_full(speaking.message) if speaking else "",
-        percent=_percent(state, operators, len(unseen)) if mode in ("install", "update") else None,
+        percent=_percent(state, operators, len(unseen)) if mode in INSTALL_OR_UPDATE else None,
         update_type=update.type if mode == "update" else None,
         from_partial=mode == "update" and update.from_partial,
         requested=update.requested or None,

@@ -5,6 +5,8 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+INSTALL_OR_UPDATE = ("install", "update")  # the modes in which an OpenShift release rolls out
+
 
 class Remaining(Struct, frozen=True):
     """The seconds that an update still needs."""
@@ -31,6 +33,10 @@ class Cluster(Struct, frozen=True, kw_only=True):
     from_partial: bool = False  # the update to `from_version` never completed
     requested: str | None = None  # a version or an image that was asked for, and is not being applied
     unseen: tuple[str, ...] = ()  # ClusterOperators that the cluster must have, and that the evidence has not shown
+
+    @property
+    def is_install_or_update(self) -> bool:
+        return self.mode in INSTALL_OR_UPDATE
 
 
 class Disruption(Struct, frozen=True):

@@ -59,7 +59,7 @@ def digest_of(name: str, report: Report) -> Digest:
 
 def run_of(name: str, report: Report) -> Run:
     cluster, severities = report.cluster, [each.severity for each in report.findings]
-    rolling = cluster.mode in ("install", "update")
+    rolling = cluster.is_install_or_update
     return Run(
         input=name,
         mode=cluster.mode,

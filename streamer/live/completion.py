@@ -62,4 +62,4 @@ class Completion:
 
 def _is_updating(report: Report) -> bool:
     cluster = report.cluster
-    return bool(cluster.requested) or (cluster.mode in ("install", "update") and cluster.state != "complete")
+    return bool(cluster.requested) or (cluster.is_install_or_update and cluster.state != "complete")

@@ -25,7 +25,7 @@ def delivery_rows(report: Report) -> tuple[list[Row], Report]:
     Also returns a copy of the report without what these rows show.
     """
     rows, now = [], report.span.until
-    if now is None or report.cluster.mode in ("install", "update"):
+    if now is None or report.cluster.is_install_or_update:
         return [], report
     for release in by_release(rollouts.notable(report))[:_MOST_RELEASES]:
         latest = release[-1]

@@ -65,7 +65,7 @@ def _set_apart_if_untimed(operator: Operator, card: Box) -> None:
 
 def _keeps_order(report: Report) -> bool:
     """An install ignores run levels, and the times at which a steady cluster's parts once came up are no order."""
-    if report.cluster.mode in ("install", "update"):
+    if report.cluster.is_install_or_update:
         return report.cluster.mode == "update"
     rolled = any(_rolled_in_evidence(each, report) for each in report.operators)
     return len(report.stages) > 1 and (rolled or not report.stages[0].inferred)

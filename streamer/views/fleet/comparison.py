@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from models.report import Finding
+from models.report.update import INSTALL_OR_UPDATE
 from models.words import counted, listing
 from streamer.fleet.comparison import Comparison, OperatorChange, OrderChange, Showing
 from streamer.fleet.digest import Run
@@ -81,7 +82,7 @@ def symptom_ids(findings: Sequence[Finding]) -> set[str]:
 
 def describe_run(run: Run) -> str:
     versions = " to ".join(filter(None, (run.from_version, run.to_version)))
-    what = [f"{run.mode} {versions}".strip(), run.state] if run.mode in ("install", "update") else [versions]
+    what = [f"{run.mode} {versions}".strip(), run.state] if run.mode in INSTALL_OR_UPDATE else [versions]
     what += [spell_length(run.length)] if run.length else []
     what += [counted(number, noun) for number, noun in ((run.errors, "error"), (run.warnings, "warning")) if number]
     return f"{run.input}: {', '.join(filter(None, what))}"

@@ -78,7 +78,7 @@ def headline(report: Report) -> str:
         blocked = any(each.root.rule == "update-blocked" and not each.root.until for each in chains(report))
         state = "is blocked" if blocked else "is requested, and has not started"
         return f"The update from {cluster.to_version} to {cluster.requested} {state}"
-    if cluster.mode not in ("install", "update"):
+    if not cluster.is_install_or_update:
         return _steady_headline(report)
     subject = _subject(cluster)
     if cluster.state == "complete":
@@ -192,7 +192,7 @@ def how_many_done(report: Report) -> str:
 def progress(report: Report) -> list[str]:
     """How far it has come, in a few short phrases."""
     cluster, now, present = report.cluster, report.span.until, counting(report)
-    under_way = cluster.mode in ("install", "update") and not cluster.completed
+    under_way = cluster.is_install_or_update and not cluster.completed
     phrases = [f"{cluster.percent}%"] if under_way and cluster.percent is not None else []
     if latest := latest_outcomes(report):
         phrases.append(latest)

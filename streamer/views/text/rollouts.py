@@ -47,7 +47,7 @@ def write_rollouts(sheet: Sheet, report: Report, unfolded: bool) -> Report:
         sheet.line((f"{counted(rest, 'more release')}; --all shows them.", "dim"))
     placed = {row.shows.object for row in rows if isinstance(row.shows, Operator)}
     report = replace(report, operators=tuple(each for each in report.operators if each.object not in placed))
-    if report.cluster.mode in ("install", "update") or not report.critical_path:
+    if report.cluster.is_install_or_update or not report.critical_path:
         return report
     slowest = sorted(report.critical_path, key=lambda leg: -leg.share)[:5]
     legs = (f"{leg.object.rpartition('/')[2]} {leg.share:.0%}" for leg in report.critical_path if leg in slowest)
