@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from graph.cluster_state import ClusterState
 from graph.dependencies import Edge
 from graph.queries.needs.services import backend_pods, backend_workloads
-from graph.rollout.nodes import pool_of
+from graph.rollout.nodes.pools import pool_of
 from models.kinds import WORKLOAD_KINDS
 from models.objects.cluster import Node, PodDisruptionBudget
 from models.objects.workloads import Workload

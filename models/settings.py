@@ -10,6 +10,7 @@ class Threshold(Struct, frozen=True):
     name: str
     default: timedelta
     meaning: str
+    follows: "Threshold | None" = None  # if the user sets only that one, its value replaces this default
 
 
 class Silence(Struct, frozen=True, forbid_unknown_fields=True):
@@ -30,4 +31,6 @@ class Settings(Struct, frozen=True):
     install_patience: timedelta = timedelta(minutes=30)
 
     def limit(self, rule: str, threshold: Threshold) -> timedelta:
-        return self.thresholds.get(rule, {}).get(threshold.name, threshold.default)
+        chosen = self.thresholds.get(rule, {})
+        default = chosen.get(threshold.follows.name, threshold.default) if threshold.follows else threshold.default
+        return chosen.get(threshold.name, default)

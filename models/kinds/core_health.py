@@ -1,13 +1,12 @@
 """The health of the built-in kinds that do not follow the conventions."""
 
 from models.objects.cluster import CustomResourceDefinition, Node
-from models.objects.meta import Condition, Object
+from models.objects.meta import Object
 from models.objects.pods import Pod
 from models.objects.workloads import Job, ReplicaSet, Workload
 from models.status import FAILED, PAUSED, PROGRESSING, READY, UNKNOWN, ObjectHealth, by_condition
 
 _READY = ObjectHealth(READY)
-_IMPAIRMENTS = ("NetworkUnavailable", "DiskPressure", "MemoryPressure", "PIDPressure")
 _STARTING = ("ContainerCreating", "PodInitializing", "")
 
 
@@ -52,7 +51,7 @@ def of_replica_set(replica_set: ReplicaSet) -> ObjectHealth:
 
 
 def of_job(job: Job) -> ObjectHealth:
-    if failed := job.condition("Failed", "True"):
+    if failed := job.final_failure:
         return by_condition(FAILED, failed)
     if complete := job.condition("Complete", "True"):
         return by_condition(READY, complete)
@@ -61,21 +60,13 @@ def of_job(job: Job) -> ObjectHealth:
     return ObjectHealth(PROGRESSING, "", "it has not completed", job.metadata.creation_timestamp)
 
 
-def impairment(node: Node) -> Condition | None:
-    """A condition that keeps pods from running on a node, though it may be Ready."""
-    return next((each for each in node.status.conditions if each.type in _IMPAIRMENTS and each.status == "True"), None)
-
-
 def of_node(node: Node) -> ObjectHealth:
-    ready = node.condition("Ready")
-    if ready is None:
+    if node.condition("Ready") is None:
         return ObjectHealth(UNKNOWN)
-    if ready.status != "True":
-        return by_condition(FAILED, ready)
-    if impaired := impairment(node):
-        return by_condition(FAILED, impaired)
+    if fault := node.fault:
+        return by_condition(FAILED, fault)
     notes = node.metadata.annotations
-    if notes.config_state in ("Degraded", "Unreconcilable"):
+    if node.config_has_failed:
         return ObjectHealth(FAILED, notes.config_state, notes.config_reason)
     if notes.current_config and notes.current_config != notes.desired_config:
         return ObjectHealth(PROGRESSING, "", f"it is being updated to {notes.desired_config}")

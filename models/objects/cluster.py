@@ -2,13 +2,14 @@
 
 from msgspec import field
 
-from models.objects.meta import Dated, Named, Part, Selector, Status, Tagged
+from models.objects.meta import Condition, Dated, Named, Part, Selector, Status, Tagged
 from models.objects.quantities import Amounts
 from models.objects.times import Time
 
 SERVICE_NAME = "kubernetes.io/service-name"  # the label of an EndpointSlice
 CONTROL_PLANE_LABELS = frozenset({"node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane"})
 ACCOUNT_USER_PREFIX = "system:serviceaccount:"
+_IMPAIRMENTS = ("NetworkUnavailable", "DiskPressure", "MemoryPressure", "PIDPressure")
 
 
 class ServiceAccount(Tagged, frozen=True):
@@ -82,6 +83,23 @@ class NodeStatus(Status, frozen=True):
 class Node(Tagged, frozen=True):
     spec: NodeSpec = NodeSpec()
     status: NodeStatus = NodeStatus()
+
+    @property
+    def down(self) -> Condition | None:
+        """Its Ready condition, if that is False or Unknown."""
+        ready = self.condition("Ready")
+        return ready if ready and ready.status != "True" else None
+
+    @property
+    def fault(self) -> Condition | None:
+        """The condition that keeps pods from running on it. With DiskPressure, for example, it is still Ready."""
+        impairments = (each for each in self.status.conditions if each.type in _IMPAIRMENTS and each.status == "True")
+        return self.down or next(impairments, None)
+
+    @property
+    def config_has_failed(self) -> bool:
+        """OpenShift's machine-config daemon cannot apply its configuration."""
+        return self.metadata.annotations.config_state in ("Degraded", "Unreconcilable")
 
 
 class ServiceSpec(Part, frozen=True):

@@ -3,7 +3,7 @@
 from msgspec import field
 from msgspec.structs import force_setattr
 
-from models.objects.meta import Annotations, Part, Selector, Status, Tagged
+from models.objects.meta import Annotations, Condition, Part, Selector, Status, Tagged
 from models.objects.pods import Container, PodSpec, Variable
 
 # These say which release a Deployment belongs to. Every other literal value may be a secret.
@@ -97,6 +97,11 @@ class Workload(Tagged, frozen=True):
         """Every pod is of the current template, and ready."""
         seen = self.status.observed_generation >= self.metadata.generation
         return seen and min(self.updated, self.ready) >= self.wanted and self.status.replicas <= self.wanted
+
+    @property
+    def final_failure(self) -> Condition | None:
+        """It has failed, and will not run again. Only a Job has this condition."""
+        return self.condition("Failed", "True")
 
     @property
     def release(self) -> str:

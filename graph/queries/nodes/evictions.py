@@ -6,7 +6,6 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from graph.dependencies import Dependencies
-from graph.queries.nodes.budgets import Budgets
 from models.objects.cluster import Node, PodDisruptionBudget
 from models.objects.meta import Object
 from models.objects.pods import Pod
@@ -31,11 +30,10 @@ class Refusal(NamedTuple):
         return self.obstacle is not Obstacle.SPENT
 
 
-def refusal(budgets: Budgets, ref: Ref, pod: Pod) -> Refusal | None:
-    """Why the API server would not evict this pod now."""
+def refusal(pod: Pod, selecting: dict[Ref, PodDisruptionBudget]) -> Refusal | None:
+    """Why the API server would not evict this pod now, given the budgets that select it."""
     if not pod.active or pod.status.phase == "Pending":
         return None
-    selecting = budgets.selecting(ref.namespace, pod.metadata.labels)
     if len(selecting) > 1:
         return Refusal(Obstacle.OVERLAP, tuple(sorted(selecting)))
     found = (obstacle(budget, pod.ready) for budget in selecting.values())

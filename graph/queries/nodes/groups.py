@@ -84,7 +84,7 @@ def _traits(node: Node, keys: frozenset[str]) -> Traits:
     ]
     # The node controller adds these a moment after the state that they stand for.
     taints += [CORDON] if node.spec.unschedulable else []
-    taints += [NOT_READY] if node.condition("Ready") and not node.condition("Ready", "True") else []
+    taints += [NOT_READY] if node.down else []
     return Traits(
         tuple((key, labels[key]) for key in sorted(keys) if key in labels),
         tuple(dict.fromkeys(taints)),

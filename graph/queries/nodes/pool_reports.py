@@ -1,7 +1,7 @@
 """What the machine-config daemon reports of a node that it cannot update, and its pool repeats."""
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from models.objects.meta import Object
@@ -23,6 +23,10 @@ class PoolReport(NamedTuple):
 
 def is_failed_drain(words: str) -> bool:
     return _FAILED_DRAIN.search(words) is not None
+
+
+def drain_began(words: str, reported: datetime | None) -> datetime | None:
+    return reported - timedelta(hours=1) if reported and "after 1 hour" in words else reported
 
 
 def in_short(words: str, length: int = 300) -> str:

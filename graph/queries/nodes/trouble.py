@@ -74,10 +74,12 @@ _RUNTIME_SOCKET = re.compile(r"(?:containerd|crio|cri-dockerd|docker)\.sock\b.{0
 _SHORTLY_BEFORE = timedelta(minutes=3)
 
 
-def why_down(store: ObjectStore, graph: Dependencies, ref: Ref, node: Node, since: datetime) -> Trouble:
-    ready = node.condition("Ready")
-    message = (ready.message or ready.reason) if ready else ""
-    if ready and ready.status == "False":
+def trouble_of(store: ObjectStore, graph: Dependencies, ref: Ref, node: Node, since: datetime) -> Trouble:
+    """For a node that has a fault."""
+    if node.fault and not node.down:
+        return _BY_CONDITION[node.fault.type]
+    if ready := node.condition("Ready", "False"):
+        message = ready.message or ready.reason
         other = Trouble(f"its kubelet says: {gist(message)}", "Read the kubelet's journal on the node.")
         known = next((each for pattern, each in _BY_MESSAGE if re.search(pattern, message)), None)
         return _named(known, node) if known else other
@@ -95,10 +97,6 @@ def runtime_errors(store: ObjectStore, graph: Dependencies, node: Ref, since: da
         for event in store.events.about(ref).values():
             if event.warning and event.last >= since - _SHORTLY_BEFORE and _RUNTIME_SOCKET.search(event.message):
                 yield event
-
-
-def why_impaired(condition_type: str) -> Trouble:
-    return _BY_CONDITION[condition_type]
 
 
 def _named(trouble: Trouble, node: Node) -> Trouble:

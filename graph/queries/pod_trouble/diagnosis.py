@@ -26,7 +26,7 @@ def cause_of(state: ClusterState, ref: Ref, pod: Pod, trouble: Trouble) -> Cause
         return _before_a_node(state, ref, pod)
     node_ref = Ref("Node", "", pod.spec.node_name)
     node = state.store.get(node_ref, Node)
-    if node and node.condition("Ready") and not node.condition("Ready", "True") and trouble.kind < Kind.CRASHING:
+    if node and node.down and trouble.kind < Kind.CRASHING:
         # The pod's status is as old as its kubelet's last report.
         return Cause("node", f"{node_ref} is not ready", shared=node_ref, upstream=(node_ref,))
     cause = _on_its_node(state, ref, pod, trouble)

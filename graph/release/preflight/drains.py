@@ -21,9 +21,10 @@ def blocked_drains(store: ObjectStore) -> Predictions:
     budgets, unseen = Budgets(store), dict(store.all("PodDisruptionBudget", PodDisruptionBudget))
     held: dict[Refusal, list[Ref]] = {}
     for ref, pod in store.all("Pod", Pod):
-        for each in budgets.selecting(ref.namespace, pod.metadata.labels):
+        selecting = budgets.selecting(ref.namespace, pod.metadata.labels)
+        for each in selecting:
             unseen.pop(each, None)
-        if is_drained_away(pod) and (refused := refusal(budgets, ref, pod)):
+        if is_drained_away(pod) and (refused := refusal(pod, selecting)):
             held.setdefault(refused, []).append(ref)
     for ref, budget in unseen.items():  # without its pods, its status tells whether one is ready
         if budget.status.expected_pods and (found := obstacle(budget, ready=budget.status.current_healthy > 0)):

@@ -51,7 +51,7 @@ def _held_pools(store: ObjectStore) -> Predictions:
 
 def _unready_nodes(store: ObjectStore) -> Predictions:
     for ref, node in store.all("Node", Node):
-        if (ready := node.condition("Ready")) and ready.status != "True":
+        if down := node.down:
             summary = "is not ready, so it counts against its pool's maxUnavailable, and DaemonSets cannot roll on it"
             remedy = "Restore the node before the update. Or replace it, which loses the data on its local disks."
-            yield "node-not-ready", by_condition(ref, ready, Severity.WARNING, summary, remedy)
+            yield "node-not-ready", by_condition(ref, down, Severity.WARNING, summary, remedy)

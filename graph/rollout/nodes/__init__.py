@@ -2,7 +2,6 @@
 
 from datetime import datetime, timedelta
 
-from graph.rollout.nodes.pools import pool_of as pool_of
 from models.objects.cluster import Node
 from models.refs import Ref
 from models.state.store import ObjectStore
@@ -14,7 +13,9 @@ _LEAVING = (
     "cloud.google.com/impending-node-termination",
     "aws-node-termination-handler/",
 )
-_REGISTERING = timedelta(seconds=5)
+# How soon after it registers a new node gets each condition. The kubelet sets Ready=False at once. A cloud's controller
+# or the network plugin sets NetworkUnavailable=True later, when it first sees the node.
+_STARTING = (("Ready", "False", timedelta(seconds=5)), ("NetworkUnavailable", "True", timedelta(minutes=5)))
 _SCALE_UP = ("TriggeredScaleUp", "Nominated")  # the Events of the cluster autoscaler and of Karpenter
 
 
@@ -37,9 +38,11 @@ def is_leaving(node: Node) -> bool:
 def is_joining(node: Node) -> bool:
     """It has registered, and has not yet been ready or had a network."""
     born = node.metadata.creation_timestamp
-    starting = (node.condition("Ready", "False"), node.condition("NetworkUnavailable", "True"))
-    times = [each.last_transition_time for each in starting if each and each.last_transition_time]
-    return bool(born and times and min(times) <= born + _REGISTERING)
+    for type, status, soon in _STARTING:
+        said = node.condition(type, status)
+        if born and said and said.last_transition_time and said.last_transition_time - born <= soon:
+            return True
+    return False
 
 
 def is_in_transit(node: Node) -> bool:

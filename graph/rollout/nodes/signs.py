@@ -35,8 +35,8 @@ def config_node(store: ObjectStore, node: Ref) -> Object | None:
 
 def failure(node: Node | None, config: Object | None) -> str | None:
     """The machine-config daemon's words, if it has given up."""
-    if node and (notes := node.metadata.annotations).config_state in ("Degraded", "Unreconcilable"):
-        return notes.config_reason or notes.config_state
+    if node and node.config_has_failed:
+        return node.metadata.annotations.config_reason or node.metadata.annotations.config_state
     degraded = config.condition("NodeDegraded", "True") if config else None
     return (degraded.message or degraded.type) if degraded else None
 
@@ -63,13 +63,13 @@ def sign_of(node: Node | None, before: Node | None, config: Object | None) -> tu
 
 
 def _while_out_of_service(node: Node, before: Node | None) -> tuple[NodeSign, datetime | None]:
-    notes, ready = node.metadata.annotations, node.condition("Ready")
+    notes = node.metadata.annotations
     if drain_requested(node):
         return NodeSign.EVICTING, None
     if "Rebooting" in (notes.config_action, notes.config_state) and has_new_config(node):
         return NodeSign.RESTARTING, None
-    if ready and ready.status != "True":
-        return NodeSign.RESTARTING, ready.last_transition_time
+    if down := node.down:
+        return NodeSign.RESTARTING, down.last_transition_time
     if before and before.status.node_info.boot_id not in ("", node.status.node_info.boot_id):
         return NodeSign.RESTARTING, None
     drained = notes.applied_drain.startswith("drain-") and notes.applied_drain == notes.desired_drain

@@ -131,8 +131,7 @@ class NodeUpdates:
 
     def _note_update_in_place(self, ref: Ref, at: datetime, before: Node, node: Node) -> None:
         """Some tools upgrade a kubelet without a cordon."""
-        down = before.condition("Ready", "Unknown") or before.condition("Ready", "False")
-        began = min(down.last_transition_time or at, at) if down else at
+        began = min(before.down.last_transition_time or at, at) if before.down else at
         self._done.append(self._update(ref, node, [(NodeState.UPDATING, began), (NodeState.DONE, at)], at))
 
     def _under_way(self, ref: Ref, busy: _Busy, node: Node | None) -> NodeUpdate:

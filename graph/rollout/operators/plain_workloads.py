@@ -19,7 +19,7 @@ def read_workload(store: ObjectStore, state: OperatorState) -> OperatorStatus:
     settled = workload.condition("Complete") or workload.condition("Progressing")
     since = settled.last_transition_time if settled else None
     rolling = Signal(Progress.ROLLING, _what_changed(store, state), rolled)
-    if isinstance(workload, Job) and (failed := workload.condition("Failed", "True")):
+    if failed := workload.final_failure:
         progress = Signal(Progress.ARRIVED, "it has failed, and will not run again", failed.last_transition_time)
     elif workload.rolled_out or done_before or (state.phase is None and _lost_pods_only(workload)):
         done = "it has completed" if isinstance(workload, Job) else "every pod is of the current template"
@@ -48,7 +48,7 @@ def _lost_pods_only(workload: Workload) -> bool:
 
 def _health(workload: Workload, state: OperatorState, rolling: bool) -> Signal:
     if isinstance(workload, Job):
-        if failed := workload.condition("Failed", "True"):
+        if failed := workload.final_failure:
             return Signal(Symptom.DOWN, failed.message or "it has failed", failed.last_transition_time)
         return Signal(Symptom.UNTOLD if rolling else Symptom.WELL, "it runs" if rolling else "it has completed")
     available = workload.condition("Available")

@@ -8,11 +8,11 @@ from itertools import islice
 from graph.engine.claims import Claim, evidence, seen_if
 from graph.engine.rule import Explanation, Rule
 from graph.queries.nodes.evictions import is_drained_away, pods_on
-from graph.queries.nodes.outages import Outage, own_outage, reported_outages
-from graph.queries.nodes.trouble import Trouble, runtime_errors, why_down, why_impaired
+from graph.queries.nodes.outages import Outage, own_outage, reported_outages, said_down_by
+from graph.queries.nodes.trouble import Trouble, runtime_errors, trouble_of
 from graph.queries.workloads import workload_of
-from graph.rollout.nodes import cordoned_at, has_new_config, is_in_transit, is_updating, pool_of
-from models.kinds.core_health import impairment
+from graph.rollout.nodes import cordoned_at, has_new_config, is_in_transit, is_updating
+from graph.rollout.nodes.pools import pool_of
 from models.objects.cluster import CONTROL_PLANE_LABELS, Node
 from models.refs import Ref
 from models.report import Severity
@@ -38,6 +38,7 @@ PROVEN = Threshold(
     "proven_after",
     timedelta(seconds=20),
     "replaces the default of warn_after if the node has pods, or reports the cause",
+    follows=WARN,
 )
 REBOOT = Threshold(
     "reboot_after", timedelta(minutes=30), "replaces warn_after while the node is being updated, added or removed"
@@ -71,17 +72,16 @@ class NodeNotReady(Rule[Ref]):
     thresholds = (WARN, PROVEN, REBOOT)
 
     def prepare(self) -> None:
-        self._reported: list[Ref] = []
         self._waves: list[_Wave] = []
-        # When each node failed. The Ready condition's own time is reset when it goes from False to Unknown.
+        # When each node failed, and with which others. The Ready condition's time is reset when it goes from False to
+        # Unknown, and a node that only operators tell of has no history.
         self._failing: dict[Ref, tuple[datetime, _Wave]] = {}
 
     def on_change(self, change: Change) -> None:
         if change.ref.kind == "Node":
             self.enqueue(change.ref)
-        elif self._reported or change.object.condition("Degraded", "True"):
-            before, self._reported = self._reported, list(reported_outages(self.store))
-            for node in (*before, *self._reported):
+        else:
+            for node in said_down_by(change.before) | said_down_by(change.object):
                 self.enqueue(node)
 
     def on_event(self, event: EventSummary) -> None:
@@ -93,14 +93,7 @@ class NodeNotReady(Rule[Ref]):
 
     def evaluate(self, key: Ref) -> Iterator[Claim]:
         node = self.store.get(key, Node)
-        outage = own_outage(key, node) if node else reported_outages(self.store).get(key)
-        state, trouble = "not ready", None
-        if outage and node:
-            trouble = why_down(self.store, self.graph, key, node, outage.since)
-        elif node and (impaired := impairment(node)) and (began := impaired.last_transition_time):
-            outage = Outage(began, key, impaired.words)
-            state = f"under {impaired.type}" if impaired.type.endswith("Pressure") else impaired.type
-            trouble = why_impaired(impaired.type)
+        outage = own_outage(key, node, node.fault) if node else reported_outages(self.store).get(key)
         if outage is None:
             since, _ = self._failing.pop(key, (None, None))
             entry = self.store.entries.get(key)
@@ -110,9 +103,10 @@ class NodeNotReady(Rule[Ref]):
         if key not in self._failing:
             self._failing[key] = outage.since, self._wave_at(outage.since)
         since, wave = self._failing[key]
+        trouble = trouble_of(self.store, self.graph, key, node, outage.since) if node else None
         pods = [ref for ref, pod in pods_on(self.store, self.graph, key) if is_drained_away(pod)]
         if self.lasted(since, self._patience(node, since, bool(pods or (trouble and trouble.stated)))):
-            yield self._claim(key, node, outage._replace(since=since), wave, state, trouble, pods)
+            yield self._claim(key, node, outage._replace(since=since), wave, trouble, pods)
 
     def _patience(self, node: Node | None, since: datetime, proven: bool) -> Threshold:
         if node is None:
@@ -121,9 +115,8 @@ class NodeNotReady(Rule[Ref]):
         standing = cordoned and cordoned < since - _STANDING_CORDON and not has_new_config(node)
         if is_in_transit(node) and not standing:
             return REBOOT
-        chosen = self.state.settings.thresholds.get(ABOUT.name, {})
         proven &= not any(node.metadata.labels.get(key, "").lower() == value for key, value in _SPOT.items())
-        return PROVEN if proven and not standing and (PROVEN.name in chosen or WARN.name not in chosen) else WARN
+        return PROVEN if proven and not standing else WARN
 
     def _wave_at(self, at: datetime) -> _Wave:
         for wave in reversed(self._waves):
@@ -134,19 +127,20 @@ class NodeNotReady(Rule[Ref]):
         return self._waves[-1]
 
     def _claim(
-        self, ref: Ref, node: Node | None, outage: Outage, wave: _Wave, state: str, why: Trouble | None, pods: list[Ref]
+        self, ref: Ref, node: Node | None, outage: Outage, wave: _Wave, why: Trouble | None, pods: list[Ref]
     ) -> Claim:
         updating = is_updating(node) if node else self.state.update.under_way
-        down = node is None or not node.condition("Ready", "True")
+        impairment = node.fault.type if node and node.fault and not node.down else ""
+        state = f"under {impairment}" if impairment.endswith("Pressure") else impairment or "not ready"
         vital = node is None or updating or not CONTROL_PLANE_LABELS.isdisjoint(node.metadata.labels)
         pool = pool_of(self.store, node) if node and updating else None
         running = f", with {counted(len(pods), 'pod')} on it" if pods else ""
         errors = islice(runtime_errors(self.store, self.graph, ref, outage.since), 2)
         return Claim(
             subject=ref,
-            shared_cause=(wave, state),
+            shared_cause=(wave, impairment),
             since=outage.since,
-            severity=Severity.ERROR if vital and down else Severity.WARNING,
+            severity=Severity.ERROR if vital and not impairment else Severity.WARNING,
             certainty=seen_if(node is not None),
             summary=lambda duration: (
                 f"{ref} {duration.was} {state} for {duration.lasted}{running}" + (f": {why.words}." if why else ".")

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from graph.engine.claims import Claim, evidence
 from graph.engine.rule import Explanation, Rule
 from graph.queries.nodes.pool_reports import changed_reports, in_short, is_failed_drain, node_reports
-from graph.rollout.nodes import has_new_config, pool_of
+from graph.rollout.nodes import has_new_config
+from graph.rollout.nodes.pools import pool_of
 from graph.rollout.nodes.signs import CONFIG_NODE, config_node, failure
 from models.objects.cluster import Node
 from models.objects.openshift import MachineConfigPool

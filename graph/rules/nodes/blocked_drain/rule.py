@@ -1,15 +1,15 @@
 """Each draining node is evaluated alone. Those that one budget holds in one pool are one finding."""
 
 from collections.abc import Hashable, Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from graph.engine.claims import Claim, evidence, seen_if
 from graph.engine.rule import Rule
 from graph.queries.nodes.budgets import required_labels
 from graph.queries.nodes.evictions import Obstacle, Refusal, drain_requested, obstacle, pods_to_drain, refusal
-from graph.queries.nodes.pool_reports import changed_reports, is_failed_drain
+from graph.queries.nodes.pool_reports import changed_reports, drain_began, is_failed_drain
 from graph.queries.workloads import workload_of
-from graph.rollout.nodes import pool_of
+from graph.rollout.nodes.pools import pool_of
 from graph.rules.nodes.blocked_drain import ABOUT, ERROR, HOPELESS, WARN
 from graph.rules.nodes.blocked_drain.subscriptions import Subscriptions
 from graph.rules.nodes.blocked_drain.wording import Wording, of_refusal, of_terminating, of_unknown_pods
@@ -18,8 +18,6 @@ from models.objects.pods import Pod
 from models.refs import NODE_OPERATOR, Ref
 from models.report import Evidence, Outcome, Severity
 from models.state.changes import Change
-
-_TIMEOUT = timedelta(hours=1)  # where the report says "after 1 hour"
 
 
 class BlockedDrain(Rule[Ref]):
@@ -62,26 +60,25 @@ class BlockedDrain(Rule[Ref]):
 
     def evaluate(self, key: Ref) -> Iterator[Claim]:
         node, topics = self.store.get(key, Node), set[Hashable]()
-        report = self._report(key, node)
-        requested = report is not None or (node is not None and drain_requested(node))
+        of_pool = self.state.node_updates.reports.get(key)
+        report, reported = self._report(key, node), of_pool.since if of_pool else None
+        requested = bool(report or (node and drain_requested(node)))
         if requested or (node and node.spec.unschedulable):
-            starts = (self.state.node_updates.since(key), _began(report) if report else None)
+            starts = (self.state.node_updates.since(key), drain_began(report, reported) if report else None)
             since = min(filter(None, starts), default=None)
-            of_pool = self.state.node_updates.reports.get(key)
             pool = of_pool.pool if of_pool else pool_of(self.store, node) if node else None
-            blocks = list(self._blocks(key, since, requested, report is not None, topics))
+            fact = evidence(reported, key, report) if report else None
+            blocks = list(self._blocks(key, since, requested, bool(report), topics))
             for wording in blocks or ([of_unknown_pods(self.state)] if report else []):
-                yield self._claim(key, pool, since, requested, report, wording)
+                yield self._claim(key, pool, since, requested, fact, wording)
         self._subscriptions.replace(key, topics)
 
-    def _report(self, ref: Ref, node: Node | None) -> Evidence | None:
+    def _report(self, ref: Ref, node: Node | None) -> str:
         """The machine-config operator's report that the drain has failed, if there is one."""
         of_pool = self.state.node_updates.reports.get(ref)
-        if node and is_failed_drain(words := node.metadata.annotations.config_reason):
-            return evidence(of_pool.since if of_pool else None, ref, words)
-        if of_pool and is_failed_drain(of_pool.words) and (node or ref not in self.store.entries):
-            return evidence(of_pool.since, ref, of_pool.words)
-        return None
+        said = [node.metadata.annotations.config_reason] if node else []
+        said += [of_pool.words] if of_pool and (node or ref not in self.store.entries) else []
+        return next(filter(is_failed_drain, said), "")
 
     def _blocks(
         self, node: Ref, since: datetime | None, requested: bool, failed: bool, topics: set[Hashable]
@@ -91,8 +88,9 @@ class BlockedDrain(Rule[Ref]):
         held: dict[Refusal, list[Ref]] = {}
         for ref, pod in pods.items():
             topics |= {(ref.namespace,), *((ref.namespace, *label) for label in pod.metadata.labels.items())}
-            topics |= {(each, pod.ready) for each in self.state.budgets.selecting(ref.namespace, pod.metadata.labels)}
-            if refused := refusal(self.state.budgets, ref, pod):
+            selecting = self.state.budgets.selecting(ref.namespace, pod.metadata.labels)
+            topics |= {(each, pod.ready) for each in selecting}
+            if refused := refusal(pod, selecting):
                 held.setdefault(refused, []).append(ref)
         leaving = {ref: due for ref, pod in pods.items() if (due := pod.metadata.deletion_timestamp)}
         if not requested and sum(map(len, held.values())) + len(leaving) < len(pods):
@@ -147,7 +145,3 @@ class BlockedDrain(Rule[Ref]):
             harms=[*filter(None, [pool]), NODE_OPERATOR] if pool or report else [],
             upstream=[] if why.lasting else workloads,
         )
-
-
-def _began(report: Evidence) -> datetime | None:
-    return report.at - _TIMEOUT if report.at and "after 1 hour" in report.fact else report.at

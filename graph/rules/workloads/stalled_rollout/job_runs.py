@@ -34,7 +34,7 @@ def owner_of_runs(store: ObjectStore, workload: Ref) -> Ref:
 
 def failure_of(job: Job) -> Condition | None:
     """FailureTarget comes first, while its pods are still being stopped."""
-    return job.condition("Failed", "True") or job.condition("FailureTarget", "True")
+    return job.final_failure or job.condition("FailureTarget", "True")
 
 
 def hook_of(job: Job) -> tuple[str, ...]:

@@ -12,10 +12,16 @@ MAINTENANCE = Threshold(
     "maintenance_after", timedelta(minutes=30), "replaces unready_after while a node is updated, added or drained"
 )
 PROVEN = Threshold(
-    "proven_after", timedelta(seconds=20), "replaces the default of unready_after if the cause is proven"
+    "proven_after",
+    timedelta(seconds=20),
+    "replaces the default of unready_after if the cause is proven",
+    follows=UNREADY,
 )
 SCHEDULER = Threshold(
-    "scheduler_after", timedelta(seconds=45), "replaces the default of unready_after if no scheduler has seen the pod"
+    "scheduler_after",
+    timedelta(seconds=45),
+    "replaces the default of unready_after if no scheduler has seen the pod",
+    follows=UNREADY,
 )
 
 _THRESHOLDS = {
@@ -28,9 +34,4 @@ _THRESHOLDS = {
 
 
 def time_allowed(settings: Settings, wait: Wait) -> timedelta:
-    if wait is Wait.NONE:
-        return timedelta()
-    threshold, chosen = _THRESHOLDS[wait], settings.thresholds.get(ABOUT.name, {})
-    if threshold in (PROVEN, SCHEDULER) and threshold.name not in chosen and UNREADY.name in chosen:
-        return chosen[UNREADY.name]
-    return settings.limit(ABOUT.name, threshold)
+    return timedelta() if wait is Wait.NONE else settings.limit(ABOUT.name, _THRESHOLDS[wait])

@@ -107,6 +107,16 @@ def test_updates_autoscalers_and_empty_nodes_stay_quiet():
     assert [story.findings(until=290, rule="node-not-ready") for story in stories] == [[]] * len(stories)
 
 
+def test_a_new_node_gets_time_for_its_network_to_start():
+    def without_network(since):
+        story = Story().at(0).apply(saying("container runtime network not ready"))
+        return story.at(15).apply(node("node-a"), pod("shop/api")).at(since).apply(having("NetworkUnavailable"))
+
+    assert without_network(40).at(130).apply(node("node-a")).findings(600, "node-not-ready") == []
+    assert [len(without_network(40).findings(until, "node-not-ready")) for until in (600, 1900)] == [0, 1]
+    assert len(without_network(900).findings(925, "node-not-ready")) == 1
+
+
 def test_a_node_that_goes_from_false_to_unknown_stays_one_fault():
     story = under_its_pods(saying("container runtime is down")).at(2000).apply(node("node-a", ready=False))
     [finding] = story.findings(until=2100, rule="node-not-ready")
