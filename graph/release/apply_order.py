@@ -9,7 +9,9 @@ from typing import NamedTuple
 from models.delivery.marks import is_hook
 from models.kinds import kind_label
 from models.objects.cluster import CustomResourceDefinition
+from models.references import named_by
 from models.refs import Ref
+from models.relations import Relation
 from models.release import Manifest
 from models.report import GraphEdge, GraphNode
 
@@ -104,6 +106,16 @@ class ApplyOrder:
             for manifest in self.manifests
             if isinstance(body := manifest.object, CustomResourceDefinition)
         }
+
+    @cached_property
+    def providers(self) -> dict[Ref, dict[Ref, Manifest]]:
+        """By Secret, the manifests that ask a controller for it. By ServiceAccount, those that bind it."""
+        found: dict[Ref, dict[Ref, Manifest]] = {}
+        for manifest in self.manifests:
+            for relation in () if manifest.tombstone else (Relation.REQUESTS, Relation.GRANTS):
+                for ref in named_by(manifest.ref, manifest.object, relation):
+                    found.setdefault(ref, {})[manifest.ref] = manifest
+        return found
 
     def recreates(self, ref: Ref) -> bool:
         """The object is deleted and made anew, so its immutable fields may change."""

@@ -36,7 +36,7 @@ def page(name: str) -> Page:
     return Page(
         name,
         about.title,
-        [_joined(each) for each in (about.mechanism, *rules.variants(name))],
+        [_joined(each) for each in (*about.mechanism.split("\n\n"), *rules.variants(name))],
         _joined(about.evidence),
         _joined(about.remedy),
         _joined(about.false_alarms),

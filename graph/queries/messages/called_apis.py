@@ -35,6 +35,11 @@ def callees_in(message: str) -> list[Ref]:
     return [Ref("Service", address[2], address[1]) if address else callee]
 
 
+def webhook_in(message: str) -> str:
+    """The name of the admission webhook that an error says could not be called."""
+    return found[1] if (found := _WEBHOOK.search(message)) else ""
+
+
 def says_no_backend(message: str) -> bool:
     return _NO_BACKEND.search(message) is not None
 

@@ -47,7 +47,7 @@ def needs(plan: Plan, manifest: Manifest) -> Iterator[Need]:
 
 def _behind(plan: Plan, ref: Ref, words: str, *, of_pods: bool) -> Iterator[Need]:
     """The bindings and roles of a ServiceAccount, or the requests for a Secret that does not exist yet."""
-    providers = plan.providers.get(ref, {})
+    providers = plan.target.providers.get(ref, {})
     if ref.kind == "Secret" and (plan.exists(ref) or plan.target.manifest(ref)):
         return
     others = tuple(providers)

@@ -14,9 +14,8 @@ from models.objects.cluster import CustomResourceDefinition
 from models.objects.meta import Object
 from models.objects.pods import Pod, PodSpec
 from models.objects.workloads import Workload
-from models.references import named_by, pod_needs
+from models.references import pod_needs
 from models.refs import Ref
-from models.relations import Relation
 from models.release import Manifest
 from models.report import Evidence
 from models.state.store import ObjectStore
@@ -128,16 +127,6 @@ class Plan:
         for manifest in self.target.manifests:
             catalog.see(manifest.ref)
         return catalog
-
-    @cached_property
-    def providers(self) -> dict[Ref, dict[Ref, Manifest]]:
-        """By Secret, the manifests that ask a controller for it. By ServiceAccount, those that bind it."""
-        found: dict[Ref, dict[Ref, Manifest]] = {}
-        for manifest in self.target.manifests:
-            for relation in () if manifest.tombstone else (Relation.REQUESTS, Relation.GRANTS):
-                for ref in named_by(manifest.ref, manifest.object, relation):
-                    found.setdefault(ref, {})[manifest.ref] = manifest
-        return found
 
     @cached_property
     def _in_use(self) -> set[Ref]:
