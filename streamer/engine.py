@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from graph.cluster_state import ClusterState
 from graph.engine.findings import FindingStore
-from graph.engine.rule import Rule
+from graph.engine.rule import CUSTOM_KINDS, Rule
 from graph.engine.scheduler import RuleScheduler
 from graph.release.cvo_order import ReleaseOrder
 from graph.reporting.alerts import alerts
@@ -61,6 +61,7 @@ class Engine:
         self._complaint_hooks = [
             each.on_complaint for each in self._rules if type(each).on_complaint is not Rule.on_complaint
         ]
+        self._delete_hooks = [each.on_delete for each in self._rules if type(each).on_delete is not Rule.on_delete]
         self._rollout_rules = [each for each in self._rules if type(each).on_rollout is not Rule.on_rollout]
         self._began: datetime | None = None
         self._opened: dict[SourceType, datetime] = {}
@@ -212,10 +213,16 @@ class Engine:
             if kind in tracker.KINDS:
                 self._news += self.state.operators.note(change)
             if (hooks := self._by_kind.get(kind)) is None:
-                rules = (each for each in self._rules if not each.kinds.isdisjoint((kind, "*")))
+                names = (kind, "*", CUSTOM_KINDS) if "." in kind else (kind, "*")
+                rules = (each for each in self._rules if not each.kinds.isdisjoint(names))
                 hooks = self._by_kind[kind] = [each.on_change for each in rules]
             for hook in hooks:
                 hook(change)
+            if change.deleted:
+                for hook in self._delete_hooks:
+                    hook(change)
+            if self._scheduler.followers.by_object:
+                self._scheduler.enqueue_followers(change)
 
     def _unsettle(self) -> None:
         self._began = self._began or self.state.now

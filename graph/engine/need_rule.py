@@ -15,43 +15,24 @@ from graph.queries.workloads import workload_or_self
 from models.kinds import WORKLOAD_KINDS
 from models.refs import Ref
 from models.report import Evidence
-from models.state.changes import Change
 
 
 class NeedRule(Rule[Ref]):
     """The key is the victim, such as a Deployment. All victims of the same missing object make one finding."""
 
-    kinds = WORKLOAD_KINDS | POD_NEED_KINDS | {"Pod", "*"}
-
-    def prepare(self) -> None:
-        self._followed: dict[Ref, set[Ref]] = {}  # by victim
+    follows = WORKLOAD_KINDS | POD_NEED_KINDS | {"Pod"}
 
     def claim(self, need: Need) -> Claim | None:
         raise NotImplementedError
 
-    def follow(self, need: Need) -> None:
-        """In `claim`: evaluate the victim again when it changes, or when what it needs appears."""
-        self._followed.setdefault(need.victim, set()).add(need.ref)
-
     def evaluate(self, key: Ref) -> Iterator[Claim]:
-        self._followed.pop(key, None)
         return filter(None, map(self.claim, needs_of(self.state, key)))
 
     def on_complaint(self, complaint: Complaint) -> None:
         # A repeat adds only to a count, which is read at the next change or at the end.
-        known = complaint.repeated and complaint.about in self._followed.get(complaint.victim, ())
+        known = complaint.repeated and self.is_following(complaint.victim, complaint.about)
         if complaint.problem is Problem.NOT_FOUND and not known:
             self.enqueue(complaint.victim)
-
-    def on_change(self, change: Change) -> None:
-        if not self._followed:
-            return
-        if (victim := workload_or_self(self.store, change.ref)) in self._followed:
-            self.enqueue(victim)
-        if change.before is None:
-            for victim in self.victims_of(change.ref):
-                if victim in self._followed:
-                    self.enqueue(victim)
 
     def victims_of(self, ref: Ref) -> Iterator[Ref]:
         named = (

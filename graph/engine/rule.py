@@ -10,10 +10,12 @@ from graph.complaints import Complaint
 from graph.engine.claims import Claim
 from graph.rollout.delivery.state import Release
 from models.facts import Applied, Refused
+from models.refs import Ref
 from models.settings import Threshold
 from models.state.changes import Change, EventSummary
 
 Key = TypeVar("Key", bound=Hashable)
+CUSTOM_KINDS = "*.*"  # in `Rule.kinds`: every kind whose name includes its group
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +34,9 @@ class WorkQueue(Protocol):
     def enqueue(self, rule: "Rule[Key]", key: Key) -> None: ...
     def review(self, at: datetime) -> None: ...
     def withdraw(self) -> None: ...
+    def follow(self, refs: Iterable[Ref]) -> None: ...
+    def is_following(self, rule: "Rule[Key]", key: Key, ref: Ref) -> bool: ...
+    def open_claims(self) -> list[Claim]: ...
 
 
 class Rule(Generic[Key]):
@@ -48,11 +53,13 @@ class Rule(Generic[Key]):
     needs: ClassVar[tuple[tuple[str, ...], ...]]  # it runs if the evidence has one kind of each group
     reads_writes: ClassVar[bool] = False  # writes without a body, as in an audit log, satisfy `needs` too
     kinds: ClassVar[frozenset[str]] = frozenset()  # for on_change; "*" is every kind but Event
+    follows: ClassVar[frozenset[str]] = frozenset()  # other kinds; a gap in their watch holds it back too
     reasons: ClassVar[frozenset[str]] = frozenset()  # for on_event; "*" is every Warning
     thresholds: ClassVar[tuple[Threshold, ...]] = ()
 
     def __init__(self, state: ClusterState, queue: WorkQueue) -> None:
         self.state, self.store, self.graph = state, state.store, state.graph
+        self.watched = self.kinds | self.follows
         self._queue = queue
         self.prepare()
 
@@ -61,6 +68,9 @@ class Rule(Generic[Key]):
 
     def on_change(self, change: Change) -> None:
         pass
+
+    def on_delete(self, change: Change) -> None:
+        """Called when an object of any kind is deleted."""
 
     def on_event(self, event: EventSummary) -> None:
         pass
@@ -88,6 +98,20 @@ class Rule(Generic[Key]):
 
     def enqueue(self, key: Key) -> None:
         self._queue.enqueue(self, key)
+
+    def follow(self, *refs: Ref) -> None:
+        """In `evaluate`: evaluate this key again when one of these objects changes, or one of its pods does.
+
+        This lasts until the next evaluation. So an `on_` method need only notice how a fault begins.
+        """
+        self._queue.follow(refs)
+
+    def is_following(self, key: Key, ref: Ref) -> bool:
+        return self._queue.is_following(self, key, ref)
+
+    def open_claims(self) -> list[Claim]:
+        """In `evaluate`: this key's claims that are still open, for a fault that outlasts its evidence."""
+        return self._queue.open_claims()
 
     def limit(self, threshold: Threshold) -> timedelta:
         return self.state.settings.limit(self.about.name, threshold)

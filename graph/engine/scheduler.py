@@ -1,19 +1,22 @@
 """Which keys each rule has to evaluate, and when."""
 
 import heapq
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from datetime import datetime
 from itertools import count
 from typing import Any
 
 from graph.cluster_state import ClusterState
+from graph.engine.claims import Claim
 from graph.engine.episodes import Episode
 from graph.engine.findings import FindingStore
+from graph.engine.followers import Followers
 from graph.engine.hook_findings import ended_at, hook_of, in_its_release, outlasts_its_claim
 from graph.engine.rule import Key, Rule
 from graph.rollout.delivery.state import Release
 from models.refs import Ref
 from models.report import FindingStep
+from models.state.changes import Change
 
 WorkItem = tuple[Rule[Any], Hashable]
 
@@ -22,6 +25,7 @@ class RuleScheduler:
     def __init__(self, state: ClusterState, findings: FindingStore) -> None:
         self._state, self._findings = state, findings
         self.queued: dict[WorkItem, datetime] = {}
+        self.followers = Followers[WorkItem](state)
         self._open: dict[WorkItem, list[Episode]] = {}
         self._reviews: dict[WorkItem, datetime] = {}
         self._deadlines: list[tuple[datetime, int, WorkItem]] = []
@@ -45,6 +49,19 @@ class RuleScheduler:
 
     def withdraw(self) -> None:
         self._withdrawing = True
+
+    def follow(self, refs: Iterable[Ref]) -> None:
+        self.followers.add(self._evaluating, refs)
+
+    def is_following(self, rule: Rule[Key], key: Key, ref: Ref) -> bool:
+        return (rule, key) in self.followers.by_object.get(ref, ())
+
+    def open_claims(self) -> list[Claim]:
+        return [episode.claim for episode in self._open.get(self._evaluating, ())]
+
+    def enqueue_followers(self, change: Change) -> None:
+        for case in self.followers.of(change):
+            self.queued[case] = self._state.now
 
     def resume_after_gap(self) -> None:
         """The watch has reconnected: evaluate the keys that were waiting for it."""
@@ -91,6 +108,7 @@ class RuleScheduler:
     def _evaluate(self, case: WorkItem, queued_at: datetime, changed: dict[Episode, None]) -> list[FindingStep]:
         rule, key = self._evaluating = case
         self._withdrawing = False
+        self.followers.remove(case)
         claimed = []
         for claim in rule.evaluate(key):
             placed = in_its_release(self._state, claim)
@@ -107,7 +125,8 @@ class RuleScheduler:
                 continue
             # A finding that was opened during a gap in the watch rested on old data. If the fault is gone now, withdraw
             # it.
-            if self._withdrawing or not self._state.store.coverage.unbroken(rule.kinds, episode.opened, episode.opened):
+            opened = episode.opened
+            if self._withdrawing or not self._state.store.coverage.unbroken(rule.watched, opened, opened):
                 steps += self._findings.withdraw(episode)
             else:
                 self._findings.close(episode, ended_at(self._state, episode.claim, queued_at))
@@ -124,4 +143,4 @@ class RuleScheduler:
 
     def _is_in_gap(self, rule: Rule[Any]) -> bool:
         gaps = self._state.store.coverage.open_gaps
-        return bool(gaps) and ("" in gaps or not rule.kinds.isdisjoint(gaps))
+        return bool(gaps) and ("" in gaps or not rule.watched.isdisjoint(gaps))

@@ -36,7 +36,7 @@ class LeftoverReference(NeedRule):
     release deletes the volume's ConfigMap or Secret. Without `--release`, rolltrace cannot tell this from a deletion by
     mistake, and reports `removed-prerequisite`."""
     needs = (tuple(sorted(WORKLOAD_KINDS)),)
-    kinds = WORKLOAD_KINDS | _SOURCES
+    kinds = follows = WORKLOAD_KINDS | _SOURCES
 
     def on_change(self, change: Change) -> None:
         if self.state.release:

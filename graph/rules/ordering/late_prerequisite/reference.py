@@ -1,11 +1,12 @@
 """A workload rolled, or any other object was applied, while something that it needs was absent."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from graph.complaints import RETRY
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
 from graph.engine.need_rule import NeedRule
+from graph.engine.rule import CUSTOM_KINDS
 from graph.queries.needs import (
     ADMISSION_KINDS,
     NEEDS,
@@ -26,7 +27,6 @@ from models.kinds import WORKLOAD_KINDS
 from models.objects.pods import Pod
 from models.objects.times import ROUNDING
 from models.objects.workloads import Workload
-from models.refs import Ref
 from models.relations import Relation
 from models.report import Severity
 from models.settings import Threshold
@@ -50,30 +50,24 @@ class LatePrerequisite(NeedRule):
     about = ABOUT
     needs = ((*sorted(WORKLOAD_KINDS), "Event", REQUESTS, "Secret", "CustomResourceDefinition"),)
     reads_writes = True
+    kinds = WORKLOAD_KINDS | {CUSTOM_KINDS}
     reasons = frozenset({"*"})
     thresholds = (WARN, RESOURCE, ERROR)
 
-    def prepare(self) -> None:
-        super().prepare()
-        self._starting: set[Ref] = set()  # the victims whose pods are admitted at last, and do not run yet
-
     def on_event(self, event: EventSummary) -> None:
-        if self._starting and (victim := workload_of(self.store, event.about)) and victim in self._starting:
+        """A pod that was starting may have a fault of its own now."""
+        pod = event.about
+        if pod.kind == "Pod" and (victim := workload_of(self.store, pod)) and self.is_following(victim, pod):
             self.enqueue(victim)
 
-    def evaluate(self, key: Ref) -> Iterator[Claim]:
-        self._starting.discard(key)
-        return super().evaluate(key)
-
     def on_change(self, change: Change) -> None:
-        super().on_change(change)
         ref = change.ref
         if ref.kind in WORKLOAD_KINDS:
             if self.store.entries[ref].rolled == change.at and not self.store.coverage.has("Event"):
                 named = (edge.first for edge in self.graph.into(ref) if edge.relation in NEEDS)
                 if any(map(self.store.absent, named)):
                     self.enqueue(ref)
-        elif "." in ref.kind and ref in self.store.not_ready:
+        elif ref in self.store.not_ready:
             self.enqueue(ref)
 
     def claim(self, need: Need) -> Claim | None:
@@ -95,9 +89,8 @@ class LatePrerequisite(NeedRule):
         starting = bool(appeared and until == appeared and self._pods_are_starting(need, appeared))
         if starting:
             until = None
-            self._starting.add(victim)
         if until is None:
-            self.follow(need)
+            self.follow(victim, ref)
         elif appeared and until < appeared:
             entry = appeared = None  # the victim had stopped waiting by then
         witnessed = bool(complaint and (complaint.witnessed or rolled) and (edge or need.of_pods))
@@ -211,6 +204,7 @@ class LatePrerequisite(NeedRule):
                 return False
             if self.lasted(born, _LONGEST_START if pod.spec.node_name else _LONGEST_SCHEDULING):
                 return False
+            self.follow(ref)
             found = True
         return found
 

@@ -30,11 +30,9 @@ class RemovedPrerequisite(NeedRule):
     reads_writes = True
     thresholds = (HARM, WARN)
 
-    def on_change(self, change: Change) -> None:
-        super().on_change(change)
-        if change.deleted:
-            for victim in self.victims_of(change.ref):
-                self.enqueue(victim)
+    def on_delete(self, change: Change) -> None:
+        for victim in self.victims_of(change.ref):
+            self.enqueue(victim)
 
     def claim(self, need: Need) -> Claim | None:
         victim, ref, _, complaint = need
@@ -44,7 +42,7 @@ class RemovedPrerequisite(NeedRule):
             if since and user and user.deleted and not self.lasted(since, WARN, user.deleted):
                 self.withdraw()  # both were being removed, in no particular order
             return None
-        self.follow(need)
+        self.follow(victim, ref)
         entry = self.store.entries.get(ref)
         if self._is_torn_down(ref.namespace) or leftover_manifest(self.state, need) or self._is_stale(need, entry):
             return None
