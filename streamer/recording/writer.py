@@ -152,6 +152,9 @@ def _sole_writer(path: Path) -> Iterator[None]:
                 raise
             raise InputError(f"another rolltrace is recording to {path}") from None
         try:
+            if path.is_file() and path.stat().st_nlink > 1:
+                # Each name has its own lock and its own write-ahead log, so two writers would damage the file.
+                raise InputError(f"cannot record to {path}: it has a hard link; use a copy, or remove the other link")
             yield
         finally:
             holder.close()

@@ -107,6 +107,21 @@ def test_a_second_writer_is_refused(path, through_symlink):
         asyncio.run(open_twice())
 
 
+def test_a_hard_link_does_not_let_a_second_writer_in(path):
+    link = path.with_name("latest")
+
+    async def open_twice():
+        async with open_recorder(path, "cluster-a"):
+            link.hardlink_to(path)
+            async with open_recorder(link, "cluster-a"):
+                pass
+
+    with pytest.raises(InputError, match="it has a hard link"):
+        asyncio.run(open_twice())
+    link.unlink()
+    assert list(read_recording(record(path, [opened()]))) == [opened()]
+
+
 def test_a_newer_version_is_refused_for_reading_and_for_writing(path):
     sql(record(path, [opened()]), "PRAGMA user_version = 2")
 
