@@ -19,6 +19,7 @@ from models.objects.olm import InstallPlan
 from models.objects.pods import Pod
 from models.refs import Ref
 from models.state.changes import Change, Entry, EventSummary
+from models.state.indexes import discard
 from models.state.store import ObjectStore
 from models.status import READY
 
@@ -207,12 +208,8 @@ class Complaints:
         return bool(entry and entry.last_deleted and since < entry.last_deleted <= until)
 
     def _remove(self, complaint: Complaint) -> None:
-        about, victim = complaint.about, complaint.victim
-        del self._about[about][complaint], self._by[victim][Mention(about, complaint.problem)]
-        if not self._about[about]:
-            del self._about[about]
-        if not self._by[victim]:
-            del self._by[victim]
+        discard(self._about, complaint.about, complaint)
+        discard(self._by, complaint.victim, Mention(complaint.about, complaint.problem))
 
 
 def statements(entry: Entry) -> Iterator[tuple[str, datetime | None]]:

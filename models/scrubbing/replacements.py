@@ -45,9 +45,13 @@ def failed_hook(found: re.Match[str]) -> str:
 
 def quoted_object(found: re.Match[str]) -> str:
     """The API server quotes a whole invalid pod template, and then says what is wrong with it."""
-    rest = found["rest"]
-    end = max(rest.rfind(closing) for closing in ("}: ", "]: ", '}": ', ']": ', "): "))
-    return WITHHELD + (rest[rest.index(": ", end) :] if end > 0 else "")
+    return without_leading_object(found["rest"])
+
+
+def without_leading_object(text: str, *other_endings: str) -> str:
+    """Withhold the object with which the text begins, and keep the explanation after it."""
+    end = max(map(text.rfind, ("}: ", "]: ", '}": ', ']": ', "): ", *other_endings)))
+    return WITHHELD + (text[text.index(": ", end) :] if end > 0 else "")
 
 
 def url_without_user(found: re.Match[str]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from models.objects.cluster import SERVICE_NAME
 from models.objects.meta import Object
 from models.refs import Ref, related_ref
+from models.state.indexes import discard
 
 
 def owners(ref: Ref, of: Object) -> list[Ref]:
@@ -38,17 +39,8 @@ class Ownership:
 
     def remove(self, ref: Ref, body: Object) -> None:
         for owner in owners(ref, body):
-            if _discard(self._owned, owner, ref) and owner.kind == "ReplicaSet":
-                _discard(self._sets, _namesake(owner), owner)
-
-
-def _discard(index: dict[Ref, dict[Ref, None]], key: Ref, member: Ref) -> bool:
-    """Whether the key has no members left."""
-    members = index.get(key, {})
-    members.pop(member, None)
-    if not members:
-        index.pop(key, None)
-    return not members
+            if discard(self._owned, owner, ref) and owner.kind == "ReplicaSet":
+                discard(self._sets, _namesake(owner), owner)
 
 
 def _namesake(replica_set: Ref) -> Ref:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from models.objects.meta import Object
 from models.objects.workloads import Workload
 from models.refs import Ref
+from models.state.indexes import discard
 
 
 class TemplateLabels:
@@ -21,11 +22,8 @@ class TemplateLabels:
             self._labelled.setdefault((ref.namespace, *label), {})[ref] = None
 
     def remove(self, ref: Ref, body: Object) -> None:
-        for key in ((ref.namespace, *label) for label in _labels(body)):
-            group = self._labelled.get(key, {})
-            group.pop(ref, None)
-            if not group:
-                self._labelled.pop(key, None)
+        for label in _labels(body):
+            discard(self._labelled, (ref.namespace, *label), ref)
 
 
 def _labels(body: Object) -> Iterable[tuple[str, str]]:

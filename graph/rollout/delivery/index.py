@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from models.refs import Ref
+from models.state.indexes import discard
 
 
 class Membership:
@@ -23,9 +24,7 @@ class Membership:
         if keys == old:
             return
         for key in old:
-            del self._members[key][ref]
-            if not self._members[key]:
-                del self._members[key]
+            discard(self._members, key, ref)
         self._keys.pop(ref, None)
         if keys:
             self._keys[ref] = keys

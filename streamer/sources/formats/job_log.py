@@ -52,17 +52,14 @@ def _read(content: Content, options: ReadOptions) -> Iterator[Record]:
 
 
 def _parsed(line: bytes) -> re.Match[str] | None:
-    if _CLOCK_AND_LEVEL.search(line, 0, _LINE_START_BYTES):
-        return _LINE.search(_unwrapped(line.decode(errors="replace").rstrip()), 0, _LINE_START_BYTES)
-    return None
-
-
-def _unwrapped(line: str) -> str:
-    """The tests also log each of the monitor's lines as a quoted field: `msg="…" event="Mar 27 …" operator=dns`."""
-    found = _LINE.search(line, 0, _LINE_START_BYTES)
-    if not (found and line.endswith('="', 0, found.start()) and (quoted := _QUOTED.match(line, found.start()))):
-        return line
-    return _ESCAPE.sub(r"\1", quoted[0])
+    if not _CLOCK_AND_LEVEL.search(line, 0, _LINE_START_BYTES):
+        return None
+    text = line.decode(errors="replace").rstrip()
+    found = _LINE.search(text, 0, _LINE_START_BYTES)
+    # The tests also log each of the monitor's lines as a quoted field: `msg="…" event="Mar 27 …" operator=dns`.
+    if found and text.endswith('="', 0, found.start()) and (quoted := _QUOTED.match(text, found.start())):
+        return _LINE.match(_ESCAPE.sub(r"\1", quoted[0]))
+    return found
 
 
 def _stamp(found: re.Match[str]) -> Stamp:

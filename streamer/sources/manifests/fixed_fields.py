@@ -1,20 +1,17 @@
 """The fields of a manifest that the API server will not let an update change."""
 
-import re
 from base64 import b64encode
-from fractions import Fraction
-from math import ceil
 from typing import Any
 
 import msgspec
 
 from models.objects.meta import Object
+from models.objects.quantities import canonical_size
 from models.release import SERVER_ASSIGNED
 
 _ROLE_REF = {"roleRef.apiGroup": "rbac.authorization.k8s.io", "roleRef.kind": None, "roleRef.name": None}
 _SELECTOR = {"spec.selector": None}
 _CLAIM_SIZES = "spec.volumeClaimTemplates.spec.resources.requests.storage"
-_UNITS = {"": 1, "k": 10**3, "M": 10**6, "G": 10**9, "T": 10**12, "Ki": 2**10, "Mi": 2**20, "Gi": 2**30, "Ti": 2**40}
 
 # Each field's path and the server's default. Where that is None, a field that is left out is not compared.
 FIXED_FIELDS: dict[str, dict[str, Any]] = {
@@ -78,18 +75,8 @@ def observed_fixed_fields(kind: str, observed: Object) -> dict[str, str]:
 def _stated(kind: str, document: object) -> dict[str, str]:
     values = {path: _pruned(_at(document, path.split("."))) for path in FIXED_FIELDS.get(kind, ())}
     if isinstance(sizes := values.get(_CLAIM_SIZES), list):
-        values[_CLAIM_SIZES] = [_canonical_size(str(size)) for size in sizes]
+        values[_CLAIM_SIZES] = [canonical_size(str(size)) for size in sizes]
     return {path: _spelled(value) for path, value in values.items() if value is not None}
-
-
-def _canonical_size(size: str) -> str:
-    """The server compares amounts, so 1024Mi is 1Gi."""
-    match = re.fullmatch(r"([0-9]{1,20}(?:\.[0-9]{1,9})?)([A-Za-z]*)", size)
-    if not match or match[2] not in _UNITS:
-        return size
-    amount = ceil(Fraction(match[1]) * _UNITS[match[2]])
-    unit = max((name for name, each in _UNITS.items() if amount % each == 0), key=_UNITS.__getitem__)
-    return f"{amount // _UNITS[unit]}{unit}"
 
 
 def _at(value: object, path: list[str]) -> object:

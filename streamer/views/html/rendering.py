@@ -1,6 +1,5 @@
 """Fill a page's template. Whatever a cluster said stays text: it is escaped, and control characters are spelled out."""
 
-import json
 import re
 from datetime import UTC, datetime
 from functools import cache
@@ -13,12 +12,10 @@ from models import words
 from streamer.views.fleet.layout import spell_length, spell_seconds
 from streamer.views.html.assets import Assets
 from streamer.views.shared import digest
-from streamer.views.terminal import plain
+from streamer.views.terminal import plain, spelled_in_json
 
 _OBJECT = re.compile(r"(?<![\w/.:-])([A-Z][\w.]*/[\w.:/-]*\w)")
 _LONGEST_UNFOLDED = 280  # as in scripts/common/long-text.js
-# The first form is an escaped backslash, which must not be taken for the start of another.
-_UNUSUAL_IN_JSON = re.compile(r"\\\\|\\u00[01].|\\[bfrt]|[^ -~]+")
 
 
 def render(template: str, assets: Assets, **values: object) -> str:
@@ -32,11 +29,7 @@ def render(template: str, assets: Assets, **values: object) -> str:
 
 def embedded_json(value: object) -> Markup:
     """It cannot end the element that holds it."""
-
-    def spelled(found: re.Match[str]) -> str:
-        return json.dumps(plain(json.loads(f'"{found[0]}"')), ensure_ascii=False)[1:-1]
-
-    return Markup(_UNUSUAL_IN_JSON.sub(spelled, msgspec.json.encode(value).decode()).replace("<", r"\u003c"))
+    return Markup(spelled_in_json(msgspec.json.encode(value).decode(), plain).replace("<", r"\u003c"))
 
 
 def _with_names(sentence: str) -> Markup:
