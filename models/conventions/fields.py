@@ -26,13 +26,16 @@ _REFERENCE_PARTS = ("apiVersion", "apiGroup", "group", "kind", "namespace", "nam
 _OBJECT_NAME = re.compile(r"[a-z0-9](?:[a-z0-9.:-]{0,251}[a-z0-9])?")
 _API_NAME = re.compile(r"[A-Za-z0-9./-]{1,253}")
 _KUBERNETES_VERSION = re.compile(r"v?1\.[0-9]{1,3}(?:\.[0-9]{1,3}(?:[+-][a-z0-9.-]{1,20})?)?")
-PAUSE_FIELDS = ("paused", "pause", "suspend", "suspended")
+PAUSE_FIELDS = ("paused", "pause", "suspend", "suspended", "stopped", "hibernated", "disabled")
 _SWITCHES = (*PAUSE_FIELDS, "replicas")
+DURATION = re.compile(r"(?:[0-9]{1,4}[hms]){1,3}")
 _FREE_FORM = ("values", "data", "stringData", "env", "annotations", "labels")  # users choose the keys below these
 
 _CONDITION_PARTS = ("type", "status", "reason", "message", "severity", "observedGeneration", "lastTransitionTime")
 # A status field with such a name holds a word for how the object is doing.
 STATE_FIELD = re.compile(r"(?:^|(?<=[a-z_]))(?:[Pp]hase|[Ss]tate|[Ss]tatus|[Hh]ealth|[Rr]esult)$")
+# These words say how the object is doing, whatever the field is called.
+_VERDICT = re.compile(r"(?:un)?healthy|degraded|faulted|(?:non-?)?compliant", re.I)
 MESSAGE_FIELD = re.compile(
     r"(?:(?:error|failure|status|state|phase)_?)?(?:reason|message|msg)|(?:last)?error(?:Description)?", re.I
 )
@@ -50,6 +53,8 @@ def kept_fields(spec: Any, status: Any, paths: Iterable[str] = ()) -> Json:
     kept: Json = {}
     if type(spec) is dict:
         switches = {key: spec[key] for key in _SWITCHES if type(spec.get(key)) in (bool, int)}
+        if type(timeout := spec.get("timeout")) is str and DURATION.fullmatch(timeout):
+            switches["timeout"] = timeout
         declared = [path.split(".")[1:] for path in paths if path.startswith("spec.")]
         kept["spec"] = _references(spec, _DEEPEST_SPEC, declared) | switches
     if type(status) is dict:
@@ -61,9 +66,14 @@ def kept_fields(spec: Any, status: Any, paths: Iterable[str] = ()) -> Json:
 
 @lru_cache(maxsize=4096)
 def kind_named_by(key: str) -> str | None:
-    """`Secret` for `secretName` or `tlsSecretName`."""
-    lower = key.lower()
-    return next((kind for end, kind in NAME_FIELDS.items() if lower.endswith(end)), None)
+    """`Secret` for `secretName` or `tlsSecretName`, and `gatewayClass` for `gatewayClassName`."""
+    lower, its_class = key.lower(), key.removesuffix("Name") if key.endswith("ClassName") else None
+    return next((kind for end, kind in NAME_FIELDS.items() if lower.endswith(end)), its_class)
+
+
+def is_state(key: str, value: str) -> bool:
+    """Such as `phase: Running` or `robustness: degraded`."""
+    return bool(STATE_FIELD.search(key) or _VERDICT.fullmatch(value))
 
 
 def is_reference(key: str) -> bool:
@@ -124,14 +134,14 @@ def _status(fields: Json, depth: int) -> Json:
         elif type(value) is str:
             if MESSAGE_FIELD.fullmatch(key) and value:
                 kept[key] = _message(value)
-            elif (STATE_FIELD.search(key) and _WORDS.fullmatch(value)) or _is_version(key, value):
+            elif (is_state(key, value) and _WORDS.fullmatch(value)) or _is_version(key, value):
                 kept[key] = value
             elif _COUNT_FIELD.search(key) and value.lower() in ("true", "false"):
                 kept[key] = value.lower() == "true"
             elif key == "observedGeneration" and value.isdecimal() and len(value) < 10:
                 kept[key] = int(value)
         elif type(value) in (bool, int):
-            if _COUNT_FIELD.search(key):
+            if _COUNT_FIELD.search(key) or (value is True and key in PAUSE_FIELDS):
                 kept[key] = value
         elif depth and type(value) is dict:
             if part := _status(value, depth - 1):

@@ -1,8 +1,24 @@
-"""Custom resources of invented kinds."""
+"""Custom resources of invented kinds, and of real ones."""
+
+import re
+
+_CONDITION = re.compile(r"([\w./-]+)=(\w*)(?:\((.*?)\))?(?:!(\w+))?(?:: (.*))?")
 
 
 def condition(type, status, reason="", message=""):
     return {"type": type, "status": status, "reason": reason, "message": message}
+
+
+def spelled_out(value, key=""):
+    """Turn each condition that is written as "Type=Status(Reason)!Severity: message" into its fields."""
+    if isinstance(value, dict):
+        return {name: spelled_out(each, name) for name, each in value.items()}
+    if isinstance(value, list):
+        return [spelled_out(each, key) for each in value]
+    if key != "conditions":
+        return value
+    parts = zip(("type", "status", "reason", "severity", "message"), _CONDITION.fullmatch(value).groups(), strict=True)
+    return {name: text for name, text in parts if text}
 
 
 def custom(name, *conditions, spec=None, owner=None, **status):
