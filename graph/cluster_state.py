@@ -68,7 +68,7 @@ class ClusterState:
         elif kind == "PodDisruptionBudget":
             self.budgets.note(change)
         elif isinstance(change.object, ClusterVersion) and self.store.entries[change.ref].has_body:
-            self.update.read(change.object)
+            self.update.read(change.object, change.at)
 
     def apply_status(self, fact: ConditionChanged | VersionReported) -> Sequence[Change]:
         changes = self.store.apply_status(fact)

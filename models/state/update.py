@@ -24,6 +24,7 @@ class Update:
         self.is_install = False
         self.percent: int | None = None  # the highest that the CVO has stated; each retry counts from 0 again
         self.requested = ""  # a version or an image that was asked for, and is not being applied
+        self.requested_at: datetime | None = None  # when that was first seen
         self.from_partial = False  # the update to `source` never completed
         self.earlier: list[timedelta] = []  # the lengths of the completed updates before it, the newest first
         self._multi_arch = False
@@ -57,7 +58,7 @@ class Update:
         begun = self.started is not None and self.started <= at
         return self.is_update and begun and (self.completed is None or at <= self.completed)
 
-    def read(self, version: ClusterVersion) -> None:
+    def read(self, version: ClusterVersion, at: datetime) -> None:
         history = version.status.history
         self._from_history, before = True, (self.target, self.started)
         self.target = version.status.desired.version or (history[0].version if history else "")
@@ -74,7 +75,8 @@ class Update:
             if each.state == "Completed" and each.started_time and each.completion_time
             if each.started_time < each.completion_time
         ]
-        self.requested = _requested(version)
+        if (requested := _requested(version)) != self.requested:
+            self.requested, self.requested_at = requested, at
         accepted = version.condition("ReleaseAccepted")
         self._multi_arch = accepted is not None and 'architecture="Multi"' in accepted.message
         self.percent = self.percent if before == (self.target, self.started) else None

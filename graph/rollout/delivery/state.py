@@ -102,6 +102,11 @@ class Release:
         return self.revisions[-1] if self.revisions else None
 
     @property
+    def last_good(self) -> Revision | None:
+        """The revision to roll back to."""
+        return next((each for each in reversed(self.revisions) if each.has_succeeded and not each.removed), None)
+
+    @property
     def runs_hooks(self) -> bool:
         """A Kustomization applies a Job with a hook's annotation like any other."""
         return self.ref.kind != KUSTOMIZATION.label

@@ -41,6 +41,7 @@ class Stop(NamedTuple):
     remedy: str
     final: bool = False  # OLM will not try again
     needs_person: bool = False  # OLM tries again, but waiting does not cure it
+    expected: bool = False  # the user has asked OLM to stop here
     cause: Ref | None = None
     also: tuple[Ref, ...] = ()
     facts: tuple[Evidence, ...] = ()

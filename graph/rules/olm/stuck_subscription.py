@@ -15,7 +15,7 @@ from models.refs import Ref
 from models.report import Outcome, Severity
 from models.settings import Threshold
 from models.state.changes import Change, Entry
-from models.status import PAUSED
+from models.status import NOT_READY, PAUSED
 from models.words import gist, listing
 
 ABOUT = Explanation(
@@ -73,8 +73,7 @@ class StuckSubscription(Rule[Ref]):
         )
         if not stop:
             return
-        unapproved = stop.witness == plan and self._awaits_approval(stop.witness)
-        if unapproved:
+        if stop.expected:
             severity = Severity.INFO
         elif stop.final or (stop.since and self.lasted(stop.since, ERROR)):
             severity = Severity.ERROR
@@ -95,7 +94,7 @@ class StuckSubscription(Rule[Ref]):
             cause=stop.cause,
             since=stop.since,
             severity=severity,
-            outcome=Outcome.WILL_NOT_HEAL if stop.final or stop.needs_person or unapproved else Outcome.WAITING,
+            outcome=Outcome.WILL_NOT_HEAL if stop.final or stop.needs_person else Outcome.WAITING,
             summary=summary,
             evidence=stop.facts or [evidence(stop.since, stop.witness, stop.message or stop.what)],
             also=[stop.witness, *stop.also, *list(csvs)[-1:]],
@@ -105,10 +104,6 @@ class StuckSubscription(Rule[Ref]):
             upstream=[*parts, *deployments_of(self.store, key), *filter(None, [stop.cause])],
             cause_by=stop.since and stop.since + self.limit(WARN),
         )
-
-    def _awaits_approval(self, plan: Ref) -> bool:
-        body = self.store.get(plan, InstallPlan)
-        return body is not None and body.status.phase == "RequiresApproval"
 
     def _plan(self, package: Ref, subscription: Subscription | None) -> Ref | None:
         if subscription and (named := subscription.status.install_plan_ref):
@@ -206,16 +201,14 @@ class StuckSubscription(Rule[Ref]):
         status = subscription.status
         if status.installed_csv and status.installed_csv == status.current_csv:
             return None
-        plan = self.store.get(plan_ref, InstallPlan) if plan_ref else None
-        if plan_ref and plan and plan.status.phase != "Complete":
-            since = self.store.entries[plan_ref].created
-            if plan.status.phase == "RequiresApproval":
-                return Stop(
-                    plan_ref, since, f"its InstallPlan {plan_ref.name} awaits approval", "", "Approve the plan."
-                )
-            what = f"its InstallPlan {plan_ref.name} does not finish"
-            since = max(filter(None, (since, _approved_at(self.store.entries[plan_ref]))), default=None)
-            return Stop(plan_ref, since, what, plan.status.message, "Look at the plan's steps and bundle lookups.")
+        plan = self.store.present(plan_ref) if plan_ref else None
+        if plan and plan.health.status is PAUSED:
+            what = f"its InstallPlan {plan.ref.name} awaits approval"
+            return Stop(plan.ref, plan.created, what, "", "Approve the plan.", needs_person=True, expected=True)
+        if plan and plan.health.status in NOT_READY:
+            what = f"its InstallPlan {plan.ref.name} does not finish"
+            since = max(filter(None, (plan.created, _approved_at(plan))), default=None)
+            return Stop(plan.ref, since, what, plan.health.message, "Look at the plan's steps and bundle lookups.")
         if said := subscription.condition("InstallPlanMissing", "True"):
             remedy = "Delete the Subscription, and subscribe again."
             return Stop(ref, said.last_transition_time, "its InstallPlan is gone", "", remedy)

@@ -33,26 +33,22 @@ ERROR = Threshold("error_after", timedelta(minutes=10), "this long is an error, 
 class EarlyClusterOperator(Rule[Ref]):
     about = ABOUT
     needs = (("ClusterOperator",), ("ClusterVersion",))
-    kinds = frozenset({"ClusterOperator", "ClusterVersion", "Deployment"})
+    kinds = frozenset({"ClusterOperator", "ClusterVersion"})
     thresholds = (WARN, ERROR)
 
     def prepare(self) -> None:
-        self._silent: dict[Ref, None] = {}
+        # An operator's first report need not change its health, so its history does not show the time.
         self._spoke: dict[Ref, datetime] = {}
 
     def on_change(self, change: Change) -> None:
-        if not isinstance(change.object, ClusterOperator):
-            for ref in self._silent:
-                self.enqueue(ref)
-        elif not has_reported(change.object) and not change.deleted:
-            self._silent[change.ref] = None
-            self._spoke.pop(change.ref, None)
-            self.enqueue(change.ref)
-        elif change.ref in self._silent:
-            del self._silent[change.ref]
+        if change.ref.kind == "ClusterVersion":
+            for entry in self.store.of_kind("ClusterOperator"):
+                if _is_silent(entry.object):
+                    self.enqueue(entry.ref)
+        elif _is_silent(change.before) and not _is_silent(change.object):
             self._spoke[change.ref] = change.at if change.witnessed else _oldest_condition(change.object) or change.at
             self.enqueue(change.ref)
-        elif change.how is ChangeType.LISTED:
+        elif _is_silent(change.object) or change.how is ChangeType.LISTED:
             self.enqueue(change.ref)
 
     def evaluate(self, key: Ref) -> Iterator[Claim]:
@@ -62,7 +58,8 @@ class EarlyClusterOperator(Rule[Ref]):
         created = entry.created
         own = self.state.operators.workload_index.own.get(key)
         deployed = self.store.entries[own].created if own else None
-        until = None if key in self._silent else self._spoke.get(key) or self._spoke_unseen(entry, created, deployed)
+        spoke = self._spoke.get(key) or self._spoke_unseen(entry, created, deployed)
+        until = entry.deleted if _is_silent(entry.object) else spoke
         if not self.lasted(created, WARN, until):
             self.withdraw()
             return
@@ -86,7 +83,7 @@ class EarlyClusterOperator(Rule[Ref]):
 
         facts = [evidence(created, key, f"created without conditions, in the update to {self.state.update.target}")]
         facts += [evidence(deployed, own, "created")] if own else []
-        facts += [evidence(until, key, "reported its first conditions")] if until else []
+        facts += [evidence(until, key, "reported its first conditions")] if until and not entry.deleted else []
         yield Claim(
             subject=key,
             since=created,
@@ -121,6 +118,10 @@ class EarlyClusterOperator(Rule[Ref]):
         if not (deployed and oldest and oldest >= deployed and deployed - created >= self.limit(WARN)):
             return created
         return oldest if oldest - deployed <= self.limit(WARN) else deployed
+
+
+def _is_silent(operator: Object | None) -> bool:
+    return isinstance(operator, ClusterOperator) and not has_reported(operator)
 
 
 def _oldest_condition(operator: Object) -> datetime | None:

@@ -102,18 +102,17 @@ class OperatorUnhealthy(Rule[Ref]):
             return None
         ends = [*(each.since for each in periods[1:]), self.state.now]
         failed = [(each, end) for each, end in zip(periods, ends, strict=False) if each.status is FAILED]
-        same = [
-            (each.since, end) for each, end in failed if each.since >= began and each.reason == failed[-1][0].reason
-        ]
-        if len(same) < _FEWEST_RETURNS or not self.lasted(same[0][0], DEGRADED, same[-1][0]):
+        same = [(each, end) for each, end in failed if each.since >= began and each.reason == failed[-1][0].reason]
+        if len(same) < _FEWEST_RETURNS or not self.lasted(same[0][0].since, DEGRADED, same[-1][0].since):
             return None
-        first, last = same[0][0], same[-1][0]
+        (earliest, _), (latest, ended) = same[0], same[-1]
+        first, last = earliest.since, latest.since
         interval = (last - first) / (len(same) - 1)
-        if self.lasted(same[-1][1], 2 * interval):  # it has stopped coming back
+        if self.lasted(ended, 2 * interval):  # it has stopped coming back
             return None
-        down = sum((end - since for since, end in same), timedelta())
+        down = sum((end - each.since for each, end in same), timedelta())
         steps = [step for step in operator.transitions if step.at >= first and step.after in UNHEALTHY]
-        words = gist(steps[-1].reason.partition(": ")[2]) if steps else ""
+        words = gist(latest.message or latest.reason)
         how = f"{len(same)} times, about every {spell_duration(timedelta(minutes=round(interval / _BLIP)))}"
 
         def summary(duration: Duration) -> str:
@@ -129,7 +128,7 @@ class OperatorUnhealthy(Rule[Ref]):
             recurrence=(len(same), down),
             check=self._checks(key),
             upstream=[key],
-            blames=self._suspects(first, " ".join(step.reason for step in steps)),
+            blames=self._suspects(first, " ".join(each.message for each, _ in same)),
             cause_by=last,
         )
 

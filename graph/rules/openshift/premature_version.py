@@ -8,12 +8,14 @@ from graph.engine.claims import Claim, evidence, race, seen_if
 from graph.engine.rule import Explanation, Rule
 from graph.queries.workloads import images
 from models.facts import ChangeType
+from models.objects.meta import Object
 from models.objects.openshift import ClusterOperator
 from models.objects.workloads import DaemonSet, Workload
 from models.refs import Ref
 from models.report import Evidence, Severity
 from models.settings import Threshold
 from models.state.changes import Change
+from models.status import READY
 from models.words import listing
 
 ABOUT = Explanation(
@@ -51,14 +53,14 @@ class PrematureVersion(Rule[Ref]):
     thresholds = (WARN,)
 
     def prepare(self) -> None:
+        # No history shows when an operator's version changed, or how many of a workload's pods were updated then.
         self._announced: dict[Ref, _Announcement] = {}
-        self._taking: set[Ref] = set()  # workloads that are rolling to new images
-        self._took: dict[Ref, datetime] = {}  # and when they last finished that
 
     def on_change(self, change: Change) -> None:
         body, before = change.object, change.before
         if isinstance(body, Workload):
-            self._follow(change, body)
+            if self._announced and change.how is not ChangeType.LISTED and (operator := self._operator_of(change)):
+                self._follow(change, body, operator)
         elif isinstance(body, ClusterOperator) and body.version:
             if isinstance(before, ClusterOperator) and before.version == body.version:
                 return
@@ -68,36 +70,38 @@ class PrematureVersion(Rule[Ref]):
                 self._announced[change.ref] = _Announcement(body.version, at, change.witnessed)
             self.enqueue(change.ref)
 
-    def _follow(self, change: Change, body: Workload) -> None:
-        ref, before = change.ref, change.before
-        renewed = isinstance(before, Workload) and (images(before), before.release) != (images(body), body.release)
-        done = change.deleted or not _behind(body)
-        if renewed:
-            self._taking.add(ref)
-        if done and ref in self._taking:
-            self._taking.remove(ref)
-            self._took[ref] = change.at
-        matters = self._announced and (renewed or done) and change.how is not ChangeType.LISTED
-        operator = self.state.operators.workload_index.operator_of.get(ref) if matters else None
-        if operator is None or (told := self._announced.get(operator)) is None:
-            return
-        if renewed and told.witnessed and change.witnessed and self._is_release(change, body, told.version):
+    def _operator_of(self, change: Change) -> Ref | None:
+        if change.deleted:  # it has left the index
+            return next((operator for operator, told in self._announced.items() if change.ref in told.signs), None)
+        return self.state.operators.known_operator_of(change.ref)
+
+    def _follow(self, change: Change, body: Workload, operator: Ref) -> None:
+        ref, told = change.ref, self._announced.get(operator)
+        if told and told.witnessed and change.witnessed and self._is_release(change, body, told.version):
             told.signs.setdefault(ref, evidence(change.at, ref, f"only now began to roll to {told.version}"))
-        if ref in told.signs and ref not in told.caught_up:
-            told.caught_up |= {ref: change.at} if done else {}
+        if told and ref in told.signs and ref not in told.caught_up:
+            told.caught_up |= {ref: change.at} if change.deleted or not _behind(body) else {}
             self.enqueue(operator)
 
     def _is_release(self, change: Change, body: Workload, version: str) -> bool:
-        """Whether the new images are the update's.
+        """Whether this change gives it the update's images.
 
-        Without a version on the workload, only its first change of images is.
+        Without a version on the workload, only its first change of images does.
         """
         if body.release:
             return body.release == version and isinstance(change.before, Workload) and change.before.release != version
-        return self.state.update.during_update(change.at) and not self._has_taken(change.ref)
+        in_update = self.state.update.during_update(change.at)
+        return in_update and _has_new_images(change.before, body) and not self._has_taken(change.ref)
 
     def _has_taken(self, workload: Ref) -> bool:
-        return workload in self._took and self.state.update.during_update(self._took[workload])
+        """Whether all its pods got new images in this update: it has been ready since, or was done at a later write."""
+        history = self.store.entries[workload].history
+        writes = [each for each in history.writes if self.state.update.during_update(each.at)]
+        for number, write in enumerate(writes):
+            if _has_new_images(write.before, write.after):
+                later = (each.before for each in writes[number + 1 :] if isinstance(each.before, Workload))
+                return history.had_trouble(write.at, (READY,)) or not all(map(_behind, later))
+        return False
 
     def evaluate(self, key: Ref) -> Iterator[Claim]:
         told, update = self._announced.get(key), self.state.update
@@ -141,8 +145,11 @@ class PrematureVersion(Rule[Ref]):
             if told.witnessed or (body.release == told.version and self.state.update.under_way and _has_old_pods(body))
         }
 
-    def forget(self, before: datetime) -> None:
-        self._took = {ref: at for ref, at in self._took.items() if at >= before or self._has_taken(ref)}
+
+def _has_new_images(before: Object | None, after: Object) -> bool:
+    if not (isinstance(before, Workload) and isinstance(after, Workload)):
+        return False
+    return (images(before), before.release) != (images(after), after.release)
 
 
 def _has_old_pods(workload: Workload) -> bool:

@@ -1,7 +1,7 @@
 """A requested update does not start, or a paused pool is all that keeps it from finishing."""
 
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from graph.engine.claims import Claim, Duration, evidence, seen_if
 from graph.engine.rule import Explanation, Rule
@@ -48,23 +48,17 @@ class UpdateNotStarted(Rule[Ref]):
     kinds = frozenset({"ClusterVersion", "ClusterOperator"})
     thresholds = (WARN,)
 
-    def prepare(self) -> None:
-        self._request = ""
-        self._asked: datetime | None = None
-
     def on_change(self, change: Change) -> None:
-        if (request := self.state.update.requested) != self._request:
-            self._request, self._asked = request, change.at
         self.enqueue(CLUSTER_VERSION)
 
     def evaluate(self, key: Ref) -> Iterator[Claim]:
-        version = self.store.get(key, ClusterVersion)
+        version, update = self.store.get(key, ClusterVersion), self.state.update
         if version is None or version.spec.desired_update is None:
             return
-        said = _refusal(version, self._request)
-        if not (said or self._request):
+        said = _refusal(version, update.requested)
+        if not (said or update.requested):
             return
-        since = (said and said.last_transition_time) or self._asked or self.state.now
+        since = (said and said.last_transition_time) or update.requested_at or self.state.now
         # Fetching a release can fail and then work. A precondition stays as it is until someone acts.
         final = said is not None and (said.reason in _PRECONDITIONS or said.type == "Invalid")
         if not (self.lasted(since, WARN) or final):

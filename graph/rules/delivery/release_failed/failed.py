@@ -13,8 +13,8 @@ from graph.rules.delivery.release_failed.wording import (
     checks,
     culprit_words,
     culprits,
-    helm,
     member_evidence,
+    rollback,
     title,
 )
 from models.delivery.machines import ROLLED_BACK
@@ -124,12 +124,9 @@ def _remedy(state: ClusterState, release: Release, revision: Revision, conflict:
         return "Fix the cause. " + (
             "Flux has stopped retrying this revision;" + reset if stalled else "Flux retries by itself."
         )
-    good = [each.name for each in release.revisions if each.has_succeeded and not each.removed]
-    changed = any(not each.hook for each in revision.members.values())
-    back = (
-        f", or go back with `{helm(release.ref, 'rollback', release.ref.name, good[-1])}`" if good and changed else ""
-    )
-    return f"Fix the cause and upgrade again{back}." + f" {ROLLBACK_COST}" * bool(back)
+    if (good := release.last_good) and any(not each.hook for each in revision.members.values()):
+        return f"Fix the cause and upgrade again, or go back with `{rollback(release, good)}`. {ROLLBACK_COST}"
+    return "Fix the cause and upgrade again."
 
 
 def _evidence(

@@ -10,8 +10,8 @@ from graph.rules.delivery.release_failed.wording import (
     checks,
     culprit_words,
     culprits,
-    helm,
     member_evidence,
+    rollback,
     title,
 )
 from models.refs import Ref
@@ -23,12 +23,11 @@ from models.words import excerpt
 
 def left_pending(state: ClusterState, release: Release, revision: Revision, quiet: datetime) -> Claim:
     status, blamed, name = f"pending-{revision.action}", culprits(revision), release.ref.name
-    good = [each.name for each in release.revisions if each.has_succeeded and not each.removed]
-    way_out = (
-        f"run `{helm(release.ref, 'rollback', name, good[-1])}`, which applies revision {good[-1]} again"
-        if good
-        else f"delete {revision.record}, which is only Helm's record of the attempt"
-    )
+    if good := release.last_good:
+        way_out = f"run `{rollback(release, good)}`, which applies revision {good.name} again, and upgrade."
+        way_out += f" {ROLLBACK_COST}"
+    else:
+        way_out = f"delete {revision.record}, which is only Helm's record of the attempt, and upgrade."
     why = "Helm was probably killed" if blamed else "it has nothing left to wait for, so Helm was probably killed"
     labels = ("-l", f"owner=helm,name={name}", "--show-labels")
     return Claim(
@@ -53,8 +52,7 @@ def left_pending(state: ClusterState, release: Release, revision: Revision, quie
         ],
         also=list(blamed),
         check=[state.commands.run("get", revision.record.kind.lower(), *labels, namespace=release.ref.namespace)],
-        remedy=f"Make sure that no helm is still running for it. Then {way_out}, and upgrade."
-        + f" {ROLLBACK_COST}" * bool(good),
+        remedy=f"Make sure that no helm is still running for it. Then {way_out}",
         upstream=list(blamed),
         cause_by=state.now,
     )

@@ -50,13 +50,17 @@ def member_evidence(revision: Revision) -> Iterator[Evidence]:
             )
 
 
-def helm(release: Ref, *words: str) -> str:
-    return shlex.join(["helm", "-n", release.namespace, *words])
+def _helm(command: str, release: Ref, *words: str) -> str:
+    return shlex.join(["helm", "-n", release.namespace, command, release.name, *words])
+
+
+def rollback(release: Release, to: Revision) -> str:
+    return _helm("rollback", release.ref, to.name)
 
 
 def checks(state: ClusterState, release: Ref, revision: Revision) -> list[str]:
     """Commands that confirm the finding. They never print a release Secret, Helm values or Application parameters."""
     if revision.tool == "helm":
-        return [helm(release, "history", release.name)]
+        return [_helm("history", release)]
     field = "{.status.operationState.message}" if revision.tool == "argocd" else "{.status.conditions}"
     return [state.commands.get(revision.record, "-o", f"jsonpath={field}")]

@@ -22,6 +22,13 @@ def test_it_gives_the_gap_to_the_deployment():
     assert "11 min 58 s before its operator, Deployment/openshift-sky/sky-operator" in finding.summary
 
 
+def test_it_ends_when_the_silent_operator_is_deleted():
+    story = Story(settled_version()).at(0).apply(cluster_version()).at(2).apply(thing("ClusterOperator/sky"))
+    [finding] = story.at(300).delete("ClusterOperator/sky").findings(until=800)
+    assert (finding.severity, seconds(finding.until)) == ("warning", 300)
+    assert not any("first conditions" in each.fact for each in finding.evidence)
+
+
 def test_a_few_seconds_ahead_is_how_it_should_be():
     assert newcomer(deployed=10).findings(until=800) == []
 

@@ -37,6 +37,9 @@ QUIET = {
     "an install": update(source=None),
     "no DaemonSets": update().without("DaemonSet"),
     "a second roll, for its configuration": update(done=25).at(28).apply(agent(updated=0, config="tuning")),
+    "a second roll before the first is ready": (
+        update(done=None).at(25).apply(agent(ready=0)).at(28).apply(agent(updated=0, ready=0, config="tuning"))
+    ),
     "updated, but not ready": update(done=None).at(25).apply(agent(ready=0)),
 }
 
@@ -44,6 +47,24 @@ QUIET = {
 @pytest.mark.parametrize("case", QUIET)
 def test_it_is_quiet_unless_old_pods_outlast_the_report(case):
     assert QUIET[case].findings(400, "premature-version") == []
+
+
+def test_it_ends_when_the_workload_is_deleted():
+    [found] = update(done=None).at(200).delete("DaemonSet/openshift-net/agent").findings(400, "premature-version")
+    assert (found.outcome, seconds(found.until)) == ("healed", 200)
+
+
+@pytest.mark.parametrize(("first_roll", "found"), [(None, 1), (15, 0)])
+def test_without_a_version_on_the_workload_only_its_first_new_image_is_the_release(first_roll, found):
+    def unmarked(tag, **fields):
+        return deployment("openshift-net/agent", kind="DaemonSet", image=f"agent:{tag}", **fields)
+
+    story = Story(settled_version(), cluster_operator("net"), operator_deployment("net"), unmarked("a"))
+    story.at(0).apply(cluster_version()).at(10).apply(operator_deployment("net", "4.2.0"))
+    if first_roll:
+        story.at(first_roll).apply(unmarked("b", updated=0)).at(first_roll + 5).apply(unmarked("b"))
+    story.at(30).apply(cluster_operator("net", "4.2.0")).at(100).apply(unmarked("c", updated=0))
+    assert len(story.findings(400, "premature-version")) == found
 
 
 def test_a_snapshot_must_allow_for_the_time_that_it_took():

@@ -18,7 +18,7 @@ def test_it_is_one_error_with_the_time_really_down_and_the_update_is_stalled():
     report = retrying().report(until=5500)
     [finding] = [each for each in report.findings if each.rule == "operator-unhealthy"]
     assert (finding.severity, finding.outcome, finding.times, finding.seconds_down) == ("error", "waiting", 3, 30)
-    assert "about every 30 min" in finding.summary
+    assert "about every 30 min" in finding.summary and finding.summary.endswith(": the pool is not ready")
     assert report.cluster.state == "stalled"
 
 
