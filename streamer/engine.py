@@ -246,7 +246,7 @@ class Engine:
         state.graph.catch_up(state.now)
         self._news += state.operators.catch_up(state.now)
         for release in state.rollouts.catch_up(state.now):
-            self._scheduler.review_hooks(release)
+            self._scheduler.review_release(release)
             for rule in self._rollout_rules:
                 rule.on_rollout(release)
         for complaint in state.complaints.settle():
@@ -267,7 +267,8 @@ class Engine:
         idle = {name: kinds for name, kinds in reversed(lacking) if name not in running}
         reasons = {name: self._why_not(kinds) for name, kinds in idle.items()}
         # One form of a rule may run while the cluster refuses a kind that another form needs. Report that too.
-        for name, kinds in lacking:
+        wanted = [(rule.about.name, rule.lacking([group])) for rule in self._rules for group in rule.wants]
+        for name, kinds in lacking + wanted:
             if not self.store.coverage.unwatched.keys().isdisjoint(kinds):
                 reasons.setdefault(name, f"for some of its forms, {self._why_not(kinds)}")
         return [RuleNotRun(name, reason) for name, reason in sorted(reasons.items())]

@@ -33,6 +33,7 @@ class Explanation:
 class WorkQueue(Protocol):
     def enqueue(self, rule: "Rule[Key]", key: Key) -> None: ...
     def review(self, at: datetime) -> None: ...
+    def evaluate_too(self, rule: "Rule[Key]", key: Key) -> None: ...
     def withdraw(self) -> None: ...
     def follow(self, refs: Iterable[Ref]) -> None: ...
     def is_following(self, rule: "Rule[Key]", key: Key, ref: Ref) -> bool: ...
@@ -51,6 +52,7 @@ class Rule(Generic[Key]):
     about: ClassVar[Explanation]
     variant: ClassVar[str] = ""  # what this class adds to the explanation's mechanism
     needs: ClassVar[tuple[tuple[str, ...], ...]]  # it runs if the evidence has one kind of each group
+    wants: ClassVar[tuple[tuple[str, ...], ...]] = ()  # like `needs`, for only some of what it finds
     reads_writes: ClassVar[bool] = False  # writes without a body, as in an audit log, satisfy `needs` too
     kinds: ClassVar[frozenset[str]] = frozenset()  # for on_change; "*" is every kind but Event
     follows: ClassVar[frozenset[str]] = frozenset()  # other kinds; a gap in their watch holds it back too
@@ -99,6 +101,10 @@ class Rule(Generic[Key]):
     def enqueue(self, key: Key) -> None:
         self._queue.enqueue(self, key)
 
+    def evaluate_too(self, key: Key) -> None:
+        """In `evaluate`: have another key evaluated in this round, unless it already is."""
+        self._queue.evaluate_too(self, key)
+
     def follow(self, *refs: Ref) -> None:
         """In `evaluate`: evaluate this key again when one of these objects changes, or one of its pods does.
 
@@ -133,10 +139,10 @@ class Rule(Generic[Key]):
         """
         self._queue.withdraw()
 
-    def lacking(self) -> tuple[str, ...]:
-        """The first group in `needs` of which the evidence has no kind. Empty if the rule can run."""
+    def lacking(self, groups: Iterable[tuple[str, ...]] | None = None) -> tuple[str, ...]:
+        """The first group, by default in `needs`, of which the evidence has no kind. Empty if there is none."""
         has = self.store.coverage.has if self.reads_writes else self.store.coverage.has_state
-        for group in self.needs:
+        for group in self.needs if groups is None else groups:
             if not any(map(has, group)):
                 return group
         return ()

@@ -33,6 +33,7 @@ class RuleScheduler:
         self._held_by_gap: dict[WorkItem, datetime] = {}
         self._about_hooks: dict[Ref, dict[WorkItem, None]] = {}
         self._evaluating: WorkItem
+        self._added: dict[WorkItem, datetime] = {}  # to the round under way
         self._withdrawing = False
 
     @property
@@ -46,6 +47,9 @@ class RuleScheduler:
         if self._evaluating not in self._reviews or at < self._reviews[self._evaluating]:
             self._reviews[self._evaluating] = at
             heapq.heappush(self._deadlines, (at, next(self._sequence), self._evaluating))
+
+    def evaluate_too(self, rule: Rule[Key], key: Key) -> None:
+        self._added[rule, key] = self._state.now
 
     def withdraw(self) -> None:
         self._withdrawing = True
@@ -68,8 +72,10 @@ class RuleScheduler:
         self.queued = self._held_by_gap | self.queued
         self._held_by_gap = {}
 
-    def review_hooks(self, release: Release) -> None:
-        """The release has changed, which may end a finding about one of its hooks."""
+    def review_release(self, release: Release) -> None:
+        """The release has changed, which may end a finding that follows it or is about one of its hooks."""
+        for case in self.followers.by_object.get(release.ref, ()):
+            self.queued.setdefault(case, self._state.now)
         for ref in self._state.rollouts.objects_of(release) if self._about_hooks else ():
             for case in self._about_hooks.pop(ref, ()):
                 self.queued.setdefault(case, self._state.now)
@@ -101,6 +107,11 @@ class RuleScheduler:
             if case[0] in in_gap:
                 self._held_by_gap[case] = queued_at
             elif case[0] in able:
+                steps += self._evaluate(case, queued_at, changed)
+        while self._added:
+            case, queued_at = self._added.popitem()
+            if case not in cases:
+                cases[case] = queued_at
                 steps += self._evaluate(case, queued_at, changed)
         # Announcing comes last, so that a symptom finds a cause that was evaluated in the same round.
         return steps + self._findings.announce(changed) if changed else steps

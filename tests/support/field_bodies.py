@@ -36,6 +36,12 @@ def webhook(name, service, kind="Validating", policy="Fail", resources=("configm
     return thing(f"{kind}WebhookConfiguration/{name}", webhooks=[hook])
 
 
+def refused_by(name, service):
+    """What the API server says when `webhook(name, service)` has no backend."""
+    address = "https://{name}.{namespace}.svc:443/check".format(**service_reference(service))
+    return f'failed calling webhook "{name}.example.com": Post "{address}": no endpoints available for service'
+
+
 def api_service(name, service, reason="", message=""):
     status = {"conditions": [condition("Available", not reason, message, reason)]}
     return thing(f"APIService/{name}", spec={"service": service_reference(service)}, status=status)

@@ -1,30 +1,29 @@
 """How a cycle reads when one of its edges is a hook or a sync wave, and which annotation breaks it."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from graph.cluster_state import ClusterState
-from graph.dependencies import Edge
 from graph.engine.claims import Claim, evidence, race
 from graph.rollout.delivery.edges import maker_of
 from graph.rollout.delivery.state import Member, Revision
 from graph.rollout.delivery.summary import step_name
+from graph.rules.ordering.wait_cycle.rings import Ring, by_way_of
 from models.delivery.marks import Phase
 from models.refs import Ref
 from models.relations import Relation
-from models.words import listing
 
 _WAVE = "argocd.argoproj.io/sync-wave"
 
 
-def in_rollout(state: ClusterState, cycle: Sequence[Edge], claim: Claim) -> Claim:
+def in_rollout(state: ClusterState, cycle: Ring, claim: Claim) -> Claim:
     """Any other cycle's claim stays as it is."""
     for edge in cycle:
         revisions = (each.latest for each in state.rollouts.releases_of(edge.first))
         revision = next((each for each in revisions if each and edge.first in each.members), None)
         if revision and edge.relation is Relation.EARLIER_STEP:
             return _reworded(claim, revision, edge.first, edge.then, cycle)
-    if awaited := next((each for each in cycle if each.relation is Relation.AWAITED_BY), None):
+    awaited = next((each for each in cycle if each.relation is Relation.AWAITED_BY), None)
+    if awaited and all(each.relation for each in cycle):
         remedy = (
             f"Remove the dependsOn that leads back to {awaited.then}, or stop that from waiting for {awaited.first}."
         )
@@ -32,12 +31,13 @@ def in_rollout(state: ClusterState, cycle: Sequence[Edge], claim: Claim) -> Clai
     return claim
 
 
-def _reworded(claim: Claim, revision: Revision, held: Ref, need: Ref, cycle: Sequence[Edge]) -> Claim:
+def _reworded(claim: Claim, revision: Revision, held: Ref, need: Ref, cycle: Ring) -> Claim:
     member = revision.members[held]
     later = need if need in revision.members else maker_of(revision, member, need)
-    between = [each.then for each in cycle if each.then not in (held, need)]
+    detour = [each for each in cycle if each.then not in (held, need)]
+    between = [each.then for each in detour]
     place = f"a {member.hook} hook" if member.hook else f"in {step_name(revision, member)}"
-    needs = f"{need}" + (f" (by way of {listing(between)})" if between else "")
+    needs = f"{need}{by_way_of(detour)}"
     if revision.tool == "argocd" and later:
         what = "which Argo CD applies" if later == need else f"which would come from {later}, and Argo CD applies that"
         order = f"{what} only in {step_name(revision, revision.members[later])}"
@@ -61,6 +61,7 @@ def _reworded(claim: Claim, revision: Revision, held: Ref, need: Ref, cycle: Seq
         evidence=[
             evidence(member.since, held, f"{'started' if member.hook else 'applied'} ({step_name(revision, member)})"),
             *([evidence(None, held, f"its pod says {member.pod_status}")] if member.pod_status else []),
+            *(fact for each in cycle if not each.relation for fact in each.evidence),
             evidence(None, need, "does not exist"),
         ],
         also=[*between, *([later] if later else [])],

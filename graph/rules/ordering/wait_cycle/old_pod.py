@@ -1,26 +1,24 @@
-"""A new pod needs what an old pod holds, and the rollout keeps the old pod until the new one is ready."""
+"""A new pod waits for what an old pod holds, and the old pod waits for its rollout to get a new pod ready."""
 
 import re
-from collections.abc import Iterator
-from datetime import datetime, timedelta
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import datetime
 from typing import NamedTuple
 
-from graph.engine.claims import Claim, evidence, race, seen_if
+from graph.cluster_state import ClusterState
+from graph.engine.claims import Claim, evidence, race
 from graph.engine.commands import POD_LOSS
-from graph.engine.rule import Rule
+from graph.queries.pod_trouble.cause import warnings_of
 from graph.queries.pod_trouble.scheduling import awaits_node
 from graph.queries.workloads import pods_of, workload_of
-from graph.rules.ordering.wait_cycle import ABOUT
+from graph.rules.ordering.wait_cycle.rings import Ring, Wait, by_way_of
 from models.objects.pods import Pod
 from models.objects.workloads import Deployment
 from models.refs import Ref
-from models.report import Evidence, Outcome, Severity
-from models.settings import Threshold
-from models.state.changes import Change, EventSummary
+from models.report import Evidence
 
-KEPT_OUT = Threshold(
-    "old_pod_after", timedelta(minutes=5), "a new pod that an old pod blocks for this long is a deadlock"
-)
+REASONS = ("FailedScheduling", "FailedAttachVolume")
 
 _TAKEN = re.compile(r"anti-affinity|didn't have free ports")
 _VOLUME_USERS = re.compile(r"Multi-Attach error .{0,400} used by pod\(s\) (.{1,2000})")
@@ -36,110 +34,88 @@ class _Hold(NamedTuple):
     lock: Ref | None = None
 
 
-class OldPodCycle(Rule[Ref]):
-    about = ABOUT
-    variant = """A Deployment may not remove an old pod until a new pod is ready, but the new pod needs something that
-    the old pod holds: its place on a node (anti-affinity, a host port), a volume (Multi-Attach error), or a leader
-    election lock."""
-    needs = (("Deployment",), ("Pod",))
-    kinds = frozenset({"Deployment", "Pod"})
-    reasons = frozenset({"FailedScheduling", "FailedAttachVolume"})
-    thresholds = (KEPT_OUT,)
+def is_stalled(state: ClusterState, ref: Ref, is_long_ago: Callable[[datetime], bool]) -> bool:
+    """Whether this is a Deployment that has kept its old pods for long."""
+    body = state.store.get(ref, Deployment)
+    if body is None or not keeps_old_pods(body):
+        return False
+    rolled = state.store.entries[ref].rolled
+    return bool(rolled is None or body.condition("Progressing", "False") or is_long_ago(rolled))
 
-    def prepare(self) -> None:
-        self._surging: dict[str, set[Ref]] = {}  # by namespace, those that have been at it for long
-        self._told: dict[Ref, EventSummary] = {}  # by pod
 
-    def on_change(self, change: Change) -> None:
-        ref, body = change.ref, change.object
-        if type(body) is Deployment and self.store.get(ref, Deployment) and _keeps_old_pods(body):
-            self.enqueue(ref)
-        elif ref.namespace in self._surging:
-            self._enqueue_workload(ref)
-
-    def on_event(self, event: EventSummary) -> None:
-        if _TAKEN.search(event.message) or _VOLUME_USERS.search(event.message):
-            self._told[event.about] = event
-            self._enqueue_workload(event.about)
-
-    def forget(self, before: datetime) -> None:
-        self._told = {pod: event for pod, event in self._told.items() if self.store.present(pod)}
-
-    def _enqueue_workload(self, ref: Ref) -> None:
-        if (workload := workload_of(self.store, ref)) and workload in self._surging.get(ref.namespace, ()):
-            self.enqueue(workload)
-
-    def evaluate(self, key: Ref) -> Iterator[Claim]:
-        body = self.store.get(key, Deployment)
-        if body is None or not _keeps_old_pods(body):
-            self._surging.get(key.namespace, set()).discard(key)
-            if not self._surging.get(key.namespace):
-                self._surging.pop(key.namespace, None)
+def waits(state: ClusterState, ref: Ref, is_long_ago: Callable[[datetime], bool]) -> Iterator[Wait]:
+    """A new pod gets a time of its own to start, so these waits have no `since` for the ring to be timed by."""
+    store = state.store
+    deployment = workload_of(store, ref) if ref.kind == "Pod" else ref
+    if not (deployment and is_stalled(state, deployment, is_long_ago)):
+        return
+    overdue = store.entries[deployment].object.condition("Progressing", "False")
+    pods = sorted(pods_of(store, deployment).items(), key=lambda pair: pair[0])
+    ready = [(each, pod) for each, pod in pods if pod.ready]
+    locks = [(each, pod) for each, pod in ready if store.owned_by(each)]
+    for new, pod in pods:
+        since = pod.metadata.creation_timestamp
+        if pod.ready or not since or not (overdue or is_long_ago(since)):
+            continue
+        if ref != deployment and ref in _older(ready, pod):
+            fact = evidence(None, deployment, "its maxUnavailable comes to 0, so no ready pod may go first")
+            yield Wait(deployment, ref, None, [fact])
             return
-        overdue, rolled = body.condition("Progressing", "False"), self.store.entries[key].rolled
-        if rolled and not (overdue or self.lasted(rolled, KEPT_OUT)):
+        if ref == deployment and (hold := _hold(state, new, pod, _older(ready, pod), _older(locks, pod))):
+            yield _wait(state, deployment, new, since, hold)
             return
-        self._surging.setdefault(key.namespace, set()).add(key)
-        pods = sorted(pods_of(self.store, key).items(), key=lambda pair: pair[0])
-        ready = [(ref, pod) for ref, pod in pods if pod.ready]
-        locks = [(ref, pod) for ref, pod in ready if self.store.owned_by(ref)]
-        for ref, pod in pods:
-            since = pod.metadata.creation_timestamp
-            kept_out = since and not pod.ready and (overdue or self.lasted(since, KEPT_OUT))
-            if since and kept_out and (hold := self._hold(ref, pod, _older(ready, pod), _older(locks, pod))):
-                yield self._claim(key, ref, since, hold)
-                return
 
-    def _hold(self, ref: Ref, pod: Pod, old: Iterator[Ref], owning: Iterator[Ref]) -> _Hold | None:
-        """`old` are the ready pods of earlier revisions, and `owning` those of them that own an object."""
-        event, unscheduled = self._told.get(ref), pod.condition("PodScheduled", "False")
-        if not pod.spec.node_name and pod.status.phase != "Running":
-            message = (unscheduled.message if unscheduled else "") or (event.message if event else "")
-            if _TAKEN.search(message) and (first := next(old, None)) and not awaits_node(self.state, ref, pod, message):
-                what = "a place on a node" if "anti-affinity" in message else "a host port"
-                return _Hold(first, what, evidence(event.first if event else None, ref, message))
-        elif pod.status.phase == "Pending":
-            users = _VOLUME_USERS.search(event.message) if event else None
-            for holder in old if users else ():
-                if event and users and holder.name in re.split(r"[,\s]+", users[1]):
-                    return _Hold(holder, "a volume", evidence(event.first, ref, event.message), certain=True)
-        elif all(each.state.running for each in pod.status.container_statuses):
-            for holder in owning:
-                for lock in self.store.owned_by(holder):
-                    if lock.kind in ("ConfigMap", "Lease.coordination.k8s.io"):
-                        sign = evidence(
-                            None, lock, f"is owned by {holder}, as a leader's lock is until its pod is gone"
-                        )
-                        return _Hold(holder, f"the lock {lock}", sign, lock=lock)
-        return None
 
-    def _claim(self, deployment: Ref, pod: Ref, since: datetime, hold: _Hold) -> Claim:
-        return Claim(
-            subject=deployment,
-            cause=hold.holder,
+def _hold(state: ClusterState, ref: Ref, pod: Pod, old: Iterator[Ref], owning: Iterator[Ref]) -> _Hold | None:
+    """`old` are the ready pods of earlier revisions, and `owning` those of them that own an object."""
+    events, unscheduled = warnings_of(state.store, ref, *REASONS), pod.condition("PodScheduled", "False")
+    if not pod.spec.node_name and pod.status.phase != "Running":
+        event = next((each for each in events if _TAKEN.search(each.message)), None)
+        message = (unscheduled.message if unscheduled else "") or (event.message if event else "")
+        if _TAKEN.search(message) and (first := next(old, None)) and not awaits_node(state, ref, pod, message):
+            what = "a place on a node" if "anti-affinity" in message else "a host port"
+            return _Hold(first, what, evidence(event.first if event else None, ref, message))
+    elif pod.status.phase == "Pending":
+        for event in events:
+            if users := _VOLUME_USERS.search(event.message):
+                named = [Ref("Pod", ref.namespace, name) for name in re.split(r"[,\s]+", users[1])]
+                # If it is none of its own, it can be an old pod of another rollout that is stuck too.
+                holder = next((each for each in old if each in named), named[0])
+                return _Hold(holder, "a volume", evidence(event.first, ref, event.message), certain=True)
+    elif all(each.state.running for each in pod.status.container_statuses):
+        for holder in owning:
+            for lock in state.store.owned_by(holder):
+                if lock.kind in ("ConfigMap", "Lease.coordination.k8s.io"):
+                    sign = evidence(None, lock, f"is owned by {holder}, as a leader's lock is until its pod is gone")
+                    return _Hold(holder, f"the lock {lock}", sign, lock=lock)
+    return None
+
+
+def _wait(state: ClusterState, deployment: Ref, pod: Ref, since: datetime, hold: _Hold) -> Wait:
+    def reword(claim: Claim, ring: Ring) -> Claim:
+        kept = "the rollout keeps the old pod until the new one is ready"
+        if (owner := ring[1].first) != deployment:
+            kept = f"{owner} keeps that pod while it waits for this rollout{by_way_of(ring[3:])}"
+        return replace(
+            claim,
             since=since,
-            severity=Severity.ERROR,
-            outcome=Outcome.WILL_NOT_HEAL,
-            certainty=seen_if(hold.certain),
             summary=lambda duration: (
                 f"{deployment} {duration.was} deadlocked for {duration.lasted}: its new pod needs {hold.what} "
-                f"that the old {hold.holder} holds, and the rollout keeps the old pod until the new one is ready."
+                f"that the old {hold.holder} holds, and {kept}."
             ),
-            evidence=[
-                evidence(since, pod, "created, and has not become ready"),
-                hold.sign,
-                evidence(None, deployment, "its maxUnavailable comes to 0, so no ready pod may go first"),
-            ],
-            also=[pod, *([hold.lock] if hold.lock else [])],
-            check=[self.state.commands.describe(pod), self.state.commands.get(deployment, "-o", "yaml")],
+            check=[state.commands.describe(pod), state.commands.get(deployment, "-o", "yaml")],
             remedy=f"Delete {hold.holder}, which may be its last ready pod.{POD_LOSS} "
             + ("Then have the pod report ready before it is the leader." if hold.lock else _RECREATE),
             race=race(hold.holder, pod, None, since),
-            harms=[pod],
+            harms=[pod, *(each.then for each in ring[2:])],
         )
 
+    facts = [evidence(since, pod, "created, and has not become ready"), hold.sign]
+    via = [pod, hold.lock] if hold.lock else [pod]
+    return Wait(hold.holder, deployment, None, facts, not hold.certain, via, reword=reword)
 
-def _keeps_old_pods(deployment: Deployment) -> bool:
+
+def keeps_old_pods(deployment: Deployment) -> bool:
     """It is in a rolling update that may leave no replica unavailable. A percentage is rounded down."""
     strategy, status = deployment.spec.strategy, deployment.status
     if status.replicas <= status.updated_replicas or strategy.type == "Recreate" or deployment.spec.paused:

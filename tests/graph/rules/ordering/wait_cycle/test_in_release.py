@@ -4,11 +4,13 @@ from tests.support.bodies import (
     cluster_operator,
     cluster_version,
     condition,
+    deployment,
     operator_deployment,
     pod,
     replica_set,
     thing,
 )
+from tests.support.field_bodies import backend, labelled, refused_by, webhook
 from tests.support.manifests import document, order, workload
 from tests.support.story import Story, assert_survives_disguise, seconds
 
@@ -106,4 +108,60 @@ def test_a_resource_ahead_of_its_new_definition_is_a_deadlock():
     )
     [cycle] = story.findings(120, "wait-cycle", release=given)
     assert cycle.objects == ("Zone.example.com/main", name)
+    # Failing is False while the next attempt runs.
+    story.at(60).apply(cluster_version("4.15.0", started=-5))
+    assert [each.outcome for each in story.findings(120, "wait-cycle", release=given)] == ["will-not-heal"]
     assert story.given(thing(name)).findings(120, "wait-cycle", release=given) == []
+
+
+METRICS = "Service/openshift-dns/metrics"
+ASKS = {"service.beta.openshift.io/serving-cert-secret-name": "tls"}
+
+
+def without_its_certificate():
+    story = Story(cluster_version("4.15.0", started=-5), cluster_operator("dns"), operator_deployment("dns"))
+    return (
+        story.given(thing(ACCOUNT))
+        .at(0)
+        .apply(operator_deployment("dns", "4.15.0", account="runner", secret="tls", ready=0))
+    )
+
+
+def test_a_secret_that_is_made_for_a_later_manifest_is_a_deadlock():
+    given = release(need=document(METRICS, ASKS))
+    cycle, *symptoms = without_its_certificate().findings(600, release=given)
+    assert (cycle.rule, cycle.subject, cycle.cause) == ("wait-cycle", OPERATOR, METRICS)
+    assert f"it needs {METRICS} (by way of Secret/openshift-dns/tls), but before creating that" in cycle.summary
+    assert all(each.caused_by for each in symptoms)
+
+
+def test_a_secret_whose_request_has_been_applied_or_comes_in_time_is_only_late():
+    applied = without_its_certificate().given(thing(METRICS, metadata={"annotations": ASKS}))
+    assert applied.findings(600, "wait-cycle", release=release(need=document(METRICS, ASKS))) == []
+    in_time = release("0000_30_dns_15_service.yaml", need=document(METRICS, ASKS))
+    assert without_its_certificate().findings(600, "wait-cycle", release=in_time) == []
+
+
+def test_an_operator_that_is_refused_by_a_webhook_whose_account_comes_later():
+    account = "ServiceAccount/policy/runner"
+    story = Story(cluster_version("4.15.0", started=-5), cluster_operator("dns"), operator_deployment("dns"))
+    story.given(thing(ACCOUNT), webhook("guard", "policy/guard"), *backend("policy/guard", False)[:2])
+    story.at(0).apply(labelled(deployment("policy/guard", 0, 0, account="runner"), app="guard"))
+    story.apply(operator_deployment("dns", "4.15.0", account="runner", ready=0, updated=0))
+    story.at(1).event("ReplicaSet/openshift-dns/dns-operator-5d7f", "FailedCreate", refused_by("guard", "policy/guard"))
+    cycle, *symptoms = story.findings(600, release=release(need=account))
+    assert (cycle.rule, cycle.subject, cycle.cause) == ("wait-cycle", OPERATOR, account)
+    assert "by way of Service/policy/guard and Deployment/policy/guard" in cycle.summary
+    assert all(each.caused_by and each.rule != "wait-cycle" for each in symptoms)
+
+
+def test_two_operators_that_each_lack_a_later_account_are_two_deadlocks():
+    other, account = "Deployment/openshift-web/web-operator", "ServiceAccount/openshift-web/runner"
+    files = {
+        "0000_30_dns_10.yaml": [workload(OPERATOR), "ClusterOperator/dns"],
+        "0000_30_web_10.yaml": [workload(other), "ClusterOperator/web"],
+        "0000_70_accounts_00.yaml": [ACCOUNT, account],
+    }
+    story = blocked().given(cluster_operator("web")).apply(operator_deployment("web", account="runner", updated=0))
+    found = story.findings(60, "wait-cycle", release=order(files))
+    assert sorted((each.subject, each.cause) for each in found) == [(OPERATOR, ACCOUNT), (other, account)]

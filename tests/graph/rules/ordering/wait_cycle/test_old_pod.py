@@ -92,3 +92,26 @@ def test_a_ring_with_a_step_missing_is_none(case):
 @pytest.mark.parametrize("story", [rolling(unscheduled()), locked()])
 def test_it_survives_disguise(story):
     assert_survives_disguise(story, 400, {"agent": "zq", "-lock": "-leader"})
+
+
+def swapped(wanted_by_store="agent-5d7f-a"):
+    story = attached("store-5d7f-a").given(
+        replica_set("net/store"), pod("net/store-5d7f-a", "ReplicaSet/net/store-5d7f")
+    )
+    story.at(0).apply(merged(deployment("net/store"), {"status": {"replicas": 2}}), replica_set("net/store", "9c4b"))
+    story.apply(pod("net/store-9c4b-b", "ReplicaSet/net/store-9c4b", waiting=("ContainerCreating", "")))
+    return story.at(2).event("Pod/net/store-9c4b-b", "FailedAttachVolume", ATTACHED + wanted_by_store)
+
+
+def test_two_rollouts_that_each_need_the_volume_of_the_others_old_pod_are_one_deadlock():
+    [cycle] = swapped().findings(700, "wait-cycle")
+    assert (cycle.subject, cycle.cause) == ("Deployment/net/agent", "Pod/net/store-5d7f-a")
+    assert "Deployment/net/store keeps that pod" in cycle.summary
+    assert swapped("backup-x").findings(700, "wait-cycle") == []
+
+
+def test_an_event_that_comes_after_the_limit_completes_the_ring():
+    story = rolling(new_pod(waiting=("ContainerCreating", "")))
+    assert (
+        len(story.at(400).event(NEW, "FailedAttachVolume", ATTACHED + "agent-5d7f-a").findings(405, "wait-cycle")) == 1
+    )

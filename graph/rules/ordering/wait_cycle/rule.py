@@ -1,0 +1,122 @@
+"""When to search for a ring, and the claim that any ring makes."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from graph.complaints import Complaint
+from graph.engine.claims import Claim, race, seen_if
+from graph.engine.rule import CUSTOM_KINDS, Rule
+from graph.queries.messages.mentions import Problem
+from graph.queries.workloads import workload_or_self
+from graph.rollout.delivery.state import Release
+from graph.rules.ordering.wait_cycle import ABOUT, HELD, KEPT_OUT, declared, in_release, old_pod, webhook
+from graph.rules.ordering.wait_cycle.in_rollout import in_rollout
+from graph.rules.ordering.wait_cycle.rings import Ring, Wait, rings
+from models.kinds import KINDS, WEBHOOK_KINDS, WORKLOAD_KINDS
+from models.kinds.core_health import exists
+from models.objects.workloads import Deployment
+from models.refs import CLUSTER_VERSION, Ref
+from models.report import Outcome, Severity
+from models.state.changes import Change, EventSummary
+from models.words import listing
+
+_LONGEST_TOLD = 6
+_CAN_BE_UNREADY = frozenset(label for label, kind in KINDS.items() if kind.health is not exists)
+
+
+class WaitCycle(Rule[Ref | None]):
+    """The key None is one search from all that has changed. Each ring is then claimed under its first waiter."""
+
+    about = ABOUT
+    needs = ()
+    wants = (WEBHOOK_KINDS, ("Service",), ("Deployment",), ("Pod",))
+    kinds = _CAN_BE_UNREADY - declared.LEFT_OUT | {CUSTOM_KINDS}
+    follows = frozenset({*WEBHOOK_KINDS, "Pod", "Service", "EndpointSlice", "ServiceAccount", "Secret", "ConfigMap"})
+    reasons = frozenset(old_pod.REASONS)
+    thresholds = (HELD, KEPT_OUT)
+
+    def prepare(self) -> None:
+        self._starts: set[Ref] = set()  # of the next search
+
+    def on_change(self, change: Change) -> None:
+        ref, body = change.ref, change.object
+        if (type(body) is Deployment and old_pod.keeps_old_pods(body)) or self._holds_the_release(ref):
+            self.enqueue(ref)  # its pods may have to be followed
+        elif ref in self.store.not_ready:
+            self._search_from(ref, *(in_release.refused(self.state) if ref == CLUSTER_VERSION else ()))
+
+    def on_event(self, event: EventSummary) -> None:
+        if self.is_following(workload := workload_or_self(self.store, event.about), workload):
+            self.enqueue(workload)
+
+    def on_complaint(self, complaint: Complaint) -> None:
+        refuses = complaint.problem is Problem.CALL_FAILED
+        if complaint.victim.kind in WORKLOAD_KINDS and (refuses or self.state.release):
+            self._search_from(complaint.victim)
+
+    def on_rollout(self, release: Release) -> None:
+        """A tool's waits become edges after the change that shows them."""
+        if release.latest and release.latest.unfinished:
+            self._search_from(*release.latest.unfinished)
+
+    def evaluate(self, key: Ref | None) -> Iterator[Claim]:
+        starts = {key} if key else self._starts
+        if key is None:
+            self._starts = set()
+        elif old_pod.is_stalled(self.state, key, self._is_long_ago) or self._holds_the_release(key):
+            self.follow(key)
+        for ring in rings(starts, self._waits_of, self.store.not_ready):
+            if ring[0].then != key:
+                self.evaluate_too(ring[0].then)
+                continue
+            self._follow(ring)
+            since = max((each.since for each in ring if each.since), default=None)
+            if since is None or self.lasted(since, HELD):
+                claim, reword = self._claim(ring, since), ring[0].reword
+                yield in_rollout(self.state, ring, reword(claim, ring) if reword else claim)
+
+    def _search_from(self, *refs: Ref) -> None:
+        self._starts.update(refs)
+        self.enqueue(None)
+
+    def _waits_of(self, ref: Ref) -> Iterator[Wait]:
+        """Of two waits for the same object, the later one counts."""
+        yield from declared.waits(self.state, ref)
+        yield from webhook.waits(self.state, ref)
+        yield from old_pod.waits(self.state, ref, self._is_long_ago)
+        yield from in_release.waits(self.state, ref)
+
+    def _follow(self, ring: Ring) -> None:
+        """A wait can also end with a change of the tool that imposes it."""
+        self.follow(*[CLUSTER_VERSION] if self.state.release else ())
+        for each in ring:
+            self.follow(each.then, *each.via, *(it.ref for it in self.state.rollouts.releases_of(each.first)))
+
+    def _is_long_ago(self, at: datetime) -> bool:
+        return self.lasted(at, KEPT_OUT)
+
+    def _holds_the_release(self, ref: Ref) -> bool:
+        order = self.state.release
+        return bool(order and ref.kind in WORKLOAD_KINDS and ref in self.store.not_ready and order.manifest(ref))
+
+    def _claim(self, ring: Ring, since: datetime | None) -> Claim:
+        first, *others = members = [each.then for each in ring]
+        involved = [*others, *(ref for each in ring for ref in each.via)]
+        chain = ", which waits for ".join([*map(str, others), "it"]) if others else "itself"
+        if len(others) > _LONGEST_TOLD:
+            chain = f"itself, by way of {listing(others)}"
+        return Claim(
+            subject=first,
+            cause=others[0] if others else None,
+            since=since,
+            severity=Severity.ERROR,
+            outcome=Outcome.WILL_NOT_HEAL,
+            certainty=seen_if(not any(each.inferred for each in ring)),
+            summary=lambda duration: f"{first} {duration.was} deadlocked for {duration.lasted}: it waits for {chain}.",
+            evidence=[fact for each in ring for fact in each.evidence],
+            also=involved,
+            check=[self.state.commands.get(each) for each in members[:_LONGEST_TOLD]],
+            remedy="Remove one of these dependencies.",
+            race=race(ring[0].first, first, None, since),
+            harms=involved,
+        )
