@@ -1,6 +1,5 @@
 """Two objects ask a controller for the same Secret."""
 
-from collections import deque
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
@@ -46,19 +45,12 @@ class SharedTarget(Rule[Ref]):
     kinds = frozenset({*_REQUEST_KINDS, "Secret"})
     thresholds = (OVERLAP,)
 
-    def prepare(self) -> None:
-        self._handovers: dict[Ref, deque[Evidence]] = {}
-
     def on_change(self, change: Change) -> None:
         if change.ref.kind != "Secret":
             for body in (change.before, change.object):
                 for secret in named_by(change.ref, body, Relation.REQUESTS) if body else ():
                     self.enqueue(secret)
-            return
-        holder = _holder(change.object)
-        if change.before and _holder(change.before) != holder and len(self._rivals(change.ref)) > 1:
-            fact = evidence(change.at, change.ref, f"rewritten for {holder or 'another owner'}")
-            self._handovers.setdefault(change.ref, deque(maxlen=2 * _FIGHT)).append(fact)
+        elif change.before and _holder(change.before) != _holder(change.object):
             self.enqueue(change.ref)
 
     def _rivals(self, secret: Ref) -> dict[Ref, datetime | None]:
@@ -77,13 +69,20 @@ class SharedTarget(Rule[Ref]):
         ]
         return dict(sorted(rivals, key=lambda pair: (pair[1] or BEGINNING, pair[0])))
 
+    def _handovers(self, secret: Ref, since: datetime) -> list[Evidence]:
+        entry = self.store.entries.get(secret)
+        return [
+            evidence(each.at, secret, f"rewritten for {_holder(each.after) or 'another owner'}")
+            for each in (entry.history.writes if entry else ())
+            if each.before and each.at >= since and _holder(each.before) != _holder(each.after)
+        ]
+
     def evaluate(self, key: Ref) -> Iterator[Claim]:
         rivals = self._rivals(key)
         if len(rivals) < 2:
-            self._handovers.pop(key, None)
             return
         (oldest, oldest_since), (_, since), *_ = rivals.items()
-        handovers = list(self._handovers.get(key, ()))
+        handovers = self._handovers(key, since or BEGINNING)[-2 * _FIGHT :]
         fighting = len(handovers) >= _FIGHT
         if since and not (fighting or self.lasted(since, OVERLAP)):
             return

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from graph.engine.claims import Claim, evidence, race, seen_if
-from graph.engine.rule import Rule
+from graph.engine.rule import CUSTOM_KINDS, Rule
 from graph.rules.ordering.order_violation import ABOUT, LEAD, may_trail
 from models.kinds import kind_label
 from models.objects.meta import Object, Other
@@ -35,7 +35,7 @@ class MachineSkew(Rule[Ref]):
     has a newer minor version than its control plane, or is too far behind it. This is `info` while the control plane is
     being upgraded to that version and no Machine has been created with it."""
     needs = (_WORKERS,)
-    kinds = frozenset({"*"})
+    kinds = frozenset({CUSTOM_KINDS})
     thresholds = (LEAD,)
 
     def prepare(self) -> None:

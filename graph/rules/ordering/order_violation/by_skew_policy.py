@@ -15,7 +15,7 @@ from models.objects.openshift import ClusterOperator
 from models.objects.pods import Pod
 from models.refs import Ref
 from models.report import Severity
-from models.state.changes import Change
+from models.state.changes import Change, Entry
 from models.words import listing
 
 _API_SERVER, _KUBELET = "kube-apiserver", "kubelet"
@@ -47,25 +47,19 @@ class SkewViolation(Rule[None]):
 
     def prepare(self) -> None:
         self._running: dict[Ref, _Running] = {}
-        self._cut_off: dict[Ref, str] = {}  # pods, and their nodes
         self._first: dict[_Skew, tuple[Ref, Ref, datetime | None]] = {}  # so that a finding keeps its objects
 
     def on_change(self, change: Change) -> None:
-        ref, body = change.ref, change.object
-        gone = change.deleted
-        found = None if gone or ref.namespace not in ("", "kube-system") else _running(change)
-        known = self._running.get(ref)
+        ref = change.ref
+        if self._first and ref in self.store.not_ready and _is_cut_off(self.store.not_ready[ref]):
+            self.enqueue(None)
+        if ref.namespace not in ("", "kube-system"):
+            return
+        found, known = None if change.deleted else _running(change), self._running.get(ref)
         if (found and found[:3]) != (known and known[:3]):
             self._running.pop(ref, None)
             self._running |= {ref: found} if found else {}
             self.enqueue(None)
-        if isinstance(body, Pod):
-            said = statements(self.store.entries[ref])
-            stuck = not (gone or body.ready) and any(_CUT_OFF in message for message, _ in said)
-            if stuck:
-                self._cut_off[ref] = body.spec.node_name
-            if stuck or self._cut_off.pop(ref, None) is not None:
-                self.enqueue(None)
 
     def evaluate(self, key: None) -> Iterator[Claim]:
         servers = {ref: each for ref, each in sorted(self._running.items()) if each.component == _API_SERVER}
@@ -88,11 +82,17 @@ class SkewViolation(Rule[None]):
             if since is None or self.lasted(since, LEAD):
                 yield self._claim(skew, subject, cause, since, members, server)
 
+    def _cut_off_on(self, nodes: set[str]) -> Iterator[Ref]:
+        for ref, entry in self.store.not_ready.items():
+            if isinstance(entry.object, Pod) and entry.object.spec.node_name in nodes and _is_cut_off(entry):
+                yield ref
+
     def _claim(
         self, skew: _Skew, subject: Ref, cause: Ref, since: datetime | None, members: dict[Ref, _Running], server: Ref
     ) -> Claim:
         nodes = {each.node for each in members.values()}
-        stuck = sorted(pod for pod, node in self._cut_off.items() if node in nodes and skew.component == _KUBELET)
+        stuck = sorted(self._cut_off_on(nodes)) if skew.component == _KUBELET else []
+        self.follow(*stuck)
         shown, api = members.get(subject) or next(iter(members.values())), self._running[server]
         hosts = {each.node for each in self._running.values() if each[:2] == (_API_SERVER, shown.minor)}
         passing = skew.ahead and nodes <= hosts
@@ -126,6 +126,10 @@ class SkewViolation(Rule[None]):
             race=race(cause, subject, None, since) if skew.ahead else race(subject, cause, None, since),
             harms=[*stuck, *filter(None, (workload_of(self.store, pod) for pod in stuck))],
         )
+
+
+def _is_cut_off(entry: Entry) -> bool:
+    return any(_CUT_OFF in message for message, _ in statements(entry))
 
 
 def _running(change: Change) -> _Running | None:
