@@ -8,7 +8,7 @@ from models.report import Gap
 from models.words import counted, listing
 from streamer.sources.cluster.watches import Health
 from streamer.views.html import Alarm
-from streamer.views.shared.digest import stamp
+from streamer.views.shared.spelling import stamp
 
 _BLIP = timedelta(seconds=5)  # a server that is up ends a watch now and then, and that is resumed at once
 _MOST_NAMED = 3  # kinds

@@ -11,8 +11,8 @@ from models.words import counted, listing
 from streamer.views.diagrams.faults import mark, serious
 from streamer.views.diagrams.picture import Box, Row, Tone, fold_cards
 from streamer.views.shared import rollouts
-from streamer.views.shared.digest import percent
 from streamer.views.shared.rollout_table import by_release
+from streamer.views.shared.spelling import percent
 
 _MOST_RELEASES, _MOST_REVISIONS = 6, 4
 _FEW = 3  # objects in a step, which then each get a card

@@ -9,8 +9,9 @@ from streamer.views.diagrams.faults import fault_arrow, faulty_edge, mark, objec
 from streamer.views.diagrams.picture import Arrow, Box, Picture
 from streamer.views.diagrams.selection import symptoms_of
 from streamer.views.diagrams.stage_rows import stage_rows
-from streamer.views.shared.digest import is_all_clear, noun
+from streamer.views.shared.progress import noun
 from streamer.views.shared.rollouts import latest_outcomes
+from streamer.views.shared.verdict import is_all_clear
 
 _MOST_FAULTS = 8
 _MOST_VICTIMS = 6  # arrows from one fault; the other victims are only marked

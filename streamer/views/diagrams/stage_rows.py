@@ -14,7 +14,8 @@ from models.words import counted, spell_duration
 from streamer.views.diagrams.faults import mark, serious
 from streamer.views.diagrams.picture import Box, Row, Tone, fold_cards
 from streamer.views.shared import nodes
-from streamer.views.shared.digest import has_failed, noun, percent
+from streamer.views.shared.progress import has_failed, noun
+from streamer.views.shared.spelling import percent
 
 _MOST_STAGES = 20
 _MOST_NODES = 3  # more become one card

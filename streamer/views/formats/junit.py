@@ -7,7 +7,11 @@ from graph.rules import rule_classes
 from models.report import Finding, Report, Severity
 from models.words import in_full
 from streamer.views.result import Result
-from streamer.views.shared import digest, trouble
+from streamer.views.shared import trouble
+from streamer.views.shared.findings import outlooks, period, trigger
+from streamer.views.shared.progress import progress, time_left
+from streamer.views.shared.spelling import stamp
+from streamer.views.shared.verdict import verdict_sentences
 from streamer.views.terminal import without_controls
 
 
@@ -32,7 +36,7 @@ def render(result: Result) -> str:
 
 
 def _overview(report: Report) -> Iterator[str]:
-    yield from filter(None, [*digest.verdict(report), *digest.progress(report), digest.time_left(report)])
+    yield from filter(None, [*verdict_sentences(report), *progress(report), time_left(report)])
     for each in report.not_ready:
         yield f"{each.object}, {trouble.how_long(each, report)}: {trouble.why(each, in_full(each.message))}"
     for total in report.downtime:
@@ -57,21 +61,21 @@ def _case(rule: str, report: Report) -> Element:
 
 
 def _told(findings: list[Finding], report: Report) -> str:
-    by_id, outlook = {each.id: each for each in report.findings}, digest.outlooks(report)
+    by_id, outlook = {each.id: each for each in report.findings}, outlooks(report)
     return "\n\n".join("\n".join(_lines(each, outlook[each.id], report, by_id)) for each in findings)
 
 
 def _lines(finding: Finding, outlook: str, report: Report, by_id: dict[str, Finding]) -> Iterator[str]:
     yield f"{finding.severity}: {finding.summary}"
-    facts = (finding.id, outlook, finding.certainty, digest.period(finding, report))
+    facts = (finding.id, outlook, finding.certainty, period(finding, report))
     yield "  " + "; ".join(filter(None, facts))
     if change := finding.trigger:
-        yield f"  trigger: {digest.stamp(change.at) + ' ' if change.at else ''}{digest.trigger(finding)}"
+        yield f"  trigger: {stamp(change.at) + ' ' if change.at else ''}{trigger(finding)}"
     if finding.silenced:
         yield f"  silenced: {finding.silenced}"
     yield from (f"  caused by {by_id[each].rule}: {by_id[each].summary}" for each in finding.caused_by)
     for each in finding.evidence:
-        yield f"  {digest.stamp(each.at) + ' ' if each.at else ''}{each.object}: {each.fact}" + (
+        yield f"  {stamp(each.at) + ' ' if each.at else ''}{each.object}: {each.fact}" + (
             f" ({each.count:,} times)" if each.count > 1 else ""
         )
     if finding.remedy:

@@ -7,7 +7,12 @@ from models.report import Finding, Report
 from models.words import counted, in_full, listing, spell_duration
 from streamer.views.diagrams import cause_chain, to_mermaid
 from streamer.views.result import Result
-from streamer.views.shared import alerts, digest, nodes, trouble
+from streamer.views.shared import alerts, nodes, trouble
+from streamer.views.shared.coverage import covered, limits
+from streamer.views.shared.findings import Chain, chains, field_change, notes, outlooks, period, trigger
+from streamer.views.shared.progress import has_failed, noun, progress, time_left
+from streamer.views.shared.spelling import percent, stamp
+from streamer.views.shared.verdict import verdict_sentences
 
 # GitHub refuses an issue or a comment of over 65,536 characters. These shares leave room for the reporter's words.
 _CHAINS_SHARE = 24_000
@@ -23,16 +28,16 @@ _LONGEST_WORD = 1_000
 
 def render(result: Result) -> str:
     report = result.report
-    headline, *tally = digest.verdict(report)
-    standing = "; ".join(digest.progress(report))
-    outlook = digest.outlooks(report)
-    chains = [_chain(chain, report, outlook) for chain in digest.chains(report)]
+    headline, *tally = verdict_sentences(report)
+    standing = "; ".join(progress(report))
+    outlook = outlooks(report)
+    sections = [_chain(chain, report, outlook) for chain in chains(report)]
     facts = [f"- {label}: {value}" for label, value in _cluster(report) if value]
     blocks = [
         f"## {_text(headline)}",
         " ".join(filter(None, [*(f"**{each}.**" for each in tally), standing and f"{_text(standing)}."])),
         _text(f"{paused}.") if (paused := nodes.paused(report)) else "",
-        *_within(_CHAINS_SHARE, chains, "{} more not shown."),
+        *_within(_CHAINS_SHARE, sections, "{} more not shown."),
         "\n".join(["### Cluster", "", *facts]) if facts else "",
         _table("Not ready", ("Object", "State", "Reason"), list(_not_ready(report))),
         _table("Alerts", ("Alert", "Severity", "About", "State", "Message"), list(_alerts(report))),
@@ -41,15 +46,15 @@ def render(result: Result) -> str:
         _table("Nodes", ("Node", "Pool", "State", "Steps", "Detail"), list(_nodes(report))),
         _section("Nodes that are not being updated", [f"- {_text(each)}" for each in nodes.idle(report, 10)]),
         _diagram(result),
-        _fold("Notes", [f"- {each.rule}: {_text(each.summary)}" for each in digest.notes(report)]),
+        _fold("Notes", [f"- {each.rule}: {_text(each.summary)}" for each in notes(report)]),
         _fold(
-            f"{digest.noun(report.operators).capitalize()}s",
+            f"{noun(report.operators).capitalize()}s",
             list(_operators(report)),
-            (digest.noun(report.operators).capitalize(), "Version", "Phase", "Health", "Took"),
+            (noun(report.operators).capitalize(), "Version", "Phase", "Health", "Took"),
         ),
         _fold("Each disruption", list(_disruptions(report)), ("Unavailable", "From", "For")),
         _fold("Critical path", list(_legs(report)), ("Step", "From", "Took", "Share")),
-        _fold("Limits of the evidence", [f"- {_text(each)}" for each in digest.limits(report)]),
+        _fold("Limits of the evidence", [f"- {_text(each)}" for each in limits(report)]),
         _provenance(report),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
@@ -61,9 +66,9 @@ def _cluster(report: Report) -> Iterator[tuple[str, str | None]]:
     yield "From version", cluster.from_version and _code(cluster.from_version)
     yield "To version" if cluster.from_version else "Version", cluster.to_version and _code(cluster.to_version)
     yield "Requested", cluster.requested and _code(cluster.requested)
-    yield "Started", digest.stamp(cluster.started) if cluster.started else ""
-    yield "Completed", digest.stamp(cluster.completed) if cluster.completed else ""
-    yield "Estimate", _text(digest.time_left(report))
+    yield "Started", stamp(cluster.started) if cluster.started else ""
+    yield "Completed", stamp(cluster.completed) if cluster.completed else ""
+    yield "Estimate", _text(time_left(report))
     yield "ClusterVersion says", _text(cluster.message) if cluster.state != "complete" else ""
 
 
@@ -88,16 +93,16 @@ def _downtime(report: Report) -> Iterator[str]:
 def _disruptions(report: Report) -> Iterator[str]:
     for each in report.disruptions:
         length = spell_duration(each.until - each.since) if each.until else "not over"
-        yield _row([_code(each.object), digest.stamp(each.since), length])
+        yield _row([_code(each.object), stamp(each.since), length])
 
 
-def _chain(chain: digest.Chain, report: Report, outlook: Mapping[str, str]) -> str:
+def _chain(chain: Chain, report: Report, outlook: Mapping[str, str]) -> str:
     root = chain.root
     symptoms = [
         f"{'  ' * (depth - 1)}- {each.severity}, {each.rule} ({outlook[each.id]}): {_text(each.summary)}"
         for each, depth in chain.symptoms
     ]
-    facts = (outlook[root.id].capitalize(), root.certainty, digest.period(root, report))
+    facts = (outlook[root.id].capitalize(), root.certainty, period(root, report))
     blocks = [
         f"### {root.severity.capitalize()}: {root.rule}",
         _text(root.summary),
@@ -114,15 +119,15 @@ def _chain(chain: digest.Chain, report: Report, outlook: Mapping[str, str]) -> s
 def _trigger(finding: Finding) -> str:
     if finding.trigger is None:
         return ""
-    when = f"{digest.stamp(finding.trigger.at)}, " if finding.trigger.at else ""
-    fields = [f"- {_code(digest.field_change(each))}" for each in finding.trigger.fields]
+    when = f"{stamp(finding.trigger.at)}, " if finding.trigger.at else ""
+    fields = [f"- {_code(field_change(each))}" for each in finding.trigger.fields]
     lines = _within(_SYMPTOMS_SHARE, fields, "- and {} more")
-    return f"**Trigger:** {when}{_text(digest.trigger(finding))}" + "\n".join(["", "", *lines]) * bool(lines)
+    return f"**Trigger:** {when}{_text(trigger(finding))}" + "\n".join(["", "", *lines]) * bool(lines)
 
 
 def _diagram(result: Result) -> str:
     """The first chain, if it has more to it than one object."""
-    for chain in digest.chains(result.report)[:1]:
+    for chain in chains(result.report)[:1]:
         picture = cause_chain(result.report, result.graph(), chain.root.id)
         source = to_mermaid(picture)
         if (chain.symptoms or chain.root.race) and picture.arrows and len(source) <= _FOLD_SHARE:
@@ -132,7 +137,7 @@ def _diagram(result: Result) -> str:
 
 def _evidence(finding: Finding) -> list[str]:
     return [
-        f"- {digest.stamp(each.at) + ' ' if each.at else ''}{_code(each.object)}: {_text(each.fact)}"
+        f"- {stamp(each.at) + ' ' if each.at else ''}{_code(each.object)}: {_text(each.fact)}"
         + (f" ({each.count:,} times)" if each.count > 1 else "")
         for each in finding.evidence
     ]
@@ -150,7 +155,7 @@ def _operators(report: Report) -> Iterator[str]:
             if each.started and each.finished and each.started < each.finished
             else ""
         )
-        phase = "failed" if digest.has_failed(each) else each.phase
+        phase = "failed" if has_failed(each) else each.phase
         yield _row([_text(each.name), _text(each.version or ""), phase, each.health, took])
 
 
@@ -169,13 +174,13 @@ def _nodes(report: Report) -> Iterator[str]:
 def _legs(report: Report) -> Iterator[str]:
     for leg in report.critical_path:
         took = spell_duration(leg.until - leg.since)
-        yield _row([_code(leg.object), digest.stamp(leg.since), took, digest.percent(leg.share).replace("<", "&lt;")])
+        yield _row([_code(leg.object), stamp(leg.since), took, percent(leg.share).replace("<", "&lt;")])
 
 
 def _provenance(report: Report) -> str:
     sources = listing(_code(each.name) for each in report.coverage.sources)
     words = f"rolltrace read {counted(report.coverage.observations, 'record')}" + (f" of {sources}" if sources else "")
-    return ", ".join(filter(None, [words, digest.covered(report)])) + "."
+    return ", ".join(filter(None, [words, covered(report)])) + "."
 
 
 def _section(title: str, lines: Sequence[str]) -> str:

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 from models.report import Finding, Outcome, Report, Severity
 from models.words import counted
-from streamer.views.shared import digest
+from streamer.views.shared.findings import Symptom, chains, notes
+from streamer.views.shared.progress import progress
+from streamer.views.shared.verdict import is_all_clear, is_forecast, verdict_sentences
 
 _MOST_UNFOLDED = 5
 
@@ -19,7 +21,7 @@ class Verdict(NamedTuple):
 
 class Card(NamedTuple):
     finding: Finding
-    symptoms: list[digest.Symptom]
+    symptoms: list[Symptom]
     fold: str = ""  # the id of the fold that hides it
     open: bool = False
 
@@ -34,18 +36,18 @@ class Card(NamedTuple):
 
 
 def verdict(report: Report) -> Verdict:
-    headline, *tally = digest.verdict(report)
-    phrases = digest.progress(report)
+    headline, *tally = verdict_sentences(report)
+    phrases = progress(report)
     if report.coverage.gaps:
         phrases.append(f"{counted(len(report.coverage.gaps), 'gap')} in the evidence")
     lasting = _lasting(list(report.findings))
-    if lasting and not digest.is_forecast(report):
+    if lasting and not is_forecast(report):
         open = counted(len(lasting), "open finding")
         some_ended = len(lasting) < sum(each.severity is not Severity.INFO for each in report.findings)
-        chained = any(each.symptoms for each in digest.chains(report))
+        chained = any(each.symptoms for each in chains(report))
         in_all = [each + " in all" * some_ended for each in tally if some_ended or chained]
         return Verdict(headline, _worst(lasting), open, open, (*in_all, *phrases))
-    words, clear = "".join(tally), digest.is_all_clear(report)
+    words, clear = "".join(tally), is_all_clear(report)
     if clear and report.not_ready:
         words = f"No fault so far, but {counted(len(report.not_ready), 'object')} not ready"
     return Verdict(headline, "none" if clear and not report.not_ready else _worst(lasting), words, "", tuple(phrases))
@@ -57,15 +59,15 @@ def listing_verdict(report: Report) -> Verdict:
 
 
 def cards(report: Report, *, live: bool) -> list[Card]:
-    chains = digest.chains(report)
+    found = chains(report)
     roots = [
         Card(*chain, fold="more-cards" if number >= _MOST_UNFOLDED else "", open=number == 0)
-        for number, chain in enumerate(chains)
+        for number, chain in enumerate(found)
     ]
-    notes = [Card(each, [], "notes") for each in digest.notes(report)]
+    note_cards = [Card(each, [], "notes") for each in notes(report)]
     # On a live page, a card that is being read stays when its finding turns out to be a symptom.
-    symptoms = [Card(each.finding, [], "symptom-cards") for chain in chains for each in chain.symptoms if live]
-    return [*roots, *notes, *symptoms]
+    symptoms = [Card(each.finding, [], "symptom-cards") for chain in found for each in chain.symptoms if live]
+    return [*roots, *note_cards, *symptoms]
 
 
 def _lasting(findings: list[Finding]) -> list[Finding]:

@@ -11,7 +11,7 @@ from streamer.views.html.lanes.lane import Lane, millis
 from streamer.views.html.lanes.thinning import thin
 from streamer.views.html.lanes.tree import Tree
 from streamer.views.html.lanes.values import share_values
-from streamer.views.shared import digest
+from streamer.views.shared.findings import outlooks, period
 from streamer.views.shared.rollouts import notable
 
 _SNAPSHOT_PAST = timedelta(hours=1)
@@ -51,7 +51,7 @@ def page_data(report: Report, graph: Graph, history: History, *, live: bool, lis
     tree = Tree(report, graph, history)
     lanes = list(tree.lanes.values()) if report.span.until else []
     thin(lanes, {name for each in report.findings if each.severity is not Severity.INFO for name in objects_in(each)})
-    since, until, outlook = report.span.since, report.span.until, digest.outlooks(report)
+    since, until, outlook = report.span.since, report.span.until, outlooks(report)
     return PageData(
         live=live,
         listing=listing,
@@ -70,9 +70,9 @@ def page_data(report: Report, graph: Graph, history: History, *, live: bool, lis
 
 
 def _entry(finding: Finding, outlook: str, report: Report) -> Entry:
-    about, period = explanations().get(finding.rule), digest.period(finding, report)
+    about = explanations().get(finding.rule)
     title = about.title if about else finding.rule
-    return Entry(finding, title, outlook, period, objects_in(finding))
+    return Entry(finding, title, outlook, period(finding, report), objects_in(finding))
 
 
 def _home(report: Report, since: datetime, until: datetime) -> tuple[int, int]:

@@ -17,7 +17,10 @@ from streamer.views.html.history import History
 from streamer.views.html.lanes.lane import millis
 from streamer.views.html.lanes.releases import release_id
 from streamer.views.html.rendering import embedded_json, render
-from streamer.views.shared import alerts, digest, nodes, rollouts, trouble
+from streamer.views.shared import alerts, nodes, rollouts, trouble
+from streamer.views.shared.coverage import limits
+from streamer.views.shared.findings import chains, outlooks
+from streamer.views.shared.verdict import is_forecast
 
 MOST_FINDINGS = 200
 _MOST_ROWS = 200  # of a table
@@ -48,7 +51,7 @@ class _Diagrams(NamedTuple):
 def page(report: Report, graph: Graph, history: History, live: Live | None = None) -> str:
     shown = replace(report, findings=report.findings[:MOST_FINDINGS])
     listing = live is not None and (not live.synced or report.span.until is None)
-    forecast = digest.is_forecast(report) and not live
+    forecast = is_forecast(report) and not live
     data = page_data(shown, graph, history, live=bool(live), listing=listing, forecast=forecast)
     return render(
         "report/page.html",
@@ -58,9 +61,9 @@ def page(report: Report, graph: Graph, history: History, live: Live | None = Non
         forecast=forecast,
         verdict=cards.listing_verdict(report) if listing else cards.verdict(report),
         cards=cards.cards(shown, live=bool(live)),
-        outlook=digest.outlooks(shown),
+        outlook=outlooks(shown),
         unlisted=len(report.findings) - len(shown.findings),
-        limits=digest.limits(replace(report, coverage=replace(report.coverage, rules_not_run=()))),
+        limits=limits(replace(report, coverage=replace(report.coverage, rules_not_run=()))),
         diagrams=_Diagrams() if listing else _diagrams(shown, graph, forecast),
         lanes={lane.id for lane in data.lanes},
         data=embedded_json(data),
@@ -78,13 +81,13 @@ def page(report: Report, graph: Graph, history: History, live: Live | None = Non
 def _diagrams(report: Report, graph: Graph, forecast: bool) -> _Diagrams:
     picture = overview(report, graph)
     drawn = picture.rows or (picture.boxes and not forecast)  # a forecast's cards have their own diagrams
-    chains = []
+    drawings = []
     try:
-        for root, symptoms in digest.chains(report)[:_MOST_DIAGRAMS]:
+        for root, symptoms in chains(report)[:_MOST_DIAGRAMS]:
             svg = to_svg(cause_chain(report, graph, root.id), prefix=f"chain-{root.id}", heading=False)
-            chains.append(([root.id, *(each.finding.id for each in symptoms)], Markup(svg)))
+            drawings.append(([root.id, *(each.finding.id for each in symptoms)], Markup(svg)))
         if not drawn:
-            return _Diagrams(chains=chains)
-        return _Diagrams(Markup(to_svg(picture, prefix="all", heading=False)), " ".join(picture.footnotes), chains)
+            return _Diagrams(chains=drawings)
+        return _Diagrams(Markup(to_svg(picture, prefix="all", heading=False)), " ".join(picture.footnotes), drawings)
     except InputError as error:  # the rest of the page needs no Graphviz
         return _Diagrams(caption=f"No diagrams: {error}")

@@ -11,7 +11,10 @@ from markupsafe import Markup, escape
 from models import words
 from streamer.views.fleet.layout import spell_length, spell_seconds
 from streamer.views.html.assets import Assets
-from streamer.views.shared import digest
+from streamer.views.shared.coverage import covered
+from streamer.views.shared.findings import period, trigger
+from streamer.views.shared.progress import time_left
+from streamer.views.shared.spelling import percent
 from streamer.views.terminal import plain, spelled_in_json
 
 _OBJECT = re.compile(r"(?<![\w/.:-])([A-Z][\w.]*/[\w.:/-]*\w)")
@@ -69,6 +72,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals.update(digest=digest, words=words, spell_seconds=spell_seconds, spell_length=spell_length)
+    environment.globals.update(words=words, spell_seconds=spell_seconds, spell_length=spell_length)
+    environment.globals.update(covered=covered, percent=percent, period=period, time_left=time_left)
+    environment.globals.update(trigger_words=trigger)
     environment.filters.update(with_names=_with_names, start_and_rest=_start_and_rest, clock=_clock)
     return environment

@@ -8,7 +8,8 @@ from rich.text import Text
 from models.machines import Health, Phase
 from models.report import Operator, Report, Transition
 from streamer.views.shared.bars import CELLS, bar
-from streamer.views.shared.digest import has_failed, noun, short_name
+from streamer.views.shared.progress import has_failed, noun
+from streamer.views.shared.spelling import short_name
 from streamer.views.terminal import plain
 
 _MARKS = {

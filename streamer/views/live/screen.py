@@ -17,7 +17,10 @@ from streamer.views.live.display import Display, Status
 from streamer.views.live.nodes import node_rows
 from streamer.views.live.operators import age, operator_table, telling_step
 from streamer.views.live.rollouts import rollout_lines
-from streamer.views.shared import digest, trouble
+from streamer.views.shared import trouble
+from streamer.views.shared.findings import trigger
+from streamer.views.shared.progress import done_of, how_many_done
+from streamer.views.shared.spelling import short_name
 from streamer.views.terminal import plain
 
 _SEVERITIES = {Severity.ERROR: "bold red", Severity.WARNING: "yellow", Severity.INFO: "dim"}
@@ -92,14 +95,14 @@ def _header(report: Report, width: int) -> Text:
     if cluster.started and report.span.until:
         ended = cluster.completed if cluster.state == "complete" else None
         standing.append(f"  {age((ended or report.span.until) - cluster.started)}")
-    title, figures = wording.title(report), digest.how_many_done(report)
+    title, figures = wording.title(report), how_many_done(report)
     longest = max(20, width - standing.cell_len - len(figures) - 2)
     if len(title) > longest and cluster.mode == "update":  # a nightly's version is long
         title = f"{wording.change(report)} to {cluster.to_version}"
     line = Text(plain(title), "bold")
     line.truncate(longest, overflow="ellipsis")
     line = Text.assemble(line, standing)
-    done, total = digest.done_of(report)
+    done, total = done_of(report)
     if total:
         room = min(40, width - line.cell_len - len(figures) - 3)
         line.append_text(Text.assemble("  ", _meter(done, total, room, style), figures))
@@ -120,7 +123,7 @@ def _outlook(report: Report) -> list[Text]:
 
 def _trouble(report: Report, height: int) -> list[Text]:
     """What is not ready and has no finding, and in one line what has been unavailable."""
-    totals = ", ".join(f"{digest.short_name(each.object)} {trouble.time_down(each)}" for each in report.downtime[:20])
+    totals = ", ".join(f"{short_name(each.object)} {trouble.time_down(each)}" for each in report.downtime[:20])
     last = [Text.assemble(("Disruptions ", "dim"), plain(totals))] if totals and height > 1 else []
     shown = report.not_ready[: height - len(last)]
     lines = []
@@ -136,7 +139,7 @@ def _trouble(report: Report, height: int) -> list[Text]:
 def _waiting(report: Report) -> list[Text]:
     cluster = report.cluster
     if cluster.waiting_on:
-        names = ", ".join(map(digest.short_name, cluster.waiting_on))
+        names = ", ".join(map(short_name, cluster.waiting_on))
         many = f" {len(cluster.waiting_on)}:" if len(cluster.waiting_on) > 3 else ""
         sole = [telling_step(each) for each in report.operators if (each.object,) == cluster.waiting_on]
         why = next((f": {step.reason}" for step in sole if step and step.reason), "")
@@ -177,7 +180,7 @@ def _findings(report: Report, width: int, height: int) -> list[Text]:
 
 
 def _finding(finding: Finding, symptom: bool, width: int, most: int) -> list[Text]:
-    words = plain(finding.summary + (f" Trigger: {digest.trigger(finding)}" if finding.trigger else "")).split()
+    words = plain(finding.summary + (f" Trigger: {trigger(finding)}" if finding.trigger else "")).split()
     lines = [
         Text.assemble("  └ " if symptom else "", (f"{finding.severity} {finding.rule}:", _SEVERITIES[finding.severity]))
     ]

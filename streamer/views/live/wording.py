@@ -4,9 +4,11 @@ from datetime import datetime
 
 from models.report import FindingStep, News, OperatorStep, Pool, Report, Severity
 from models.words import excerpt, listing
-from streamer.views.shared import digest, trouble
-from streamer.views.shared.digest import short_name
+from streamer.views.shared import trouble
+from streamer.views.shared.findings import trigger
+from streamer.views.shared.progress import how_many_done, time_range
 from streamer.views.shared.rollouts import latest_outcomes
+from streamer.views.shared.spelling import short_name
 
 
 def title(report: Report) -> str:
@@ -37,7 +39,7 @@ def outlook(report: Report) -> str:
     """Such as "78% complete, 20 to 35 min left"."""
     cluster = report.cluster
     percent = "" if cluster.percent is None or cluster.completed else f"{cluster.percent}% complete"
-    left = f"{digest.time_range(cluster.remaining)} left" if cluster.remaining else ""
+    left = f"{time_range(cluster.remaining)} left" if cluster.remaining else ""
     return ", ".join(filter(None, (percent, left)))
 
 
@@ -50,7 +52,7 @@ def headline(report: Report) -> str:
     if latest := latest_outcomes(report):
         parts.append(latest)
     if report.operators:
-        parts.append(f"{digest.how_many_done(report)} current")
+        parts.append(f"{how_many_done(report)} current")
     if pools := [pool_progress(pool) for pool in report.pools if pool.nodes]:
         parts.append(f"nodes {', '.join(pools)}")
     if report.cluster.waiting_on:
@@ -84,5 +86,5 @@ def sentence(step: News) -> str:
         return "".join(said) + (" [inferred]" if change.inferred else "")
     finding = step.finding
     what = "closed, as its subject was removed" if step.step == "closed" and finding.ended == "removed" else step.step
-    trigger = f" Trigger: {digest.trigger(finding)}" if finding.trigger and step.step != "closed" else ""
-    return f"{finding.severity} {what}: {finding.rule} [{finding.id}] {finding.summary}{trigger}"
+    cause = f" Trigger: {trigger(finding)}" if finding.trigger and step.step != "closed" else ""
+    return f"{finding.severity} {what}: {finding.rule} [{finding.id}] {finding.summary}{cause}"

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from models.report import Certainty, Evidence, Finding, Outcome, Report, Severity
 from models.words import counted, listing
-from streamer.views.shared.digest import Chain, chains, field_change, notes, outlooks, trigger
+from streamer.views.shared.findings import Chain, chains, field_change, notes, outlooks, trigger
 from streamer.views.shared.trouble import shortened
 from streamer.views.text.sheet import Sheet
 

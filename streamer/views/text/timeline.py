@@ -8,7 +8,7 @@ from models.refs import CLUSTER_VERSION
 from models.report import Operator, Report, Severity
 from models.words import counted, gist, listing, spell_duration
 from streamer.views.shared.bars import CELLS, Cell, bar, overlaid, runs_of
-from streamer.views.shared.digest import has_failed, noun
+from streamer.views.shared.progress import has_failed, noun
 from streamer.views.text.sheet import Sheet, Span
 
 _MOST_OTHERS = 12  # rows besides ClusterOperators

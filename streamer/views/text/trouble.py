@@ -4,7 +4,7 @@ from models.report import Report, Resource
 from models.status import FAILED
 from models.words import counted, gist, in_full, listing
 from streamer.views.shared import alerts, trouble
-from streamer.views.shared.digest import short_name
+from streamer.views.shared.spelling import short_name
 from streamer.views.text.sheet import Sheet
 
 _MOST_ROWS = 5

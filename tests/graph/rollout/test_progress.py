@@ -4,7 +4,8 @@ from models.facts import ConditionChanged, Opened, SourceType, VersionReported
 from models.objects.meta import Condition
 from models.refs import CLUSTER_VERSION, Ref
 from streamer.engine import Engine
-from streamer.views.shared import digest
+from streamer.views.shared.progress import progress
+from streamer.views.shared.verdict import headline
 from tests.support.bodies import cluster_operator, cluster_version, condition, settled_version
 from tests.support.story import LONG_AGO, Story, moment, seconds, stamp
 
@@ -37,7 +38,7 @@ def test_a_snapshot_of_a_retry_counts_the_operators_instead():
 def test_an_operator_that_holds_the_update_is_not_done_though_it_has_the_version():
     story = cluster().at(0).apply(cluster_version(failing="Cluster operator dns is degraded"))
     story.at(5).apply(*(cluster_operator(name, "4.2.0", degraded="no pods" * (name == "dns")) for name in NAMES))
-    assert "4 of 5 operators done" in digest.progress(story.report(until=60))
+    assert "4 of 5 operators done" in progress(story.report(until=60))
 
 
 def test_a_list_of_changes_counts_the_operators_that_it_has_not_shown():
@@ -51,7 +52,7 @@ def test_a_list_of_changes_counts_the_operators_that_it_has_not_shown():
         ]
     )
     engine.finish()
-    assert digest.progress(engine.report())[:2] == ["10%", "1 of at least 14 operators done"]
+    assert progress(engine.report())[:2] == ["10%", "1 of at least 14 operators done"]
 
 
 @pytest.mark.parametrize(
@@ -68,7 +69,7 @@ def test_a_list_of_changes_counts_the_operators_that_it_has_not_shown():
 def test_a_rollback_is_called_one(source, target, update_type):
     report = Story(cluster_version(target, source)).report(until=5)
     assert report.cluster.update_type == update_type
-    assert ("rollback" in digest.headline(report)) == (update_type == "rollback")
+    assert ("rollback" in headline(report)) == (update_type == "rollback")
 
 
 def test_in_a_move_to_multi_arch_the_awaited_run_level_tells_whose_turn_it_is():
@@ -81,7 +82,7 @@ def test_in_a_move_to_multi_arch_the_awaited_run_level_tells_whose_turn_it_is():
     def phases(report):
         return [phase for name in NAMES for each in report.operators if each.name == name for phase in [each.phase]]
 
-    assert digest.headline(story.report(until=50)) == "The move of 4.1.0 to multi-arch is in progress"
+    assert headline(story.report(until=50)) == "The move of 4.1.0 to multi-arch is in progress"
     assert phases(story.report(until=50)) == ["current", "updating", "waiting", "waiting", "waiting"]
     assert phases(story.snapshot(150).report()) == ["current", "current", "current", "updating", "waiting"]
     assert phases(story.report(until=250))[:3] == ["current"] * 3
@@ -92,7 +93,7 @@ def test_a_blocked_update_is_not_headlined_with_the_install():
     version["spec"]["desiredUpdate"] = {"version": "4.2.0"}
     version["status"]["conditions"].append(condition("ReleaseAccepted", False, "it is unsigned", "PreconditionChecks"))
     report = Story(version).snapshot(60).report()
-    assert digest.headline(report) == "The update from 4.1.0 to 4.2.0 is blocked"
+    assert headline(report) == "The update from 4.1.0 to 4.2.0 is blocked"
 
 
 def test_a_snapshot_takes_the_known_run_levels_and_drops_the_times_of_the_reboots():
