@@ -13,6 +13,7 @@ from models.report.findings import (
     FieldChange,
     Finding,
     Link,
+    LogLine,
     Outcome,
     Race,
     Resource,
@@ -22,7 +23,7 @@ from models.report.findings import (
 from models.report.graph import Graph, GraphEdge, GraphNode
 from models.report.nodes import NodeStep, NodeUpdate, Pool
 from models.report.operators import Operator, Transition
-from models.report.rollouts import Rollout, RolloutStep
+from models.report.rollouts import HookStep, Rollout, RolloutStep, WaveStep
 from models.report.update import Cluster, Disruption, Downtime, Leg, Remaining, Stage
 
 __all__ = [
@@ -40,8 +41,10 @@ __all__ = [
     "Graph",
     "GraphEdge",
     "GraphNode",
+    "HookStep",
     "Leg",
     "Link",
+    "LogLine",
     "News",
     "NodeStep",
     "NodeUpdate",
@@ -63,6 +66,7 @@ __all__ = [
     "Stage",
     "Transition",
     "Trigger",
+    "WaveStep",
 ]
 
 

@@ -38,6 +38,10 @@ class Evidence(Struct, frozen=True):
     count: int = 1  # how often it was said
 
 
+class LogLine(Evidence, frozen=True):
+    """A line from the end of a container's log, which the user asked for with `--logs`."""
+
+
 class Race(Struct, frozen=True):
     """The edge at fault: `first` had to come before `then`. Each time is when that end was ready, or acted."""
 

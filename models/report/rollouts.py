@@ -16,6 +16,14 @@ class RolloutStep(Struct, frozen=True, kw_only=True):
     objects: tuple[str, ...]
 
 
+class HookStep(RolloutStep, frozen=True):
+    """The hooks of one phase that have the same weight or wave."""
+
+
+class WaveStep(RolloutStep, frozen=True):
+    """A wave of an Argo CD sync."""
+
+
 class Rollout(Struct, frozen=True, kw_only=True):
     """One Helm revision, Argo CD sync or Flux revision."""
 

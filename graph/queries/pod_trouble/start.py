@@ -15,8 +15,9 @@ from models.logs.cause import cause_of_death
 from models.objects.pods import Container, ContainerStatus, Pod, Run, Waiting
 from models.objects.quantities import amount
 from models.refs import Ref
+from models.report import LogLine
 from models.state.store import ObjectStore
-from models.words import counted, gist
+from models.words import counted, gist, in_full
 
 _NO_MEMORY = re.compile(r"OOM-killed|memory limit too low|[Mm]inimum memory limit|memory limit \S+ too low")
 _NO_COMMAND = re.compile(r"exec: .*|executable file .*|exec format error")
@@ -116,7 +117,7 @@ def exit_cause(state: ClusterState, ref: Ref, status: ContainerStatus) -> Cause:
             evidence=tuple(facts),
             quotes_container=True,
         )
-    facts += [evidence(None, ref, f"log: {line}") for each in logs for line in each.tail]
+    facts += [LogLine(None, str(ref), in_full(f"log: {line}")) for each in logs for line in each.tail]
     words += (
         "" if any(each.tail or each.path == f"pods/{ref.name}/log" for each in logs) else "; --logs would tell more"
     )

@@ -9,7 +9,7 @@ from graph.rollout.delivery.tracker import Rollouts
 from models.delivery.machines import MACHINES, SUCCEEDED, Signal
 from models.delivery.marks import Phase
 from models.refs import Ref
-from models.report import Finding, Outcome, Rollout, RolloutStep
+from models.report import Finding, HookStep, Outcome, Rollout, RolloutStep, WaveStep
 from models.words import excerpt
 
 _WORST_FIRST: tuple[StepState, ...] = ("failed", "running", "succeeded", "pending")
@@ -82,8 +82,11 @@ def _step(revision: Revision, members: dict[Ref, Member]) -> RolloutStep:
     elif state == "running" and revision.final:
         state, until = "succeeded", revision.until  # the tool did not wait for it, and a later revision replaced it
     since = min((each.since for each in members.values() if each.since), default=None)
-    return RolloutStep(
-        name=step_name(revision, next(iter(members.values()))),
+    first = next(iter(members.values()))
+    is_hook = first.turn.phase is not Phase.MAIN
+    step_type = HookStep if is_hook else WaveStep if revision.tool == "argocd" else RolloutStep
+    return step_type(
+        name=step_name(revision, first),
         since=since,
         until=None if state == "running" or since is None else max(until or since, since),
         state=state,

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from models.machines import UNHEALTHY, Health, Phase
-from models.report import Operator, Report, Rollout, RolloutStep
+from models.report import HookStep, Operator, Report, Rollout, RolloutStep, WaveStep
 from models.words import counted, listing
 from streamer.views.shared import rollouts
 from streamer.views.shared.bars import CELLS, Cell, bar
@@ -49,8 +49,9 @@ def rows_of(release: Sequence[Rollout], report: Report, now: datetime, most: int
         for step in rollout.steps if is_latest or not most or rollout.state != "succeeded" else ():
             own = [workloads[name] for name in step.objects if is_latest and name in workloads]
             others = [name for name in step.objects if not own and (is_latest or name not in workloads)]
-            named = listing((name.rpartition("/")[2] for name in others), 1) if step.name != "resources" else ""
-            yield _timed(f"    {step.name}{named and ': '}{named}", step, now)
+            named = listing((name.rpartition("/")[2] for name in others), 1)
+            label = f"{step.name}: {named}" if named and isinstance(step, HookStep | WaveStep) else step.name
+            yield _timed(f"    {label}", step, now)
             yield from _workload_rows(own, _MOST_WORKLOADS if most else len(own))
     if rest := [
         workloads[name] for name in release[-1].workloads if name in workloads and name not in release[-1].objects

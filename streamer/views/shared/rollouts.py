@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from models.delivery.marks import HELM
 from models.delivery.names import TOOL_NAMES, short_revision
-from models.report import Outcome, Report, Rollout, RolloutStep
+from models.report import HookStep, Outcome, Report, Rollout, RolloutStep, WaveStep
 from models.words import listing, spell_duration
 
 STYLES = {
@@ -46,9 +46,9 @@ def current_step(rollout: Rollout) -> RolloutStep | None:
 def outcome(rollout: Rollout) -> str:
     """Such as "Helm shop/web revision 5 failed at its pre-upgrade hook"."""
     said, step = f"{title(rollout)} {_VERBS.get(rollout.state, rollout.state)}", current_step(rollout)
-    if step is None or step.name == "resources" or rollout.state in ("succeeded", "rolled-back"):
+    if not isinstance(step, HookStep | WaveStep) or rollout.state in ("succeeded", "rolled-back"):
         return said
-    return f"{said}{',' * (rollout.state == 'running')} at {'' if step.name.startswith('wave') else 'its '}{step.name}"
+    return f"{said}{',' * (rollout.state == 'running')} at {'its ' * isinstance(step, HookStep)}{step.name}"
 
 
 def end_of(rollout: Rollout, now: datetime) -> datetime:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from models.report import Certainty, Evidence, Finding, Outcome, Report, Severity
+from models.report import Certainty, Evidence, Finding, LogLine, Outcome, Report, Severity
 from models.words import counted, listing
 from streamer.views.shared.findings import Chain, chains, field_change, notes, outlooks, trigger
 from streamer.views.shared.trouble import shortened
@@ -55,7 +55,7 @@ def write_advice(sheet: Sheet, finding: Finding, indent: str) -> None:
 
 
 def write_evidence(sheet: Sheet, facts: Sequence[Evidence], indent: str, unfolded: bool) -> None:
-    quoted = [each for each in facts if each.fact.startswith("log: ")]  # the user asked for these
+    quoted = [each for each in facts if isinstance(each, LogLine)]
     shown = facts if unfolded else [*[each for each in facts if each not in quoted][:_MOST_EVIDENCE], *quoted]
     column = max((len(sheet.clock(each.at)) for each in shown), default=0)
     for each in shown:

@@ -1,7 +1,9 @@
 import pytest
 
 from models.facts import LogFound
-from models.refs import Ref
+from models.refs import Ref, parse_ref
+from streamer.views.text.findings import write_evidence
+from streamer.views.text.sheet import Sheet
 from tests.support.bodies import deployment, replica_set, thing
 from tests.support.story import Story, assert_survives_disguise, merged, moment, seconds
 from tests.support.stuck_pods import (
@@ -193,3 +195,12 @@ def test_absurd_numbers_are_no_error(number):
     probe = http(number, periodSeconds=number, failureThreshold=number, initialDelaySeconds=number)
     body = backing_off(number, (10**9, -(10**9)), "5m0s", probed(liveness=probe), code=137)
     assert "crashing" in only_finding(rolled_out_with(body)).summary
+
+
+def test_the_end_of_a_log_without_a_cause_is_shown_whole():
+    tail = tuple(f"line {number}" for number in range(12))
+    story = rolled_out_with(backing_off(4, (0, 1), "1m20s"))
+    story.add_facts(LogFound(moment(9), parse_ref(POD), "app", "a.log", tail))
+    sheet = Sheet(False, None)
+    write_evidence(sheet, only_finding(story).evidence, "", unfolded=False)
+    assert [line.lstrip("· ") for line in str(sheet).splitlines()][-4:] == [f"log: {line}" for line in tail[-4:]]
