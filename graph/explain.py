@@ -41,7 +41,7 @@ def explain(
         last = path.objects[-1]
         healthy += len(path.objects) > 1 and not in_trouble(state, last, since)
         if healthy <= _MOST_HEALTHY and len(path.objects) < longest and len(seen) < _MOST_PATHS:
-            for lead, inferred in _leads(state, last, since):
+            for lead, inferred in _next_objects(state, last, since):
                 if lead not in seen:
                     seen.add(lead)
                     todo.append((Path((*path.objects, lead), path.inferred or inferred), healthy))
@@ -53,7 +53,7 @@ def in_trouble(state: ClusterState, ref: Ref, since: datetime) -> bool:
     return entry.history.had_trouble(since) if entry else state.store.absent(ref)
 
 
-def _leads(state: ClusterState, ref: Ref, since: datetime) -> Iterator[tuple[Ref, bool]]:
+def _next_objects(state: ClusterState, ref: Ref, since: datetime) -> Iterator[tuple[Ref, bool]]:
     if ref == CLUSTER_VERSION:
         yield from ((each, False) for each in _holding_the_update(state))
         return

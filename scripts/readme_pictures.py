@@ -19,7 +19,7 @@ from streamer.views.diagrams import overview, to_svg
 from streamer.views.formats import html
 from streamer.views.live.display import Status
 from streamer.views.live.screen import frame
-from streamer.views.live.wording import worth_telling
+from streamer.views.live.wording import is_worth_printing
 from streamer.views.result import Result
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
@@ -64,7 +64,7 @@ def _draw_live_screen(browser: Browser) -> None:
                 break
             news += engine.feed(fact)
         report = engine.report()
-        changes = [each for each in news if worth_telling(each, report.span.since)]
+        changes = [each for each in news if is_worth_printing(each, report.span.since)]
         console.print(
             *frame(report, changes, Status("replaying the demo"), *_SCREEN_SIZE),
             sep="\n",

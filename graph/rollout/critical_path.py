@@ -14,7 +14,7 @@ _HANDOVER = timedelta(seconds=5)  # the next node can be told to start just befo
 _SAME_UPDATE = timedelta(minutes=10)  # a node that starts after a longer pause belongs to another change
 
 
-class _Stretch(NamedTuple):
+class _Period(NamedTuple):
     object: str
     since: datetime
     until: datetime
@@ -33,19 +33,19 @@ def critical_path(
     if cluster.mode != "update" or now is None or (cluster.completed and _only_conditions(operators)):
         return ()
     end = cluster.completed or now
-    stretches: list[_Stretch] = []
-    for stretch in _operator_chain(cluster, operators, stages, end):
-        stretches += _through_nodes(stretch, node_updates, now) if stretch.object == str(NODE_OPERATOR) else [stretch]
-    if not stretches:
+    periods: list[_Period] = []
+    for period in _operator_chain(cluster, operators, stages, end):
+        periods += _through_nodes(period, node_updates, now) if period.object == str(NODE_OPERATOR) else [period]
+    if not periods:
         return ()
-    if stretches[-1].until < end:
+    if periods[-1].until < end:
         # An operator that has the new version can still hold the update, by being unwell.
         holder = next(iter(() if cluster.completed else cluster.waiting_on), str(CLUSTER_VERSION))
-        stretches.append(_Stretch(holder, stretches[-1].until, end))
+        periods.append(_Period(holder, periods[-1].until, end))
     if cluster.completed:
-        stretches += _node_chain(_trailing(node_updates, end, now), end, now)
-    length = max(end, stretches[-1].until) - stretches[0].since
-    return tuple(Leg(*each, round((each.until - each.since) / length, 4)) for each in stretches)
+        periods += _node_chain(_trailing(node_updates, end, now), end, now)
+    length = max(end, periods[-1].until) - periods[0].since
+    return tuple(Leg(*each, round((each.until - each.since) / length, 4)) for each in periods)
 
 
 def _of_nodes_alone(node_updates: Sequence[NodeUpdate], now: datetime) -> tuple[Leg, ...]:
@@ -70,7 +70,7 @@ def _only_conditions(operators: Sequence[Operator]) -> bool:
 
 def _operator_chain(
     cluster: Cluster, operators: Sequence[Operator], stages: Sequence[Stage], end: datetime
-) -> Iterator[_Stretch]:
+) -> Iterator[_Period]:
     """Each stage lasts from the end of the one before until its slowest operator is done."""
     by_object = {each.object: each for each in operators}
     starts = [start for each in operators if (start := each.started or each.finished) and start <= end]
@@ -80,7 +80,7 @@ def _operator_chain(
     cursor = min(starts)
     if cluster.started and cluster.started < cursor:
         # Fetching the release, and replacing the cluster-version operator itself.
-        yield _Stretch(str(CLUSTER_VERSION), cluster.started, cursor)
+        yield _Period(str(CLUSTER_VERSION), cluster.started, cursor)
     for stage in stages:
         members = [by_object[name] for name in stage.operators if name in by_object and stage.name != NOT_IN_RELEASE]
         unfinished = [each for each in members if each.phase not in (Phase.CURRENT, Phase.REMOVED)]
@@ -88,16 +88,16 @@ def _operator_chain(
         holding = [each for each in unfinished if each.started or not stage.inferred]
         if holding and not cluster.completed:
             if cursor < end:
-                yield _Stretch(min(holding, key=lambda each: each.started or end).object, cursor, end)
+                yield _Period(min(holding, key=lambda each: each.started or end).object, cursor, end)
             return
         finishes = [(each.finished, each.object) for each in members if each.finished and cursor < each.finished <= end]
         if finishes:
             finished, slowest = max(finishes)
-            yield _Stretch(slowest, cursor, finished)
+            yield _Period(slowest, cursor, finished)
             cursor = finished
 
 
-def _through_nodes(whole: _Stretch, node_updates: Sequence[NodeUpdate], now: datetime) -> Iterator[_Stretch]:
+def _through_nodes(whole: _Period, node_updates: Sequence[NodeUpdate], now: datetime) -> Iterator[_Period]:
     """Give each control-plane node its part of the time for which machine-config waited on them."""
     awaited = [each for each in node_updates if each.pool == _CONTROL_PLANE_POOL and each.since < whole.until]
     cursor = whole.since
@@ -107,7 +107,7 @@ def _through_nodes(whole: _Stretch, node_updates: Sequence[NodeUpdate], now: dat
             cursor = node.since
         until = min(node.until, whole.until)
         if cursor < until:
-            yield _Stretch(node.object, cursor, until)
+            yield _Period(node.object, cursor, until)
             cursor = until
     if cursor < whole.until:
         yield whole._replace(since=cursor)
@@ -123,16 +123,16 @@ def _trailing(node_updates: Sequence[NodeUpdate], completed: datetime, now: date
         yield update
 
 
-def _node_chain(node_updates: Iterable[NodeUpdate], since: datetime, now: datetime) -> list[_Stretch]:
+def _node_chain(node_updates: Iterable[NodeUpdate], since: datetime, now: datetime) -> list[_Period]:
     """Walk back from the last node to finish: each had to wait for one of its pool to make room."""
-    chain: list[_Stretch] = []
+    chain: list[_Period] = []
     later: NodeUpdate | None = None
     for update in sorted(node_updates, key=lambda each: (each.until or now, each.node), reverse=True):
         until = update.until or now
         if later and (update.pool != later.pool or until > later.since + _HANDOVER):
             continue
-        stretch = _Stretch(update.node, max(since, update.since), min(until, chain[-1].since if chain else until))
-        if stretch.since < stretch.until:
-            chain.append(stretch)
+        period = _Period(update.node, max(since, update.since), min(until, chain[-1].since if chain else until))
+        if period.since < period.until:
+            chain.append(period)
             later = update
     return chain[::-1]

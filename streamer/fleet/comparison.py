@@ -70,7 +70,7 @@ def compare(name_a: str, a: Report, name_b: str, b: Report) -> Comparison:
         common_findings=tuple(each for each in in_b if each not in new),
         operators=tuple(sorted(_operator_changes(a, b), key=_by_size)),
         order_changes=tuple(sorted(_order_changes(a, b), key=lambda each: -each.lead_in_a - each.lag_in_b)),
-        notices=(*_unlike(a, b), *_blind_spots("A", a, new), *_blind_spots("B", b, gone)),
+        notices=(*_unlike(a, b), *_not_checked("A", a, new), *_not_checked("B", b, gone)),
     )
 
 
@@ -145,7 +145,7 @@ def _unlike(a: Report, b: Report) -> Iterator[str]:
         yield "One run is an install, which keeps no order, and the other an update."
 
 
-def _blind_spots(side: str, report: Report, lacking: tuple[Finding, ...]) -> Iterator[str]:
+def _not_checked(side: str, report: Report, lacking: tuple[Finding, ...]) -> Iterator[str]:
     """A rule has several forms, so it may have run without any evidence about this finding's subject."""
     idle, kinds = {each.rule: each.reason for each in report.coverage.rules_not_run}, report.coverage.kinds
     for rule, kind in {each.rule: each.subject.partition("/")[0] for each in lacking}.items():

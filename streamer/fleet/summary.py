@@ -101,10 +101,10 @@ def summarise(results: Iterable[Digest | Failure]) -> Fleet:
 def version_order(version: str | None) -> tuple[object, ...]:
     """4.9.0 comes before 4.10.0, a pre-release before its release, and no version last."""
     release, _, suffix = (version or "").partition("-")
-    return version is None, _natural(release), not suffix, _natural(suffix)
+    return version is None, _natural_sort_key(release), not suffix, _natural_sort_key(suffix)
 
 
-def _natural(text: str) -> list[str]:
+def _natural_sort_key(text: str) -> list[str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", text)]
 
 

@@ -17,7 +17,7 @@ def survey(
     cache: Cache | None,
     scheduler: str | None,
     workers: int | None,
-    tell: Callable[[str], None],
+    notify: Callable[[str], None],
 ) -> Iterator[Digest | Failure]:
     """One result for each input. A failure is not cached, because it may be temporary."""
     todo, known = [], 0
@@ -30,11 +30,11 @@ def survey(
         else:
             todo.append(each)
     if known:
-        tell(f"{counted(known, 'input')} analysed before, {len(todo):,} to do")
+        notify(f"{counted(known, 'input')} analysed before, {len(todo):,} to do")
     if not todo:
         return
     with connected(scheduler, min(workers or CPU_COUNT, len(todo))) as client:
-        for location, result in analyse_all(client, todo, config, tell):
+        for location, result in analyse_all(client, todo, config, notify):
             if cache and isinstance(result, Digest):
                 cache.put(location, result)
             yield result

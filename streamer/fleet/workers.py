@@ -50,11 +50,11 @@ def connected(scheduler: str | None, workers: int) -> Iterator[Client]:
 
 
 def analyse_all(
-    client: Client, locations: Sequence[Location], config: bytes, tell: Callable[[str], None]
+    client: Client, locations: Sequence[Location], config: bytes, notify: Callable[[str], None]
 ) -> Iterator[tuple[Location, Digest | Failure]]:
     """Yield the results as they finish. dask gives a dead worker's inputs to the other workers."""
     if not client.nthreads():
-        tell("the scheduler has no workers yet; waiting for one")
+        notify("the scheduler has no workers yet; waiting for one")
     suspects = []
     for location, result in _attempt(client, locations, config):
         if result is None:

@@ -15,7 +15,7 @@ from streamer.live.completion import Completion
 from streamer.live.connection_state import ConnectionState
 from streamer.live.gate import Gate
 from streamer.live.intake import Intake
-from streamer.live.plan import Plan
+from streamer.live.plan import WatchPlan
 from streamer.live.repeats import Repeats
 from streamer.live.reports import Reports
 from streamer.live.resumption import resume
@@ -32,7 +32,7 @@ _UNTIL_EVALUATED = HOLD_BACK + timedelta(seconds=1.5)  # after the last list, un
 
 
 class Follower:
-    def __init__(self, cluster: Cluster, intake: Intake, recorder: Recorder | None, plan: Plan) -> None:
+    def __init__(self, cluster: Cluster, intake: Intake, recorder: Recorder | None, plan: WatchPlan) -> None:
         self.reports = Reports(intake.engine, life=1.0 if has_screen() else 5.0)  # the screen has a clock
         self.completed = False
         self.cluster, self._intake, self._recorder, self._plan = cluster, intake, recorder, plan
@@ -95,7 +95,7 @@ class Follower:
     def finish(self) -> None:
         news, report = self._engine.finish(), self._engine.report()
         for display in self._displays:
-            display.tell(news)
+            display.announce(news)
             display.show(report, self._status()._replace(synced=self._listed_at is not None))
             display.end(report)
 
@@ -112,7 +112,7 @@ class Follower:
         if self.synced != was_synced or any(isinstance(each, FindingStep) for each in news):
             self.reports.expire()
         for display in self._displays if news else ():
-            display.tell(news)
+            display.announce(news)
 
     def _note_progress(self) -> None:
         if self._listed_at is None and self.cluster.health.synced:

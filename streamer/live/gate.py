@@ -107,8 +107,8 @@ class Gate:
 
     def counted(self, report: Report) -> list[Finding]:
         """The findings that --fail-on looks at: not an old failure, nor another release's if one is named."""
-        overcome = self._overcome(report)
-        new = [each for each in report.findings if self._is_new(each) and each.id not in overcome]
+        healed_by_retry = self._healed_by_retry(report)
+        new = [each for each in report.findings if self._is_new(each) and each.id not in healed_by_retry]
         followed = {each.object for rollouts in self.followed for each in rollouts}
         # Such as the revision that the user is rolling back.
         others = {each.object for each in report.rollouts if each.tool == "helm"} - followed
@@ -126,7 +126,7 @@ class Gate:
         left = retries_left(body)
         return self._state.now < release.latest.failed_at + _LONGEST_RETRYING if left == inf else left > 0
 
-    def _overcome(self, report: Report) -> set[str]:
+    def _healed_by_retry(self, report: Report) -> set[str]:
         """The ids of the healed findings that made an attempt fail, where a retry then succeeded."""
         failed_by: dict[str, datetime] = {}  # a fault of this object that began by then was a failed attempt's
         for release in self._releases():

@@ -11,7 +11,7 @@ from streamer.service.address import Address
 from streamer.sources.cluster.connection import Connection
 
 
-class Plan(Struct, frozen=True, kw_only=True):
+class WatchPlan(Struct, frozen=True, kw_only=True):
     connection: Connection
     record: Path | None = None
     duration: timedelta | None = None

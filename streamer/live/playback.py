@@ -38,7 +38,7 @@ class _Player:
             self._wait(self._position, fact.at)
         elif not isinstance(fact, CoverageEvent):
             self._position = fact.at
-        self._display.tell(self._engine.feed(fact))
+        self._display.announce(self._engine.feed(fact))
 
     def draw(self) -> None:
         report = self._reports.recent()
@@ -51,7 +51,7 @@ class _Player:
         stride = max(self._speed, lull / _LONGEST_LULL) * _FRAME
         while (until - position).total_seconds() >= stride and not self._skipping.is_set():
             self._position = position = position + timedelta(seconds=stride)
-            self._display.tell(self._engine.feed(Tick(position)))
+            self._display.announce(self._engine.feed(Tick(position)))
             time.sleep(max(0.0, self._drawn + _FRAME - time.monotonic()))
             self.draw()
 

@@ -11,7 +11,7 @@ from streamer.engine import Engine
 from streamer.live.completion import Completion
 from streamer.live.follower import Follower
 from streamer.live.intake import Intake
-from streamer.live.plan import Plan
+from streamer.live.plan import WatchPlan
 from streamer.recording.writer import open_recorder
 from streamer.sources.cluster.source import connect
 from streamer.views.live.display import Display
@@ -29,7 +29,7 @@ class Ending:
     error: InputError | None = None  # the error that ended it early
 
 
-def watch(engine: Engine, plan: Plan, displays: Sequence[Display], abandoned: Callable[[], bool] = bool) -> Ending:
+def watch(engine: Engine, plan: WatchPlan, displays: Sequence[Display], abandoned: Callable[[], bool] = bool) -> Ending:
     """Leaves the engine finished. Raises InputError if the watch cannot begin. It ends early once `abandoned()`."""
     ending = Ending()
     before = {each: signal.getsignal(each) for each in _SIGNALS}
@@ -43,7 +43,7 @@ def watch(engine: Engine, plan: Plan, displays: Sequence[Display], abandoned: Ca
 
 
 async def _watch(
-    engine: Engine, plan: Plan, displays: Sequence[Display], abandoned: Callable[[], bool], ending: Ending
+    engine: Engine, plan: WatchPlan, displays: Sequence[Display], abandoned: Callable[[], bool], ending: Ending
 ) -> None:
     task = asyncio.current_task()
     assert task is not None

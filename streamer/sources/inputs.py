@@ -82,7 +82,7 @@ def _snapshots(readings: list[Reading], options: ReadOptions) -> Iterator[Source
     dumps = None
     for snapshot in (each.snapshot for each in readings if each.snapshot.objects):
         if dumps and not snapshot.layouts:
-            dumps.absorb(snapshot)
+            dumps.merge(snapshot)
         else:
             snapshots.append(snapshot)
             dumps = dumps if snapshot.layouts else snapshot

@@ -72,7 +72,7 @@ def _by_nodes(state: ClusterState, ref: Ref, pod: Pod, message: str) -> Cause:
     workers = {traits: nodes for traits, nodes in away.items() if not traits.control_plane}
     scope = f" matching {' and '.join(map(str, demands))}" if size(groups) < size(state.node_groups.by_labels()) else ""
     if free:
-        cause = contention_cause(pod, message, free) or _vague(message)
+        cause = contention_cause(pod, message, free) or _unspecified(message)
     elif tainted and (not away or (not workers and not all(each.control_plane for each in tainted))):
         cause = _taint_cause(pod, tainted, scope)
     else:
@@ -93,9 +93,9 @@ def _by_message(state: ClusterState, ref: Ref, pod: Pod, message: str) -> Cause:
     """Diagnose from the scheduler's message alone. An unnamed taint may only mean that a node is down for a while."""
     taints = [(key, value) for key, value in _NAMED_TAINT.findall(message) if not key.startswith("node-role.")]
     if "unschedulable" in message:
-        return replace(_vague(message), wait=Wait.MAINTENANCE)
+        return replace(_unspecified(message), wait=Wait.MAINTENANCE)
     if any(_PASSING_TAINT.match(key) for key, _ in taints) or re.search(r"taint(?:s|\(s\))", message):
-        return replace(_vague(message), topic="unknown taint")
+        return replace(_unspecified(message), topic="unknown taint")
     if cause := contention_cause(pod, message, {}):
         return cause
     demands = list(demands_of(state.store, ref, pod))
@@ -109,10 +109,10 @@ def _by_message(state: ClusterState, ref: Ref, pod: Pod, message: str) -> Cause:
         return Cause(
             "selector", words, "Correct that constraint, or label a node to match it.", Wait.PROVEN, True, words
         )
-    return _vague(message)
+    return _unspecified(message)
 
 
-def _vague(message: str) -> Cause:
+def _unspecified(message: str) -> Cause:
     return Cause("unscheduled", gist(message) or "the scheduler does not say why")
 
 

@@ -37,15 +37,15 @@ def needs(plan: Plan, manifest: Manifest) -> Iterator[Need]:
     direct = {need.ref: need for need in direct_needs(plan, manifest)}
     for need in direct.values():
         yield need
-        yield from _behind(plan, need.ref, need.words, of_pods=True)
+        yield from _indirect_needs(plan, need.ref, need.words, of_pods=True)
     for each in references(manifest.ref, manifest.object, plan.catalog):
         if each.then == manifest.ref and each.first not in direct and each.relation is not Relation.OWNS:
             yield Need(each.first, f"refers to {each.first}")
             if each.first.kind == "Secret":
-                yield from _behind(plan, each.first, f"refers to {each.first}", of_pods=False)
+                yield from _indirect_needs(plan, each.first, f"refers to {each.first}", of_pods=False)
 
 
-def _behind(plan: Plan, ref: Ref, words: str, *, of_pods: bool) -> Iterator[Need]:
+def _indirect_needs(plan: Plan, ref: Ref, words: str, *, of_pods: bool) -> Iterator[Need]:
     """The bindings and roles of a ServiceAccount, or the requests for a Secret that does not exist yet."""
     providers = plan.target.providers.get(ref, {})
     if ref.kind == "Secret" and (plan.exists(ref) or plan.target.manifest(ref)):

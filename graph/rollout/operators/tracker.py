@@ -53,7 +53,7 @@ class Operators:
                 self._graph.declare((WorkloadIndex, operator), self._index.edges(operator), at, known=True)
 
     def note(self, change: Change) -> list[OperatorStep]:
-        if self._reshuffles(change):
+        if self._may_reassign_workloads(change):
             self._index_outdated = change.at
         # Only the bodies and conditions of objects tell their state; a bare write does not.
         if not (self._store.entries[change.ref].has_body or change.ref.kind in self._store.coverage.told):
@@ -132,7 +132,7 @@ class Operators:
             if state.phase is None or (state.phase is Phase.REMOVED and state.phase_since < before):
                 del self.states[ref]
 
-    def _reshuffles(self, change: Change) -> bool:
+    def _may_reassign_workloads(self, change: Change) -> bool:
         before, after = change.before, change.object
         if (
             isinstance(before, ClusterOperator)

@@ -95,7 +95,7 @@ class WorkloadIndex:
             namesakes = by_name.get(_words(ref.name), []) if ref.name.endswith("operator") else []
             shipped = bool(near or namesakes) and _shipped_in_release(deployment)
             for operator in {*near, *namesakes} if shipped else set(near).intersection(namesakes):
-                likeness = _likeness(ref.name, operator.name)
+                likeness = _similarity(ref.name, operator.name)
                 pairs.append((-likeness, not shipped, "operator" not in ref.name, operator not in near, operator, ref))
         taken = set()
         for *_, operator, ref in sorted(pairs):
@@ -144,7 +144,7 @@ def _shipped_in_release(deployment: Deployment) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _likeness(one: str, other: str) -> float:
+def _similarity(one: str, other: str) -> float:
     return len(_words(one) & _words(other)) / max(1, len(_words(one) | _words(other)))
 
 

@@ -97,7 +97,7 @@ def command(
     until_complete = until_complete or bool(wait_for)
 
     from streamer.cli.streams import queued_streams
-    from streamer.live.plan import Plan
+    from streamer.live.plan import WatchPlan
     from streamer.live.session import watch
     from streamer.live.targets import parse_target
     from streamer.logs import configure_logs
@@ -109,7 +109,7 @@ def command(
     from streamer.views.live.lines import JsonLines
     from streamer.views.result import Result
 
-    plan = Plan(
+    plan = WatchPlan(
         connection=Connection(
             kubeconfig=kubeconfig,
             context=context,

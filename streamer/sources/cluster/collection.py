@@ -10,7 +10,7 @@ from msgspec import Raw, Struct, field
 from models.kinds import KINDS, Keep
 from models.objects.olm import COPIED_FROM
 from streamer.sources.cluster.access.client import JSON, Client
-from streamer.sources.cluster.access.failures import Cut, Garbled, TooMany, as_failures
+from streamer.sources.cluster.access.failures import Cut, TooMany, Unreadable, as_failures
 from streamer.sources.cluster.resources import Resource
 
 _METADATA = f"{JSON};as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
@@ -113,7 +113,7 @@ class Lines:
                 self._partial.clear()
             self._partial += rest
             if len(self._partial) > self._longest:
-                raise Garbled(f"an object is larger than {self._longest // 2**20} MiB")
+                raise Unreadable(f"an object is larger than {self._longest // 2**20} MiB")
             if lines:
                 return lines
         if self._partial:

@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from models.facts import CREATED, DELETED, ChangeType, Listed
-from streamer.sources.cluster.access.failures import Cut, Ended, Failure, Garbled, TooMany, pause_after, refusal
+from streamer.sources.cluster.access.failures import Cut, Ended, Failure, TooMany, Unreadable, pause_after, refusal
 from streamer.sources.cluster.collection import Collection, Lines, version_of
 from streamer.sources.cluster.connection import Limits
 from streamer.sources.cluster.feed import Feed, moment
@@ -113,7 +113,7 @@ class Reflector:
         if failure.status != self._status:
             self._status, self._status_since = failure.status, time.monotonic()
         # 410: etcd no longer has that version. 404: the CRD was deleted, and may be created again.
-        if failure.status in (404, 410) or isinstance(failure, Garbled):
+        if failure.status in (404, 410) or isinstance(failure, Unreadable):
             self._version = ""
         if failure.status == 404:
             self._supervisor.rediscover(self.collection.resource.group)

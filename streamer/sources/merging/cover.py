@@ -25,7 +25,7 @@ class _Stream:
         )
 
 
-class Cover:
+class StreamCoverage:
     def __init__(self) -> None:
         self._streams: dict[int, _Stream] = defaultdict(_Stream)
 

@@ -15,12 +15,12 @@ from models.refs import Ref
 from models.state.store import revision
 from streamer.sources.files.times import UNDATED
 from streamer.sources.formats.audit import AuditedWrite
-from streamer.sources.merging.cover import Cover
+from streamer.sources.merging.cover import StreamCoverage
 from streamer.sources.merging.writes import NEAR, Writes, plain
 from streamer.sources.observation import Observation, Record
 
 _HOLD = 2 * NEAR
-_MOST_TWINS = 50
+_MOST_COMPARED = 50
 
 
 @dataclass(slots=True)
@@ -38,7 +38,7 @@ class Folding:
     """Holds each fact back for a few seconds, in case another source reports the same change."""
 
     def __init__(self, writes: Writes) -> None:
-        self.cover = Cover()
+        self.cover = StreamCoverage()
         self._writes = writes
         self._held: list[tuple[datetime, int, Entry]] = []
         self._arrivals = count()
@@ -61,29 +61,29 @@ class Folding:
         if entry.source_type is SourceType.STREAM:
             self.cover.note(entry.source, fact)
         entry.key, entry.witnesses = _key(fact), {entry.source}
-        if twin := self._twin(entry):
-            twin.witnesses.add(entry.source)
+        if duplicate := self._duplicate_of(entry):
+            duplicate.witnesses.add(entry.source)
         if entry.source_type is SourceType.STREAM and isinstance(fact, Seen):
-            self._credit(entry.source, fact, is_news=not twin)
-        if twin:
-            if _precision(fact) >= _precision(twin.fact):
+            self._attribute(entry.source, fact, is_news=not duplicate)
+        if duplicate:
+            if _precision(fact) >= _precision(duplicate.fact):
                 return
-            twin.superseded, entry.witnesses = True, twin.witnesses
+            duplicate.superseded, entry.witnesses = True, duplicate.witnesses
         if entry.key:
             self._by_key.setdefault(entry.key, []).append(entry)
         heapq.heappush(self._held, (fact.at, next(self._arrivals), entry))
 
-    def _twin(self, entry: Entry) -> Entry | None:
-        for other in self._by_key.get(entry.key, [])[-_MOST_TWINS:]:
+    def _duplicate_of(self, entry: Entry) -> Entry | None:
+        for other in self._by_key.get(entry.key, [])[-_MOST_COMPARED:]:
             near = isinstance(entry.fact, Seen) or abs(other.fact.at - entry.fact.at) <= ROUNDING
             if near and not other.superseded and entry.source not in other.witnesses:
                 return other
         return None
 
-    def _credit(self, source: int, seen: Seen, is_news: bool) -> None:
+    def _attribute(self, source: int, seen: Seen, is_news: bool) -> None:
         revision_before, time_before = self._arrived.pop((source, seen.ref), ("", UNDATED))
         if is_news and seen.how is not ChangeType.LISTED:
-            self._writes.credit(seen, revision_before)
+            self._writes.attribute(seen, revision_before)
         if seen.how is ChangeType.LISTED:
             self._listed_at = seen.at
         seen.at = max(seen.at, time_before, self._listed_at)
@@ -93,11 +93,11 @@ class Folding:
     def _release(self) -> Iterator[Record]:
         entry = heapq.heappop(self._held)[2]
         if entry.key:
-            twins = self._by_key[entry.key]
-            del twins[next(index for index, each in enumerate(twins) if each is entry)]
-            if not twins:
+            same_key = self._by_key[entry.key]
+            del same_key[next(index for index, each in enumerate(same_key) if each is entry)]
+            if not same_key:
                 del self._by_key[entry.key]
-        if entry.superseded or self._is_told_better(entry):
+        if entry.superseded or self._has_better_source(entry):
             return
         fact, record = entry.fact, plain(entry.record)
         record.at = self._now = max(self._now, fact.at)
@@ -105,7 +105,7 @@ class Folding:
             record.precision, record.actor = fact.precision, fact.actor
         yield record
 
-    def _is_told_better(self, entry: Entry) -> bool:
+    def _has_better_source(self, entry: Entry) -> bool:
         fact = entry.fact
         if isinstance(fact, Seen) and entry.source_type is SourceType.STREAM:
             return self._is_overtaken(entry.source, fact)

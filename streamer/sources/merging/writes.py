@@ -32,7 +32,7 @@ class Writes:
     def is_taken(self, write: AuditedWrite) -> bool:
         return (write.at, write.ref) in self._taken
 
-    def credit(self, seen: Seen, revision_before: str) -> None:
+    def attribute(self, seen: Seen, revision_before: str) -> None:
         """Give a change its actor and the API server's time, if its write is in the log."""
         write = self._write_of(seen, revision_before)
         if write:

@@ -67,11 +67,11 @@ def _draw(picture: Picture, part: Graph, centre: str, findings: Sequence[Finding
 
 def _groups(part: Graph, centre: str, flagged: Collection[str]) -> list[list[str]]:
     """Objects of one kind in the same place in the graph fold into one group. The nearest groups come first."""
-    ties: nx.DiGraph[str] = nx.DiGraph()
-    ties.add_nodes_from(node.id for node in part.nodes)
-    ties.add_edges_from((edge.first, edge.then, {"why": edge.why}) for edge in part.edges)
-    distance = nx.single_source_shortest_path_length(ties.to_undirected(as_view=True), centre)
-    nodes = sorted(part.nodes, key=lambda node: (distance.get(node.id, len(ties)), node.id not in flagged))
+    digraph: nx.DiGraph[str] = nx.DiGraph()
+    digraph.add_nodes_from(node.id for node in part.nodes)
+    digraph.add_edges_from((edge.first, edge.then, {"why": edge.why}) for edge in part.edges)
+    distance = nx.single_source_shortest_path_length(digraph.to_undirected(as_view=True), centre)
+    nodes = sorted(part.nodes, key=lambda node: (distance.get(node.id, len(digraph)), node.id not in flagged))
     groups: list[list[str]] = []
     number_of: dict[str, int] = {}
     for _, ring in groupby(nodes, lambda node: distance.get(node.id)):
@@ -79,7 +79,7 @@ def _groups(part: Graph, centre: str, flagged: Collection[str]) -> list[list[str
         for node in ring:
             nearer = (
                 frozenset((number_of[name], tie["why"]) for name, tie in side[node.id].items() if name in number_of)
-                for side in (ties.pred, ties.succ)
+                for side in (digraph.pred, digraph.succ)
             )
             places[node.kind, node.id in flagged, *nearer].append(node.id)
         room = _ROOMY - len(groups) - len(places)
@@ -106,11 +106,11 @@ def _folded(names: Sequence[str]) -> Box:
 
 def _reduced(arrows: dict[tuple[Box, Box], Arrow]) -> list[Arrow]:
     """Drop each arrow that two others imply, unless it is at fault."""
-    ties: nx.DiGraph[Box] = nx.DiGraph(list(arrows))
+    digraph: nx.DiGraph[Box] = nx.DiGraph(list(arrows))
     kept = []
     for (first, then), arrow in arrows.items():
-        ties.remove_edge(first, then)
-        if arrow.findings or not nx.has_path(ties, first, then):
-            ties.add_edge(first, then)
+        digraph.remove_edge(first, then)
+        if arrow.findings or not nx.has_path(digraph, first, then):
+            digraph.add_edge(first, then)
             kept.append(arrow)
     return kept

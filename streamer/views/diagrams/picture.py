@@ -12,7 +12,7 @@ _MOST_CARDS = 120
 _MOST_CARDS_IN_A_ROW = 40
 
 
-class Ink(NamedTuple):
+class Style(NamedTuple):
     fill: str
     line: str
     text: str
@@ -22,11 +22,11 @@ class Ink(NamedTuple):
 class Tone(Enum):
     """Each tone goes with words on the box or the arrow, so colour is never the only sign."""
 
-    PLAIN = Ink("#ffffff", "#8c959f", "#57606a", 1)
-    IDLE = Ink("#f6f8fa", "#c4ccd4", "#6e7781", 1)
-    MARKED = Ink("#ddf4ff", "#0969da", "#0550ae", 2)
-    WARNING = Ink("#fff8c5", "#bf8700", "#7d4e00", 2)
-    ERROR = Ink("#ffebe9", "#cf222e", "#a40e26", 2)
+    PLAIN = Style("#ffffff", "#8c959f", "#57606a", 1)
+    IDLE = Style("#f6f8fa", "#c4ccd4", "#6e7781", 1)
+    MARKED = Style("#ddf4ff", "#0969da", "#0550ae", 2)
+    WARNING = Style("#fff8c5", "#bf8700", "#7d4e00", 2)
+    ERROR = Style("#ffebe9", "#cf222e", "#a40e26", 2)
 
 
 @dataclass(eq=False)

@@ -66,7 +66,7 @@ def _add_faults(picture: Picture, report: Report, graph: Graph) -> None:
     def box(name: str) -> Box:
         return boxes.setdefault(name, object_box(name, name not in unseen))
 
-    faults = [each for each in worst_first(serious(report.findings)) if _stands_apart(each, cards)]
+    faults = [each for each in worst_first(serious(report.findings)) if _needs_own_box(each, cards)]
     for finding in faults[:_MOST_FAULTS]:
         first, then = faulty_edge(finding) or (None, finding.subject)
         end = cards.get(then) or box(then)
@@ -86,6 +86,6 @@ def _add_faults(picture: Picture, report: Report, graph: Graph) -> None:
         picture.notes.append(f"Not drawn: {counted(len(left_out), 'more fault')}. --finding ID draws any one.")
 
 
-def _stands_apart(finding: Finding, cards: dict[str, Box]) -> bool:
+def _needs_own_box(finding: Finding, cards: dict[str, Box]) -> bool:
     """A race, or a root cause that a mark on an operator's card cannot show."""
     return bool(finding.race) or not (finding.caused_by or (finding.subject in cards and not finding.cause))

@@ -74,7 +74,7 @@ def chain_of(graph: Graph, family: Sequence[Finding]) -> Graph:
     for finding in family:
         if ends := faulty_edge(finding):
             join(*ends, finding.rule, finding.certainty is not Certainty.OBSERVED)
-        for first, then, why in _way_back(graph, finding):
+        for first, then, why in _rest_of_cycle(graph, finding):
             join(first, then, why, guessed=False)
         for link in finding.links:
             for first, then in pairwise(link.path if link.finding in ids else ()):
@@ -85,23 +85,23 @@ def chain_of(graph: Graph, family: Sequence[Finding]) -> Graph:
         # An object that a finding only involves is drawn with its edges to the others, or else linked to the subject.
         drawn = {name for ends in edges for name in ends} | {finding.subject, str(CLUSTER_VERSION)}
         for other in (name for name in finding.objects if name not in drawn):
-            ties = [ends for name in finding.objects for ends in ((name, other), (other, name)) if ends in known]
-            for ends in ties or [(finding.subject, other)]:
+            pairs = [ends for name in finding.objects for ends in ((name, other), (other, name)) if ends in known]
+            for ends in pairs or [(finding.subject, other)]:
                 join(*ends, "involves", guessed=False)
     return _graph_of(list(edges.values()), (each.subject for each in family), graph)
 
 
-def _way_back(graph: Graph, finding: Finding) -> Iterator[tuple[str, str, str]]:
+def _rest_of_cycle(graph: Graph, finding: Finding) -> Iterator[tuple[str, str, str]]:
     """The rest of a deadlock's cycle. It runs through a release's manifests, so only the finding's objects stay."""
     if finding.rule != "wait-cycle" or not finding.race:
         return
     first, then = finding.race.first, finding.race.then
-    ties: nx.DiGraph[str] = nx.DiGraph((it.first, it.then, {"why": it.why}) for it in graph.edges if it.blocking)
-    if first in ties and then in ties and nx.has_path(ties, then, first):
-        path = nx.shortest_path(ties, then, first)
+    digraph: nx.DiGraph[str] = nx.DiGraph((it.first, it.then, {"why": it.why}) for it in graph.edges if it.blocking)
+    if first in digraph and then in digraph and nx.has_path(digraph, then, first):
+        path = nx.shortest_path(digraph, then, first)
         stops = [at for at, name in enumerate(path) if name in (first, then, *finding.objects)]
         for start, end in pairwise(stops):
-            yield path[start], path[end], ties[path[end - 1]][path[end]]["why"]
+            yield path[start], path[end], digraph[path[end - 1]][path[end]]["why"]
 
 
 def _graph_of(edges: Sequence[GraphEdge], also: Iterable[str], whole: Graph) -> Graph:

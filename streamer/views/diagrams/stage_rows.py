@@ -178,7 +178,7 @@ def _single_leg_card(leg: Leg, report: Report) -> Box:
     card = _leg_card(leg.object.replace("Node/", "node ").removesuffix("/version"), [leg])
     updates = (each for each in reversed(report.node_updates) if each.node == leg.object and each.since < leg.until)
     if update := next(updates, None):
-        words = nodes.chief_step if update.until else nodes.standing
+        words = nodes.chief_step if update.until else nodes.state_words
         card.lines += filter(None, [words(update, report.span.until)])
     return card
 

@@ -52,15 +52,15 @@ def _case(rule: str, report: Report) -> Element:
         worst = max(faults, key=lambda each: each.severity.rank)
         more = f" (and {len(faults) - 1} more)" if len(faults) > 1 else ""
         failure = SubElement(case, "failure", message=worst.summary + more, type=worst.severity.value)
-        failure.text = _told(faults, report)
+        failure.text = _as_text(faults, report)
     elif idle and not findings:
         SubElement(case, "skipped", message=idle.reason)
     if notes := [each for each in findings if each.severity is Severity.INFO]:
-        SubElement(case, "system-out").text = _told(notes, report)
+        SubElement(case, "system-out").text = _as_text(notes, report)
     return case
 
 
-def _told(findings: list[Finding], report: Report) -> str:
+def _as_text(findings: list[Finding], report: Report) -> str:
     by_id, outlook = {each.id: each for each in report.findings}, outlooks(report)
     return "\n\n".join("\n".join(_lines(each, outlook[each.id], report, by_id)) for each in findings)
 

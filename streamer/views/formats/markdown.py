@@ -29,13 +29,13 @@ _LONGEST_WORD = 1_000
 def render(result: Result) -> str:
     report = result.report
     headline, *tally = verdict_sentences(report)
-    standing = "; ".join(progress(report))
+    how_far = "; ".join(progress(report))
     outlook = outlooks(report)
     sections = [_chain(chain, report, outlook) for chain in chains(report)]
     facts = [f"- {label}: {value}" for label, value in _cluster(report) if value]
     blocks = [
         f"## {_text(headline)}",
-        " ".join(filter(None, [*(f"**{each}.**" for each in tally), standing and f"{_text(standing)}."])),
+        " ".join(filter(None, [*(f"**{each}.**" for each in tally), how_far and f"{_text(how_far)}."])),
         _text(f"{paused}.") if (paused := nodes.paused(report)) else "",
         *_within(_CHAINS_SHARE, sections, "{} more not shown."),
         "\n".join(["### Cluster", "", *facts]) if facts else "",
@@ -81,7 +81,7 @@ def _not_ready(report: Report) -> Iterator[str]:
 
 def _alerts(report: Report) -> Iterator[str]:
     for each in alerts.rows(report):
-        words = (each.severity, each.where, each.standing, f"{each.message} {each.runbook}")
+        words = (each.severity, each.where, each.state, f"{each.message} {each.runbook}")
         yield _row([_code(each.name), *map(_text, words)])
 
 
@@ -166,7 +166,7 @@ def _nodes(report: Report) -> Iterator[str]:
         yield _row(
             [
                 _code(nodes.name(each)),
-                *map(_text, (each.pool or "", nodes.standing(each, now), steps, nodes.detail(each))),
+                *map(_text, (each.pool or "", nodes.state_words(each, now), steps, nodes.detail(each))),
             ]
         )
 

@@ -23,7 +23,7 @@ class Display:
     def __exit__(self, *_: object) -> None:
         """Restore the terminal, or close the file."""
 
-    def tell(self, news: Sequence[News]) -> None:
+    def announce(self, news: Sequence[News]) -> None:
         """Called once for each step, as it happens."""
 
     def show(self, report: Report, status: Status) -> None:

@@ -23,28 +23,28 @@ class PlainLines(Display):
         self._stream = stream
         self._waiting: list[News] = []
         self._nodes = NodeLines()
-        self._headline = self._told = ""
+        self._headline = self._printed = ""
         self._headline_since: datetime | None = None
 
-    def tell(self, news: Sequence[News]) -> None:
+    def announce(self, news: Sequence[News]) -> None:
         self._waiting += news
 
     def show(self, report: Report, status: Status) -> None:
         news, self._waiting = self._waiting, []
         for step in news:
-            if wording.worth_telling(step, report.span.since):
+            if wording.is_worth_printing(step, report.span.since):
                 self._write(wording.time_of(step), wording.sentence(step))
         if status.synced and report.span.until:
             for at, sentence in sorted(self._nodes.new(report), key=lambda line: line[0]):
                 self._write(at, sentence)
-            self._tell_headline(wording.headline(report), wording.outlook(report), report.span.until)
+            self._print_headline(wording.headline(report), wording.outlook(report), report.span.until)
 
-    def _tell_headline(self, headline: str, outlook: str, now: datetime) -> None:
+    def _print_headline(self, headline: str, outlook: str, now: datetime) -> None:
         """The outlook changes all the time, so it gets no line of its own."""
         if headline != self._headline or self._headline_since is None:
             self._headline, self._headline_since = headline, now
-        if headline != self._told and (not self._told or now - self._headline_since >= _STEADY):
-            self._told = headline
+        if headline != self._printed and (not self._printed or now - self._headline_since >= _STEADY):
+            self._printed = headline
             self._write(now, f"{headline}; {outlook}" if outlook else headline)
 
     def _write(self, at: datetime, text: str) -> None:
@@ -69,7 +69,7 @@ class JsonLines(Display):
             with suppress(OSError):  # each write was flushed, so this has been reported
                 self._stream.close()
 
-    def tell(self, news: Sequence[News]) -> None:
+    def announce(self, news: Sequence[News]) -> None:
         self._write(news)
 
     def end(self, report: Report) -> None:

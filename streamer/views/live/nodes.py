@@ -18,7 +18,7 @@ def node_rows(report: Report, height: int) -> list[Text]:
     rows = [
         Text.assemble(
             f"  {plain(nodes.name(each)):{names}}  ",
-            (nodes.standing(each, report.span.until), nodes.CELLS[nodes.step(each)][1]),
+            (nodes.state_words(each, report.span.until), nodes.CELLS[nodes.step(each)][1]),
             (plain(f"  {nodes.detail(each)}".rstrip()), "dim"),
         )
         for each in shown
@@ -31,16 +31,16 @@ class NodeLines:
     """Gives each step of each node once. Of what happened before the watch, it gives only the present step."""
 
     def __init__(self) -> None:
-        self._told: set[tuple[str, str, datetime | None]] = set()
+        self._printed: set[tuple[str, str, datetime | None]] = set()
 
     def new(self, report: Report) -> Iterator[tuple[datetime, str]]:
         began, now = report.span.since, report.span.until
-        told, self._told = self._told, set()
+        printed, self._printed = self._printed, set()
         for update in report.node_updates if began and now else ():
             for step in update.steps:
-                self._told.add(key := (update.node, step.step, step.at))
+                self._printed.add(key := (update.node, step.step, step.at))
                 witnessed = step.at and began and step.at >= began
-                if key not in told and now and (witnessed or (step is update.steps[-1] and not update.until)):
+                if key not in printed and now and (witnessed or (step is update.steps[-1] and not update.until)):
                     yield step.at if witnessed and step.at else now, _sentence(update, step.step)
 
 

@@ -21,7 +21,7 @@ _MARKS = {
     Phase.WAITING: "·",
 }
 _PHASES = {phase: (mark, CELLS[phase][1]) for phase, mark in _MARKS.items()}  # each in the style of its bar
-_UNWELL = {Health.DEGRADED: "yellow", Health.UNAVAILABLE: "red"}
+_UNHEALTHY_STYLES = {Health.DEGRADED: "yellow", Health.UNAVAILABLE: "red"}
 _BUSY = (Phase.DEPLOYING, Phase.UPDATING, Phase.DECLARED)
 _DONE = (Phase.CURRENT, Phase.REMOVED)
 _FIXED = len("✓  deploying unavailable 59m59s ")
@@ -39,9 +39,9 @@ def age(length: timedelta) -> str:
     return f"{seconds}s"
 
 
-def telling_step(operator: Operator) -> Transition | None:
+def main_transition(operator: Operator) -> Transition | None:
     """The step into the state that matters: its health while that is bad, else its phase."""
-    machine = "health" if operator.health in _UNWELL else "phase"
+    machine = "health" if operator.health in _UNHEALTHY_STYLES else "phase"
     return next((step for step in reversed(operator.transitions) if step.machine == machine), None)
 
 
@@ -80,7 +80,7 @@ def _choose(report: Report, height: int) -> tuple[list[Operator], dict[Phase, li
         busy = each.object in awaited or each.phase in _BUSY
         waiting = each.phase is Phase.WAITING  # of these, the next in the rollout's order matter most
         moved = each.transitions[-1].at.timestamp() if each.transitions and not waiting else 0
-        return each.health not in _UNWELL, not busy, each.kind != "ClusterOperator", waiting, -moved
+        return each.health not in _UNHEALTHY_STYLES, not busy, each.kind != "ClusterOperator", waiting, -moved
 
     ranked = sorted(report.operators, key=claim)
     rows = min(len(ranked), height)
@@ -94,17 +94,17 @@ def _choose(report: Report, height: int) -> tuple[list[Operator], dict[Phase, li
 
 def _row(operator: Operator, name_width: int, now: datetime) -> Text:
     mark, style = _PHASES[operator.phase]
-    unwell = _UNWELL.get(operator.health)
-    step, spelled = telling_step(operator), plain(short_name(operator.object))
+    warning = _UNHEALTHY_STYLES.get(operator.health)
+    step, spelled = main_transition(operator), plain(short_name(operator.object))
     if len(spelled) > name_width:  # long names tend to differ at their ends
         spelled = f"{spelled[: (name_width - 1) // 2]}…{spelled[-(name_width // 2) :]}"
-    name = Text(spelled, "bold" if unwell or operator.phase in _BUSY else "")
+    name = Text(spelled, "bold" if warning or operator.phase in _BUSY else "")
     name.truncate(name_width, overflow="ellipsis", pad=True)
     return Text.assemble(
-        ("! " if unwell else f"{mark} ", unwell or style),
+        ("! " if warning else f"{mark} ", warning or style),
         name,
         (f" {'failed' if has_failed(operator) else operator.phase:9}", style),
-        (f" {operator.health:11}", unwell or "dim"),
+        (f" {operator.health:11}", warning or "dim"),
         f" {age(now - step.at) if step else '':>6} ",
     )
 
@@ -112,10 +112,10 @@ def _row(operator: Operator, name_width: int, now: datetime) -> Text:
 def _fold(phase: Phase, operators: Sequence[Operator], shown: Sequence[Operator], width: int) -> Text:
     mark, style = _PHASES[phase]
     more = " more" if any(each.phase is phase for each in shown) else ""
-    unwell = sum(each.health in _UNWELL for each in operators)
+    unhealthy = sum(each.health in _UNHEALTHY_STYLES for each in operators)
     names = ", ".join(short_name(each.object) for each in operators[:width])
     return Text.assemble(
         (f"{mark} {len(operators):,}{more} {phase}", style),
-        (f" ({unwell:,} unhealthy)" if unwell else "", "red"),
+        (f" ({unhealthy:,} unhealthy)" if unhealthy else "", "red"),
         (f": {plain(names)}", "dim"),
     )

@@ -15,7 +15,7 @@ from models.words import counted, gist
 from streamer.views.live import wording
 from streamer.views.live.display import Display, Status
 from streamer.views.live.nodes import node_rows
-from streamer.views.live.operators import age, operator_table, telling_step
+from streamer.views.live.operators import age, main_transition, operator_table
 from streamer.views.live.rollouts import rollout_lines
 from streamer.views.shared import trouble
 from streamer.views.shared.findings import trigger
@@ -45,12 +45,12 @@ class Screen(Display):
         with suppress(OSError):
             self._live.stop()
 
-    def tell(self, news: Sequence[News]) -> None:
+    def announce(self, news: Sequence[News]) -> None:
         self._waiting += news
 
     def show(self, report: Report, status: Status) -> None:
         news, self._waiting = self._waiting, []
-        self._changes.extend(step for step in news if wording.worth_telling(step, report.span.since))
+        self._changes.extend(step for step in news if wording.is_worth_printing(step, report.span.since))
         size = self._live.console.size
         lines = frame(report, list(self._changes), status, *size)
         if (size, lines) != self._drawn:
@@ -91,17 +91,17 @@ def _body(report: Report, changes: Sequence[News], width: int, height: int) -> l
 
 def _header(report: Report, width: int) -> Text:
     cluster, style = report.cluster, _STATES[report.cluster.state]
-    standing = Text.assemble("  ", (wording.state(report), style))
+    state = Text.assemble("  ", (wording.state(report), style))
     if cluster.started and report.span.until:
         ended = cluster.completed if cluster.state == "complete" else None
-        standing.append(f"  {age((ended or report.span.until) - cluster.started)}")
+        state.append(f"  {age((ended or report.span.until) - cluster.started)}")
     title, figures = wording.title(report), how_many_done(report)
-    longest = max(20, width - standing.cell_len - len(figures) - 2)
+    longest = max(20, width - state.cell_len - len(figures) - 2)
     if len(title) > longest and cluster.mode == "update":  # a nightly's version is long
         title = f"{wording.change(report)} to {cluster.to_version}"
     line = Text(plain(title), "bold")
     line.truncate(longest, overflow="ellipsis")
-    line = Text.assemble(line, standing)
+    line = Text.assemble(line, state)
     done, total = done_of(report)
     if total:
         room = min(40, width - line.cell_len - len(figures) - 3)
@@ -141,7 +141,7 @@ def _waiting(report: Report) -> list[Text]:
     if cluster.waiting_on:
         names = ", ".join(map(short_name, cluster.waiting_on))
         many = f" {len(cluster.waiting_on)}:" if len(cluster.waiting_on) > 3 else ""
-        sole = [telling_step(each) for each in report.operators if (each.object,) == cluster.waiting_on]
+        sole = [main_transition(each) for each in report.operators if (each.object,) == cluster.waiting_on]
         why = next((f": {step.reason}" for step in sole if step and step.reason), "")
         return [Text.assemble((f"Waiting on{many} ", "dim"), (plain(names), "bold"), (plain(why), "dim"))]
     return [Text(plain(cluster.message))] if cluster.message and cluster.state != "complete" else []

@@ -66,7 +66,7 @@ def time_of(step: News) -> datetime:
     return step.at if isinstance(step, FindingStep) else step.transition.at
 
 
-def worth_telling(step: News, began: datetime | None) -> bool:
+def is_worth_printing(step: News, began: datetime | None) -> bool:
     """Whether to print a step. Past steps from the first lists are only in the report, or they would hide new ones."""
     if isinstance(step, FindingStep):
         return step.finding.severity is not Severity.INFO

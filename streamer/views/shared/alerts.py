@@ -12,7 +12,7 @@ class Row(NamedTuple):
     name: str
     severity: str
     where: str
-    standing: str  # such as "firing for 6 min; began during the update"
+    state: str  # such as "firing for 6 min; began during the update"
     message: str
     runbook: str
 
@@ -37,6 +37,6 @@ def _row(alike: list[Alert], report: Report) -> Row:
     since, now = min((each.since for each in alike if each.since), default=None), report.span.until
     firing = f"{len(alike):,} firing" if len(alike) > 1 else "firing"
     firing += f" for {spell_duration(now - since)}" if since and now and since < now else ""
-    standing = "; ".join(filter(None, (firing, _RELEVANCE.get(first.relevance or ""))))
+    state = "; ".join(filter(None, (firing, _RELEVANCE.get(first.relevance or ""))))
     where = listing(dict.fromkeys(filter(None, places)), 2)
-    return Row(first.name, first.severity, where, standing, first.message, first.runbook)
+    return Row(first.name, first.severity, where, state, first.message, first.runbook)

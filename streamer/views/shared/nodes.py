@@ -40,7 +40,7 @@ def by_importance(report: Report) -> list[NodeUpdate]:
     return [*busy(report), *sorted(done, key=lambda each: each.since - (each.until or each.since))]
 
 
-def standing(update: NodeUpdate, now: datetime | None) -> str:
+def state_words(update: NodeUpdate, now: datetime | None) -> str:
     """Such as `draining for 4 min`. A snapshot may tell only when the whole update began."""
     if update.until:
         took = update.until - update.since

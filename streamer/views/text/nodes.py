@@ -32,7 +32,7 @@ def write_nodes(sheet: Sheet, report: Report, unfolded: bool) -> None:
 
 
 def _write_rows(sheet: Sheet, shown: list[NodeUpdate], now: datetime | None) -> None:
-    states = [nodes.standing(each, now) for each in shown]
+    states = [nodes.state_words(each, now) for each in shown]
     names = max(len(nodes.name(each)) for each in shown)
     start = min(each.since for each in shown)
     end = max(each.until or now or start for each in shown)

@@ -85,13 +85,13 @@ def _window(report: Report, until: datetime) -> tuple[datetime, datetime]:
 
 
 def _notable(report: Report, start: datetime) -> list[Operator]:
-    def dullness(each: Operator) -> tuple[bool, bool, bool]:
+    def reasons_to_omit(each: Operator) -> tuple[bool, bool, bool]:
         return each.health not in UNHEALTHY, each.phase is Phase.CURRENT, not (each.finished and each.finished >= start)
 
     others = [each for each in report.operators if each.kind != "ClusterOperator"]
-    others = sorted(others, key=dullness)[:_MOST_OTHERS]
+    others = sorted(others, key=reasons_to_omit)[:_MOST_OTHERS]
     if len(report.operators) > _MOST_OTHERS:
-        others = [each for each in others if not all(dullness(each))]
+        others = [each for each in others if not all(reasons_to_omit(each))]
     return [each for each in report.operators if each.kind == "ClusterOperator" or each in others]
 
 

@@ -39,7 +39,7 @@ def write_alerts(sheet: Sheet, report: Report, unfolded: bool) -> None:
     for each in shown:
         title = each.name + f" ({each.severity})" * bool(each.severity)
         lead = ("  - ", "red" if each.severity == "critical" else "yellow")
-        sheet.paragraph(lead, f"{title}, {each.standing}" + f": {each.where}" * bool(each.where))
+        sheet.paragraph(lead, f"{title}, {each.state}" + f": {each.where}" * bool(each.where))
         sheet.paragraph("    ", each.message if unfolded else gist(each.message, _LONGEST_REASON), "dim")
         sheet.paragraph("    ", each.runbook, "dim")
     if rest := [] if unfolded else [*(each.name for each in rows[len(shown) :]), *alerts.others(report)]:

@@ -37,7 +37,7 @@ class Ended(Cut):
         super().__init__("the server ended the watch")
 
 
-class Garbled(Failure):
+class Unreadable(Failure):
     """The answer cannot be read, and asking for the same again would not help."""
 
 
@@ -86,7 +86,7 @@ def as_failures() -> Iterator[None]:
     except (aiohttp.ClientError, OSError):
         raise Failure("the connection broke") from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-        raise Garbled("the answer is not that of a Kubernetes API server") from None
+        raise Unreadable("the answer is not that of a Kubernetes API server") from None
 
 
 def _cause(error: OSError) -> str:

@@ -92,7 +92,7 @@ class Snapshot:
         known = self.objects.get(Ref("Pod", fields.get(b"namespace", ""), fields.get(b"name", "")))
         return bool(known and known.metadata.resource_version == fields.get(b"resourceVersion"))
 
-    def absorb(self, other: "Snapshot") -> None:
+    def merge(self, other: "Snapshot") -> None:
         """Add the objects of other dumps that were given on the same command line."""
         self.names += other.names
         self.remarks += other.remarks

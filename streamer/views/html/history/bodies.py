@@ -47,7 +47,7 @@ def add_body(life: Life, fact: Seen, body: bytes | None, detailed: bool) -> None
         fields = [*renewed, *(each for each in fields if not each.path.startswith(("metadata.uid", "metadata.own")))]
     else:
         news = _first_sight(life, fact, detailed)
-    life.stirred |= known or fact.how is not ChangeType.LISTED
+    life.has_activity |= known or fact.how is not ChangeType.LISTED
     life.identity = identity if identity.owners or not known else life.identity._replace(uid=identity.uid)
     life.revision, life.generation = metadata.resource_version, metadata.generation
     life.conditions = {each.type: each for each in fact.object.status.conditions}
@@ -62,7 +62,7 @@ def end_unseen(life: Life, by: datetime) -> None:
     at = max(by, life.seen or by)
     life.enter(at, DELETED)
     life.note(at, "change", "deleted by this time, while it was not being watched")
-    life.stirred = True
+    life.has_activity = True
 
 
 def _first_sight(life: Life, fact: Seen, detailed: bool) -> str:
@@ -81,7 +81,7 @@ def _enter_first_state(life: Life, fact: Seen) -> None:
     state, created = state_of(fact.ref.kind, fact.object), fact.object.metadata.creation_timestamp
     witnessed = fact.how is ChangeType.CREATED or life.state == DELETED
     since = fact.at if witnessed else min(state.since or fact.at, fact.at)
-    if created and created < since and not witnessed and not life.stretches:
+    if created and created < since and not witnessed and not life.periods:
         life.enter(created, EXISTS)
     life.enter(since, state)
 

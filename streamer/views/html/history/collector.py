@@ -20,7 +20,7 @@ from streamer.views.html.history.states import DELETED, EXISTS, state_of
 
 # Past these, the oldest go first, so that a watcher can keep a history for months.
 MOST_OBJECTS = 20_000
-MOST_ENTRIES = 300_000  # moments, changed fields and stretches, of all objects
+MOST_ENTRIES = 300_000  # moments, changed fields and periods, of all objects
 _WEIGH_EVERY = 5_000  # facts
 
 
@@ -39,7 +39,7 @@ class History:
     def add(self, fact: Fact, body: bytes | None = None) -> None:
         self._facts += 1
         if self._facts % _WEIGH_EVERY == 0:
-            self._shed()
+            self._trim_to_budget()
         match fact:
             case Seen(object=Event() as event):
                 if fact.how is not ChangeType.DELETED:
@@ -54,18 +54,20 @@ class History:
                 self._add_write(fact)
             case facts.Refused() if fact.ref.name:
                 words = f"{fact.verb}{wording.by(fact.actor)} refused" + (f" with {fact.code}" if fact.code else "")
-                self._stir(fact.ref).note(fact.at, "warning", words + (f": {fact.message}" if fact.message else ""))
+                self._mark_active(fact.ref).note(
+                    fact.at, "warning", words + (f": {fact.message}" if fact.message else "")
+                )
             case facts.Applied(done=True):
-                self._stir(fact.ref).note(fact.at, "change", "synced by the cluster-version operator")
+                self._mark_active(fact.ref).note(fact.at, "change", "synced by the cluster-version operator")
             case facts.ConditionChanged():
                 self._add_condition(fact)
             case facts.VersionReported():
-                self._stir(fact.ref).note(fact.at, "change", f"version of {fact.name}: {fact.old} → {fact.new}")
+                self._mark_active(fact.ref).note(fact.at, "change", f"version of {fact.name}: {fact.old} → {fact.new}")
 
     def forget(self, before: datetime) -> None:
         for name, life in list(self.lives.items()):
             life.forget(before)
-            if not life.moments and not life.exists and len(life.stretches) <= 1:
+            if not life.moments and not life.exists and len(life.periods) <= 1:
                 self._drop(name)
         self._detailed &= self.lives.keys()
 
@@ -91,17 +93,17 @@ class History:
     def _drop(self, name: str) -> None:
         del self._of_kind[self.lives.pop(name).ref.kind][name]
 
-    def _shed(self) -> None:
-        """The busiest objects give up their earliest history."""
+    def _trim_to_budget(self) -> None:
+        """Drop the earliest history of the objects that have the most."""
         most = MOST_MOMENTS
         while most > 1 and sum(life.weight() for life in self.lives.values()) > MOST_ENTRIES:
             most //= 2
             for life in self.lives.values():
                 life.trim(most)
 
-    def _stir(self, ref: Ref) -> Life:
+    def _mark_active(self, ref: Ref) -> Life:
         life = self._life(ref)
-        life.stirred = True
+        life.has_activity = True
         return life
 
     def _end_unlisted(self, listed: facts.Listed, began: datetime) -> None:
@@ -115,20 +117,20 @@ class History:
             return
         kind = kind_label(about.api_version, about.kind)
         namespace = owner_namespace(kind, about.namespace or (fact.ref.namespace if kind in KINDS else ""))
-        life, last = self._stir(Ref(kind, namespace, about.name)), event.last or fact.at
+        life, last = self._mark_active(Ref(kind, namespace, about.name)), event.last or fact.at
         if life.is_new_event(hash((fact.ref, event.reason, event.text)), event.times, last):
             at = min(last, fact.at) if fact.how is ChangeType.LISTED else fact.at
             words = event.reason + (f" (×{event.times})" if event.times > 1 else "") + f": {event.text}"
             life.note(at, "warning" if event.type == "Warning" else "event", words)
 
     def _add_write(self, fact: facts.Written) -> None:
-        life = self._stir(fact.ref)
+        life = self._mark_active(fact.ref)
         if not life.seen and (fact.how is ChangeType.DELETED or not life.exists):
             life.enter(fact.at, DELETED if fact.how is ChangeType.DELETED else EXISTS)
         life.note(fact.at, "change", f"{fact.how}{wording.by(fact.actor)}")
 
     def _add_condition(self, fact: facts.ConditionChanged) -> None:
-        life, condition = self._stir(fact.ref), fact.condition
+        life, condition = self._mark_active(fact.ref), fact.condition
         if not life.seen:
             life.conditions[condition.type] = condition
             if fact.ref == CLUSTER_VERSION:

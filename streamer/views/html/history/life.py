@@ -26,7 +26,7 @@ class Moment(NamedTuple):
     weight: int  # about its size, in short entries
 
 
-class Stretch(NamedTuple):
+class StatePeriod(NamedTuple):
     """It lasts until the next one begins."""
 
     since: datetime
@@ -42,10 +42,10 @@ class Identity(NamedTuple):
 class Life:
     ref: Ref
     identity: Identity = Identity()  # noqa: RUF009 (a tuple)
-    stretches: list[Stretch] = field(default_factory=list)
+    periods: list[StatePeriod] = field(default_factory=list)
     moments: list[Moment] = field(default_factory=list)
-    dropped: int = 0  # moments and stretches
-    stirred: bool = False  # something happened to it, besides being listed
+    dropped: int = 0  # moments and periods
+    has_activity: bool = False  # something happened to it, besides being listed
     seen: datetime | None = None  # when its body was last seen
     revision: str = ""
     generation: int = 0
@@ -56,7 +56,7 @@ class Life:
 
     @property
     def state(self) -> State | None:
-        return self.stretches[-1].state if self.stretches else None
+        return self.periods[-1].state if self.periods else None
 
     @property
     def exists(self) -> bool:
@@ -71,9 +71,9 @@ class Life:
         label = excerpt(state.label, 60)
         if self.state and (state.look, label) == (self.state.look, self.state.label):
             return False
-        if self.stretches and at <= self.stretches[-1].since:
-            at = self.stretches.pop().since
-        self.stretches.append(Stretch(at, State(state.look, label, _kept(state.why))))
+        if self.periods and at <= self.periods[-1].since:
+            at = self.periods.pop().since
+        self.periods.append(StatePeriod(at, State(state.look, label, _kept(state.why))))
         self.trim(MOST_MOMENTS)
         return True
 
@@ -96,16 +96,16 @@ class Life:
         return True
 
     def trim(self, most: int) -> None:
-        self.dropped += len(self.moments[:-most]) + len(self.stretches[:-most])
-        del self.moments[:-most], self.stretches[:-most]
+        self.dropped += len(self.moments[:-most]) + len(self.periods[:-most])
+        del self.moments[:-most], self.periods[:-most]
 
     def forget(self, before: datetime) -> None:
         self.moments = [each for each in self.moments if each.at >= before]
         self.events = {key: known for key, known in self.events.items() if known[1] >= before}
-        del self.stretches[: sum(each.since <= before for each in self.stretches[1:])]
+        del self.periods[: sum(each.since <= before for each in self.periods[1:])]
 
     def weight(self) -> int:
-        states = sum(1 + len(each.state.why) // _CHARACTERS_PER_ENTRY for each in self.stretches)
+        states = sum(1 + len(each.state.why) // _CHARACTERS_PER_ENTRY for each in self.periods)
         return states + sum(each.weight for each in self.moments)
 
 

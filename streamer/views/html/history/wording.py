@@ -26,9 +26,9 @@ def by(actor: str) -> str:
 def of_conditions(turned: Sequence[Condition]) -> str:
     """The statuses come first, because a list of entries shows only the start of each."""
     if len(turned) == 1:
-        return _told(turned[0])
+        return _spelled(turned[0])
     statuses = "; ".join(f"{each.type}={each.status}" for each in turned)
-    return "\n".join([statuses, *(_told(each) for each in turned if each.message)])
+    return "\n".join([statuses, *(_spelled(each) for each in turned if each.message)])
 
 
 def of_fields(fields: Sequence[Difference]) -> str:
@@ -37,7 +37,7 @@ def of_fields(fields: Sequence[Difference]) -> str:
     return "; ".join([*phrases[:_MOST_NAMED], *rest])
 
 
-def _told(condition: Condition) -> str:
+def _spelled(condition: Condition) -> str:
     reason = f" ({condition.reason})" if condition.reason else ""
     return f"{condition.type}={condition.status}{reason}" + (f": {condition.message}" if condition.message else "")
 

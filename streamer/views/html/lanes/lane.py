@@ -62,10 +62,10 @@ def millis(at: datetime) -> int:
 def object_lane(name: str, life: Life | None) -> Lane:
     lane = Lane(name, name.partition("/")[0], life.ref.name if life else name.rpartition("/")[2])
     if life:
-        ends = [millis(each.since) for each in life.stretches[1:]]
+        ends = [millis(each.since) for each in life.periods[1:]]
         lane.bars = [
             Bar(millis(since), until, state.look, state.label, state.why)
-            for (since, state), until in zip(life.stretches, [*ends, None], strict=False)
+            for (since, state), until in zip(life.periods, [*ends, None], strict=False)
         ]
         moments = sorted(life.moments, key=lambda each: each.at)
         lane.marks = [Mark(millis(each.at), each.sort, each.text, each.fields) for each in moments]

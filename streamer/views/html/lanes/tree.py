@@ -97,11 +97,11 @@ class Tree:
     def _changed_health(self, name: str) -> bool:
         """Under an operator it would only repeat what that operator's lane says."""
         life, lane = self._lives.get(name), self.lanes.get(name)
-        return bool(life and lane and lane.parent == _RESOURCES and life.stirred and len(life.stretches) > 2)
+        return bool(life and lane and lane.parent == _RESOURCES and life.has_activity and len(life.periods) > 2)
 
     def _by_interest(self, report: Report) -> dict[str, None]:
         """An object that was only listed is left out, unless it has a status or a workload or release needs it."""
-        stirred = [name for name, life in self._lives.items() if life.stirred]
+        active = [name for name, life in self._lives.items() if life.has_activity]
         running = [
             name for name, life in self._lives.items() if life.ref.kind in _KIND_ORDER or life.ref.kind == "Node"
         ]
@@ -111,7 +111,7 @@ class Tree:
         unwell = [each.object for each in report.not_ready] + [each.object for each in report.disruptions]
         released = [name for name in self._released if name in self._lives]
         first = [*self._subject_of, *nodes, *unwell, *workloads]
-        return dict.fromkeys([*first, *stirred, *self._resources, *running, *needed, *released])
+        return dict.fromkeys([*first, *active, *self._resources, *running, *needed, *released])
 
     def _parent(self, lane: Lane) -> str:
         if lane.id == _VERSION:
