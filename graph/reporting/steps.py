@@ -1,6 +1,8 @@
 """What an object says of itself, as one step of an answer."""
 
 from graph.cluster_state import ClusterState
+from graph.queries.failures import repeated_failure
+from graph.queries.needs.services import is_serving
 from graph.queries.pod_trouble.diagnosis import cause_of
 from graph.queries.pod_trouble.symptom import trouble_of
 from models.answer import Step
@@ -40,6 +42,10 @@ def _status(state: ClusterState, entry: Entry) -> str:
         words = ": ".join(filter(None, (health.reason, cause))) if cause else words
         if health.status is READY:
             return f"is up for now, but keeps crashing: {words}"
+    if event := repeated_failure(state.store, entry, state.now):
+        return f"is failing: {words}, and its Events say {event.reason}: {gist(event.message)}"
+    if entry.ref.kind == "Service" and (serving := is_serving(state.store, entry.ref)) is not None:
+        return "has a ready endpoint" if serving else "has no ready endpoint"
     if entry.ref == CLUSTER_VERSION and words:
         return words
     if words or health.status is not READY or isinstance(body, Pod | Job) or body.status.conditions:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from graph.cluster_state import ClusterState
 from graph.explain import explain, in_trouble
+from graph.queries.needs.services import is_serving
 from graph.queries.pod_trouble.symptom import trouble_of
 from graph.queries.writes import as_trigger
 from graph.reporting.lookup import find_object
@@ -91,6 +92,8 @@ class Inquiry:
                 return 2 * (self._store.absent(way[-1]) and len(way) > 1 and (suffers or len(way) == 2)), -len(way)
             if isinstance(entry.object, Pod) and entry.object.ready and trouble_of(entry.object, self._state.now):
                 return 2, len(way)  # it is up between two crashes
+            if entry.ref.kind == "Service" and len(way) == 1 and is_serving(self._store, entry.ref) is False:
+                return 1, 0
             return (entry.health.status in NOT_READY) + (entry.health.status is FAILED), len(way)
 
         deepest = max(ways, key=weight)

@@ -32,7 +32,8 @@ def of_conditions(conditions: Sequence[Condition], status: Json) -> Iterator[Obj
         severity = severity_of(sign, status)
         informs = said is FAILED and severity == "Info"
         # When the summary condition is True, another that is False may be a disabled feature or a finished step.
-        overruled = all_well and meaning(condition.type) is not PAUSED and (informs or not _is_decisive(condition))
+        counts = not informs and (_is_decisive(condition) or _began_after(condition, summary))
+        overruled = all_well and meaning(condition.type) is not PAUSED and not counts
         if condition is summary or not overruled:
             yield replace(sign, status=PROGRESSING if informs else FAILED if severity == "Error" else said)
 
@@ -69,9 +70,16 @@ def _first_word(condition: Condition) -> HealthStatus | None:
 
 def _is_decisive(condition: Condition) -> bool:
     if condition.status == "True":
-        working = condition.type in _WORK or (condition.type, meaning(condition.reason)) == ("Progressing", PROGRESSING)
-        return working or condition.type in _FAILURES or _ended_badly(condition)
+        return condition.type in _WORK or condition.type in _FAILURES or _ended_badly(condition)
     return meaning(condition.reason) is FAILED and meaning(condition.type) in (READY, PROGRESSING)
+
+
+def _began_after(condition: Condition, summary: Condition | None) -> bool:
+    """New work on an object that stays available. A Progressing=True from before it was ready may be left over."""
+    if (condition.type, condition.status, meaning(condition.reason)) != ("Progressing", "True", PROGRESSING):
+        return False
+    began, ready = condition.last_transition_time, summary and summary.last_transition_time
+    return not (began and ready) or began > ready
 
 
 def _ended_badly(condition: Condition) -> bool:

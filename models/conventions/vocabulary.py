@@ -19,7 +19,9 @@ _PAUSE = re.compile(
     r"paused?|suspend(?:ed)?|hibernat(?:ed|ion)|stopped|halted|disabled|sleeping|idle|inactive|dormant|standby|shutdown"
     r"|detached|deactivated|unmanaged|ignored"
 )
-_SWITCHED_OFF = re.compile(r"scaled (?:down )?to zero|^scaled down$|^no traffic$|^(?:powered|switched|turned) off$")
+_SWITCHED_OFF = re.compile(
+    r"scaled (?:down )?to zero|^scaled down$|^no traffic$|^(?:powered|switched|turned) off$|^wait for first consumer$"
+)
 _FINISHED = re.compile(r"(?i)=(?:succeeded|completed?|finished|done)$")
 _WORK = re.compile(
     r"pending|progress(?:ing)?|wait(?:ing)?|awaiting|queued|submitted|requested|new|being|init|started|yellow"

@@ -19,6 +19,7 @@ class HelmAction(Part, frozen=True):
 
     remediation: Remediation = Remediation()
     strategy: ActionStrategy = ActionStrategy()
+    timeout: str = ""  # instead of `spec.timeout`
 
 
 class FluxSpec(Part, frozen=True):

@@ -85,7 +85,18 @@ def _is_waited_for(store: ObjectStore, ref: Ref, message: str) -> bool:
     """Whether the pod waits for the claim. With WaitForFirstConsumer, the claim may instead be waiting for the pod."""
     if message:
         return _ABOUT_VOLUMES.search(message) is not None
+    return _is_being_provisioned(store, ref)
+
+
+def _is_being_provisioned(store: ObjectStore, ref: Ref) -> bool:
     return any("Provisioning" in reason for reason in store.events.about(ref))
+
+
+def waits_for_consumer(store: ObjectStore, ref: Ref, claim: PersistentVolumeClaim) -> bool:
+    """Its class makes a volume only once a pod uses the claim, so it can be Pending for good and be well."""
+    storage_class = store.get(Ref("StorageClass", "", claim.spec.storage_class_name or ""), StorageClass)
+    modes = (storage_class and storage_class.volume_binding_mode, *store.events.about(ref))
+    return claim.status.phase == "Pending" and "WaitForFirstConsumer" in modes and not _is_being_provisioned(store, ref)
 
 
 def _unbound(store: ObjectStore, ref: Ref, claim: PersistentVolumeClaim) -> Cause:

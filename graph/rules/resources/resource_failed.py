@@ -2,19 +2,29 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, Duration, Summary, evidence, seen_if
-from graph.engine.rule import Explanation, Rule
+from graph.engine.rule import CUSTOM_KINDS, Explanation, Rule
+from graph.queries.failures import LONGEST_BACK_OFF, RETRY, failed_periods, repeated_failure
 from graph.queries.platform import belongs_to_platform
-from models.conventions.health import names_a_failure
+from models.conventions.health import may_pass, names_a_failure
 from models.conventions.vocabulary import meaning
 from models.refs import Ref
 from models.report import Outcome, Severity
 from models.settings import Threshold
-from models.state.changes import Change, Entry
-from models.state.history import Period
-from models.status import FAILED, GENERATION_NOT_OBSERVED, NOT_READY, PROGRESSING, TERMINATING, ObjectHealth
+from models.state.changes import Change, Entry, EventSummary
+from models.status import (
+    FAILED,
+    GENERATION_NOT_OBSERVED,
+    NOT_READY,
+    PAUSED,
+    PROGRESSING,
+    READY,
+    TERMINATING,
+    ObjectHealth,
+)
 from models.words import gist, listing
 
 ABOUT = Explanation(
@@ -23,14 +33,16 @@ ABOUT = Explanation(
     mechanism="""For example, a Kafka or a Certificate stays Ready=False. The rule reads the conditions, phase or state
     of a custom resource of any kind, and quotes the controller's message. It also reports a spec change that the
     controller has not seen (`observedGeneration` stays behind), and an object that finalizers keep in Terminating.
-    Namespaces, CRDs and PersistentVolumeClaims are checked in the same way. It skips an object that another rule
-    already reports, and OpenShift's own resources, whose ClusterOperator reports for them.""",
+    If the status only says Pending, a Warning Event that keeps coming counts as the failure. Pausing a failed resource
+    does not end the finding. Namespaces, CRDs and PersistentVolumeClaims are checked in the same way. It skips an
+    object that another rule already reports, and OpenShift's own resources, whose ClusterOperator reports for them.""",
     evidence="""The resource's own status, read by Kubernetes' API conventions. No CRD is needed.""",
     remedy="""Fix what the controller's message names. If the status does not change, check that the controller
     runs.""",
     false_alarms="""Some controllers write Ready=False while they are only waiting. So the longer `not_ready_after`
-    applies, unless the reason names a failure. A resource that records one run, such as a backup, stays failed until it
-    is deleted.""",
+    applies, unless the reason names a failure. A new resource gets `error_after` if its controller gives the condition
+    the severity Warning, as Cluster API does while it provisions. A resource that records one run, such as a backup,
+    stays failed until it is deleted.""",
 )
 GAVE_UP = Threshold("stalled_after", timedelta(seconds=20), "Stalled=True for this long is an error")
 FAILING = Threshold("failed_after", timedelta(minutes=2), "a status that names a failure for this long is a warning")
@@ -45,7 +57,6 @@ ERROR = Threshold("error_after", timedelta(minutes=20), "Ready=False or Availabl
 # Custom kinds, and these. The other built-in kinds have rules of their own.
 _BUILT_IN = frozenset({"Namespace", "CustomResourceDefinition", "PersistentVolumeClaim"})
 _MOST_EVENTS = 3
-_RETRY = timedelta(minutes=2)  # many controllers say that they are progressing while they try again
 _NOT_YET = re.compile(r"(?i)\bnot yet\b|\b(?:ready|available) yet\b")
 _OLD_RUN = timedelta(days=1)  # a failed run stays until someone deletes it
 
@@ -53,21 +64,27 @@ _OLD_RUN = timedelta(days=1)  # a failed run stays until someone deletes it
 class ResourceFailed(Rule[Ref]):
     about = ABOUT
     needs = ()
-    kinds = frozenset({"*"})
+    kinds = _BUILT_IN | {CUSTOM_KINDS}
+    reasons = frozenset({"*"})
     thresholds = (GAVE_UP, FAILING, NOT_READY_FOR, UNANSWERED, ERROR)
 
     def on_change(self, change: Change) -> None:
-        ref = change.ref
-        if ("." in ref.kind or ref.kind in _BUILT_IN) and (change.turned or ref in self.store.not_ready):
-            self.enqueue(ref)
+        if change.turned or change.ref in self.store.not_ready:
+            self.enqueue(change.ref)
+
+    def on_event(self, event: EventSummary) -> None:
+        if "." in event.about.kind or event.about.kind in _BUILT_IN:
+            self.enqueue(event.about)
 
     def evaluate(self, key: Ref) -> Iterator[Claim]:
         entry = self.store.present(key)
-        if not (entry and entry.has_body and entry.health.status in NOT_READY) or belongs_to_platform(
-            self.store, entry
-        ):
+        if not (entry and entry.has_body and entry.health.status in (*NOT_READY, PAUSED)):
             return
-        if entry.health.status is FAILED:
+        if belongs_to_platform(self.store, entry):
+            return
+        if entry.health.status is PAUSED:
+            yield from self._paused()
+        elif entry.health.status is FAILED:
             yield from self._failed(entry)
         elif entry.health.reason == TERMINATING:
             yield from self._held(entry)
@@ -75,27 +92,35 @@ class ResourceFailed(Rule[Ref]):
             yield from self._failed(entry)
         elif entry.health.reason == GENERATION_NOT_OBSERVED:
             yield from self._unanswered(entry)
+        elif event := repeated_failure(self.store, entry, self.state.now):
+            yield from self._failing_by_events(entry, event)
+
+    def _paused(self) -> Iterator[Claim]:
+        """A pause stops the retries and repairs nothing, so an open finding stays open."""
+        for claim in self.open_claims():
+            remedy = "It has been paused since, so nothing retries. Fix the cause, and resume it."
+            yield replace(claim, outcome=Outcome.WILL_NOT_HEAL, remedy=remedy)
 
     def _is_retrying(self, entry: Entry) -> bool:
         """It had failed for long enough to report, and has only just begun another try."""
-        failures = _failures(entry)
+        failures = failed_periods(entry)
         long = failures and self.lasted(failures[0].since, FAILING, entry.health_since)
-        return bool(long) and not self.lasted(entry.health_since, _RETRY)
+        return bool(long) and not self.lasted(entry.health_since, RETRY)
 
     def _failed(self, entry: Entry) -> Iterator[Claim]:
-        failures = _failures(entry)
+        failures = failed_periods(entry)
         ref, health, since = entry.ref, entry.health, failures[0].since if failures else entry.health_since
         if health.status is not FAILED:
             health = ObjectHealth(FAILED, failures[-1].reason, failures[-1].message)
         gave_up = entry.object.condition("Stalled", "True") is not None
         plainly = names_a_failure(health)
+        provisions = may_pass(health, entry.object) and self._is_new(entry, since)
         # At the end of the evidence, report a clear failure at once, so that --fail-on does not miss a recent one.
-        last_look = (
-            plainly and self.state.ending and not (self.state.update.under_way or _NOT_YET.search(health.message))
-        )
-        waits = not plainly and self._waits_for_another(ref, since)
-        limit = GAVE_UP if gave_up else FAILING if plainly else ERROR if waits else NOT_READY_FOR
-        if not (self.lasted(since, limit) or last_look):
+        may_be_early = provisions or self.state.update.under_way or _NOT_YET.search(health.message)
+        last_look = plainly and self.state.ending and not may_be_early
+        waits = provisions or (not plainly and self._waits_for_another(ref, since))
+        limit = GAVE_UP if gave_up else ERROR if waits else FAILING if plainly else NOT_READY_FOR
+        if not (self.lasted(since, limit) or last_look or self._is_resumed(entry)):
             return
         # Degraded, or one failed run, breaks nothing for sure. A failure from before an update does not hold it.
         down = any(entry.object.condition(type, "False") for type in ("Ready", "Available"))
@@ -108,8 +133,13 @@ class ResourceFailed(Rule[Ref]):
         stated = health.since is not None or entry.health_is_dated
 
         def summary(duration: Duration) -> str:
-            length = f" for {duration.lasted}" if stated else ""
-            return f"{ref} {duration.was} {'failing' if plainly else 'not ready'}{length}. Its controller says {words}"
+            state = "failing" if plainly else "not ready"
+            how = (
+                f"{duration.was} {state} for {duration.lasted}"
+                if stated
+                else f"{'was' if duration.over else 'is'} {state}"
+            )
+            return f"{ref} {how}. Its controller says {words}"
 
         yield self._claim(
             entry,
@@ -119,6 +149,26 @@ class ResourceFailed(Rule[Ref]):
             Severity.INFO if old_run else Severity.ERROR if grave else Severity.WARNING,
             Outcome.WILL_NOT_HEAL if gave_up else Outcome.WAITING,
         )
+
+    def _is_resumed(self, entry: Entry) -> bool:
+        """It was paused with an open finding, and still fails."""
+        return any(each.status is PAUSED for each in entry.history.periods[-2:]) and bool(self.open_claims())
+
+    def _is_new(self, entry: Entry, since: datetime) -> bool:
+        """It has not been seen ready, and began to fail soon after it was created."""
+        young = entry.created is not None and since - entry.created < self.limit(ERROR)
+        return young and all(each.status is not READY for each in entry.history.periods)
+
+    def _failing_by_events(self, entry: Entry, event: EventSummary) -> Iterator[Claim]:
+        since, words = max(event.first, entry.health_since), f"{event.reason}: {gist(event.message)}"
+        if self.lasted(since, NOT_READY_FOR, event.last) and not self.lasted(event.last, LONGEST_BACK_OFF):
+            yield self._claim(
+                entry,
+                since,
+                lambda duration: f"{entry.ref} {duration.was} failing for {duration.lasted}. Its Events say {words}",
+                "Fix what its Events name.",
+                alike=event.reason,
+            )
 
     def _waits_for_another(self, ref: Ref, since: datetime) -> bool:
         """A custom resource that it needs has been on its way since then, and has not failed."""
@@ -170,15 +220,17 @@ class ResourceFailed(Rule[Ref]):
         remedy: str,
         severity: Severity = Severity.WARNING,
         outcome: Outcome = Outcome.WAITING,
+        alike: str = "",
     ) -> Claim:
+        """Objects of one kind make one finding if they agree in their failure's words, or else in `alike`."""
         ref, health = entry.ref, entry.health
         events = sorted((each for each in self.store.events.about(ref).values() if each.warning), key=lambda e: e.last)
         repeats = sum(each.count for each in events if each.message == health.message)
         events = [each for each in events if each.message != health.message]
         # Its first words, as a controller rewords its message with each retry.
-        failures = _failures(entry) if health.status is FAILED or self._is_retrying(entry) else []
+        failures = failed_periods(entry) if health.status is FAILED or self._is_retrying(entry) else []
         first = (failures or entry.history.periods[-1:])[0]
-        alike = first.message.replace(ref.name, "") if failures else ""
+        alike = (first.message if failures else alike).replace(ref.name, "")
         return Claim(
             subject=ref,
             shared_cause=(ref.kind, first.reason, alike),
@@ -196,14 +248,3 @@ class ResourceFailed(Rule[Ref]):
             upstream=[ref],
             fallback=True,
         )
-
-
-def _failures(entry: Entry) -> list[Period]:
-    """Its latest failed periods with only short retries between them, the oldest first."""
-    found: list[Period] = []
-    for period in reversed(entry.history.periods):
-        if period.status is FAILED:
-            found.append(period)
-        elif period.status is not PROGRESSING or (found and found[-1].since - period.since > _RETRY):
-            break
-    return found[::-1]

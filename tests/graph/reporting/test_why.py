@@ -8,6 +8,7 @@ from tests.support.bodies import (
     cluster_operator,
     cluster_version,
     operator_deployment,
+    pod,
     replica_set,
     settled_version,
     thing,
@@ -79,3 +80,13 @@ def test_a_service_leads_to_a_pod_that_crashes_but_is_still_under_every_threshol
     answer = why(story, "svc/door", until=3)
     assert [each.object for each in answer.steps] == ["Service/shop/door", "Pod/shop/api"]
     assert "CrashLoopBackOff" in answer.steps[-1].fact
+
+
+def test_a_kind_can_be_spelled_with_its_version():
+    story = Story(definition("Oven.bakery.example", "ovens"), custom(OVEN, condition("Ready", "True")))
+    assert why(story, "ovens.v1beta2.bakery.example/main").object == OVEN
+
+
+def test_a_service_without_a_ready_endpoint_gets_no_all_clear():
+    story = Story(thing("Service/shop/api", spec={"selector": {"app": "api"}}), pod("shop/web-a", "Job/shop/web"))
+    assert why(story, "svc/api").trouble.fact == "has no ready endpoint"

@@ -3,6 +3,7 @@ import pytest
 from models.health import health
 from streamer.sources.decode import convert
 from tests.support.custom import condition, custom
+from tests.support.story import stamp
 
 OVEN = "Oven.bakery.example/shop/main"
 
@@ -36,6 +37,7 @@ CASES = {
         custom(OVEN, condition("Ready", "True"), condition("Reconciling", "True")),
         custom(OVEN, condition("Ready", "False", "PilotLight") | {"severity": "Info"}),
         custom(OVEN, members=3, readyMembers=1),
+        custom(OVEN, condition("Ready", "False", "DoesNotExist", "Issuing a flame as the flame does not exist")),
         custom(OVEN, conditions=[]),
     ],
     "failed": [
@@ -76,3 +78,9 @@ def test_it_quotes_the_controller():
 def test_ready_from_an_earlier_generation_is_not_ready():
     body = custom(OVEN, condition("Ready", "True"), observedGeneration=1)
     assert (health_of(body, 1).status, health_of(body, 2).reason) == ("ready", "GenerationNotObserved")
+
+
+def test_progressing_counts_against_available_only_if_it_began_later():
+    available = condition("Available", "True") | {"lastTransitionTime": stamp(50)}
+    working = [condition("Progressing", "True", "Updating") | {"lastTransitionTime": stamp(at)} for at in (0, 90)]
+    assert [health_of(custom(OVEN, available, each)).status for each in working] == ["ready", "progressing"]

@@ -1,8 +1,9 @@
-from tests.support.bodies import cluster_operator
+from tests.support.bodies import cluster_operator, thing
 from tests.support.custom import condition, custom
 from tests.support.story import Story, assert_survives_disguise, seconds, stamp
 
 OVEN, TRAY = "Oven.bakery.example/shop/main", "Tray.bakery.example/shop/left"
+CLAIM = "PersistentVolumeClaim/shop/data"
 WELL = condition("Ready", "True")
 BROKEN = condition("Ready", "False", "IgnitionFailed", "the gas tap is shut")
 
@@ -132,3 +133,38 @@ def test_a_short_failure_before_a_long_start_is_quiet():
 def test_a_phase_that_was_seen_to_begin_has_a_time():
     [pending] = Story().at(0).apply(custom(OVEN, phase="Pending")).report(7200).not_ready
     assert seconds(pending.since) == 0
+
+
+def test_pausing_it_is_not_healing():
+    story = broken().at(300).patch(OVEN, spec={"suspend": True})
+    [finding] = story.findings(900)
+    assert (finding.until, finding.outcome, "paused" in finding.remedy) == (None, "will-not-heal", True)
+    [finding] = story.at(1000).apply(custom(OVEN, BROKEN)).at(1500).apply(custom(OVEN, WELL)).findings(1600)
+    assert (finding.ended, finding.times, seconds(finding.until)) == ("healed", 1, 1500)
+
+
+def test_a_pause_after_a_moment_of_failure_is_quiet():
+    assert not broken().at(30).patch(OVEN, spec={"suspend": True}).findings(900)
+
+
+def test_a_failure_graded_as_a_warning_gets_longer_only_while_the_object_is_new():
+    graded = custom(OVEN, BROKEN | {"severity": "Warning"})
+    assert not Story().at(0).apply(graded).findings(900)
+    assert Story().at(0).apply(graded).findings(1300)
+    assert Story().at(0).apply(custom(OVEN, WELL)).at(10).apply(graded).findings(200)
+
+
+def pending_claim(reason, until):
+    story = Story().at(0).apply(thing(CLAIM, spec={"storageClassName": "fast"}, status={"phase": "Pending"}))
+    for at in range(5, until, 60):
+        story.at(at).event(CLAIM, reason, "rpc error: the pool is full")
+    return story
+
+
+def test_a_warning_that_keeps_coming_is_the_failure_of_what_only_says_pending():
+    [finding] = pending_claim("ProvisioningFailed", 400).findings(400)
+    assert (finding.subject, seconds(finding.since)) == (CLAIM, 5)
+    assert "ProvisioningFailed: rpc error: the pool is full" in finding.summary
+    assert not pending_claim("ProvisioningFailed", 400).without("Event").findings(400)
+    assert not pending_claim("ProvisioningFailed", 100).findings(400)
+    assert not pending_claim("ExternalProvisioning", 400).findings(400)
