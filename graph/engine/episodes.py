@@ -69,7 +69,7 @@ class Episode:
 
     def severity(self, state: ClusterState) -> Severity:
         excused = self.excused_until(state)
-        # Every install is Failing for a while. One that still is when it should be done has failed.
+        # Every install is Failing for a while. It has failed only if it is still Failing when it should be done.
         overdue = state.update.started and state.now >= state.update.started + state.settings.install_patience
         failed = state.ending and overdue and state.version_condition("Failing", "True")
         if self.silence(state) or (excused and (self.until or (state.now < excused and not failed))):

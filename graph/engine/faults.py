@@ -58,12 +58,12 @@ class Fault:
             self.lead = next(iter(self._open or self.episodes), episode)
 
     def stage(self, state: ClusterState) -> tuple[object, ...]:
-        """A change in this is news. Victims that arrive one by one are news each time that their number doubles."""
+        """A change in these values is announced. New victims are announced each time that their number doubles."""
         claim = self.lead.claim
         return self.lead.severity(state), claim.outcome, claim.certainty, self.is_open, len(self.episodes).bit_length()
 
     def seek_trigger(self, state: ClusterState) -> None:
-        """Once at each stage, until one is found."""
+        """Look for the trigger once at each `stage`, until one is found."""
         if self.trigger is None and (stage := self.stage(state)) != self._trigger_sought:
             self._trigger_sought, first = stage, next(iter(self.episodes))
             if first.severity(state) is not Severity.INFO:
@@ -116,13 +116,13 @@ def _victim(episode: Episode) -> Ref:
 
 
 def _alerts(state: ClusterState, episode: Episode) -> list[Evidence]:
-    """Those that fire about the objects of a fault that is still open."""
+    """The firing alerts that name an object of the episode. An episode that has ended has none."""
     objects = () if episode.until else chain(episode.objects, (each.object for each in episode.claim.evidence))
     return [evidence(each.first, each.about, each.message) for each in state.complaints.alerts(objects)]
 
 
 def _folded(all_evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:
-    """In order of time. A message that an object repeats, or that several pods share, stands once with its count."""
+    """In order of time. A message that an object repeats, or that several pods share, appears once with its count."""
     folded: dict[tuple[str, str], Evidence] = {}
     for each in sorted(dict.fromkeys(all_evidence), key=lambda each: (each.at is None, each.at)):
         key = ("Pod" if each.object.startswith("Pod/") else each.object, each.fact)

@@ -24,7 +24,7 @@ class FindingStore:
         self._shared: dict[Hashable, Fault] = {}
         self._numbers: Counter[str] = Counter()
         self._horizon = BEGINNING
-        self.gives_news = True  # the findings are the same without, and their causes are then traced only once
+        self.gives_news = True  # if False, no steps are announced, and causes are traced only at the end
 
     def record(self, rule: str, claim: Claim) -> Episode | None:
         if claim.until and claim.until < self._horizon:

@@ -24,7 +24,7 @@ PLATFORM_OBJECTS = {
     ),
 }
 
-# OpenShift's own API servers serve these, so no CustomResourceDefinition stands behind them.
+# OpenShift's own API servers serve these, so they have no CustomResourceDefinition.
 AGGREGATED_KINDS = frozenset(
     {"oauthclient", "route", "imagestream", "template", "project", "buildconfig", "deploymentconfig", "user", "group"}
 )

@@ -16,7 +16,7 @@ _PATCHES_DESPITE_OVERRIDES = (4, 22)
 class Unsupported(NamedTuple):
     why: str
     remedy: str
-    refused: bool  # an older CVO starts such an update all the same
+    refused: bool  # an older CVO still starts such an update
 
 
 def unsupported_move(cluster: ClusterVersion, target: str) -> Unsupported | None:

@@ -7,7 +7,7 @@ from models.report import Alert, Cluster
 from models.report.alerts import Relevance
 from models.words import in_full
 
-# An update drains each node and waits for each operator, so trouble with one of these holds it up, however old.
+# An update drains each node and waits for each operator, so trouble with one of these delays it, however old.
 _IN_ITS_WAY = ("PodDisruptionBudget", "Node", "MachineConfigPool", "ClusterOperator", "ClusterVersion")
 
 

@@ -39,7 +39,7 @@ def critical_path(
     if not periods:
         return ()
     if periods[-1].until < end:
-        # An operator that has the new version can still hold the update, by being unwell.
+        # An operator that has the new version can still hold the update, if it is degraded or unavailable.
         holder = next(iter(() if cluster.completed else cluster.waiting_on), str(CLUSTER_VERSION))
         periods.append(_Period(holder, periods[-1].until, end))
     if cluster.completed:
@@ -84,7 +84,7 @@ def _operator_chain(
     for stage in stages:
         members = [by_object[name] for name in stage.operators if name in by_object and stage.name != NOT_IN_RELEASE]
         unfinished = [each for each in members if each.phase not in (Phase.CURRENT, Phase.REMOVED)]
-        # Only a release can tell that it is the turn of an operator that has not moved.
+        # Only the release's order shows that the update waits for an operator that has not started.
         holding = [each for each in unfinished if each.started or not stage.inferred]
         if holding and not cluster.completed:
             if cursor < end:
@@ -114,7 +114,7 @@ def _through_nodes(whole: _Period, node_updates: Sequence[NodeUpdate], now: date
 
 
 def _trailing(node_updates: Sequence[NodeUpdate], completed: datetime, now: datetime) -> Iterator[NodeUpdate]:
-    """The node updates that run on without a lull from the control plane's completion."""
+    """The node updates that continue, without a long pause, after the control plane is done."""
     busy_until = completed
     for update in sorted(node_updates, key=lambda each: each.since):
         if update.since > busy_until + _SAME_UPDATE:

@@ -76,7 +76,7 @@ def _unseen(state: ClusterState) -> tuple[str, ...]:
         return ()
     seen = state.operators.states
     usual = [Ref("ClusterOperator", "", name) for name in ALWAYS_INSTALLED]
-    # One of an earlier run level had its turn before the list began.
+    # An operator of an earlier run level was updated before the list of changes began.
     reached = max((LEVEL_OF.get(ref.name, 0) for ref, each in seen.items() if each.phase is Phase.CURRENT), default=0)
     expected = state.release.operators if state.release else usual
     return tuple(str(ref) for ref in expected if ref not in seen and LEVEL_OF.get(ref.name, reached) >= reached)

@@ -10,7 +10,7 @@ from models.scrubbing import scrub
 LOG_LINES = 1000  # one Java failure can fill hundreds of lines with stack traces
 
 _LONGEST = 500
-# A program that wrote this many ordinary lines after a failure got past it.
+# A program that wrote this many ordinary lines after a failure has recovered from it.
 _AFTER_FATAL, _AFTER_ERROR = 30, 8
 
 _FRAME = re.compile(

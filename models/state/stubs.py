@@ -18,7 +18,7 @@ def stub(ref: Ref) -> Object:
 
 
 def with_condition(before: Object, condition: Condition, at: datetime) -> Object:
-    # A source may repeat a status to give a new message; that is no transition.
+    # A source may repeat a status to give a new message; that is not a transition.
     same = before.condition(condition.type, condition.status)
     since = same.last_transition_time if same else condition.last_transition_time or at
     others = (each for each in before.status.conditions if each.type != condition.type)

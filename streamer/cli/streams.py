@@ -58,7 +58,7 @@ class QueuedStream(io.RawIOBase):
         return len(data)
 
     def drain(self) -> bool:
-        """Wait until all is written. False if the patience ran out."""
+        """Wait until all is written. False if the reader stopped reading for too long."""
         self.text.flush()
         with self._changed:
             self._ending = True

@@ -61,7 +61,7 @@ def analyse_all(
             suspects.append(location)
         else:
             yield location, result
-    # dask also blames the inputs that were queued behind the one that kills workers, so each gets a try by itself.
+    # dask also blames the inputs that were queued behind the one that kills workers, so each is retried alone.
     for suspect in suspects:
         for location, result in _attempt(client, [suspect], config):
             yield location, result or Failure(location.name, "each worker that read it died, perhaps out of memory")

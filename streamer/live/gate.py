@@ -49,7 +49,7 @@ class Gate:
         releases = [list(each) for _, each in groupby(report.rollouts, release_of)]
         releases = [each for each in releases if not self._targets or any(t.names(each[0]) for t in self._targets)]
         if not self._is_late:
-            # At first sight, before the rules have run, these looked as if they were under way.
+            # In the first list, before the rules had run, these looked as if they were under way.
             chosen -= {_key(each) for each in report.rollouts if self._is_old(each)}
         is_late = self._is_late and (self.is_named or not chosen)
         for rollouts in releases:
@@ -128,7 +128,7 @@ class Gate:
 
     def _healed_by_retry(self, report: Report) -> set[str]:
         """The ids of the healed findings that made an attempt fail, where a retry then succeeded."""
-        failed_by: dict[str, datetime] = {}  # a fault of this object that began by then was a failed attempt's
+        failed_by: dict[str, datetime] = {}  # by object: a fault that began by then belongs to a failed attempt
         for release in self._releases():
             for revision in release.revisions:
                 if revision.failed_at and revision.until and revision.has_succeeded:
@@ -196,7 +196,7 @@ def _key(rollout: Rollout) -> tuple[str, datetime | None]:
 
 
 def _bad(rollouts: list[Rollout]) -> Rollout | None:
-    """A rollback that succeeds does not make up for the revision that it undoes."""
+    """A rollback that succeeds does not turn the revision that it undoes into a success."""
     meant = [each for each in rollouts if each.action != "rollback"][-1:]
     return next((each for each in (*meant, rollouts[-1]) if each.state in _BAD), None)
 

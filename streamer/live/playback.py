@@ -58,7 +58,7 @@ class _Player:
 
 @contextmanager
 def _interruptible() -> Iterator[Event]:
-    """A KeyboardInterrupt could strike in the middle of the engine's work, so the first Ctrl-C only sets a flag."""
+    """A KeyboardInterrupt could come in the middle of the engine's work, so the first Ctrl-C only sets a flag."""
     interrupted = Event()
 
     def note(*_: object) -> None:

@@ -22,7 +22,7 @@ def staleness(gaps: Collection[Gap], health: Health, now: datetime) -> Alarm | N
         behind = stamp(now - timedelta(seconds=health.lag))
         return Alarm(f"Stale since {behind}", "rolltrace is catching up.") if health.lag > _LONGEST_LAG else None
     kinds = [kind for each in lasting for kind in each.kinds]
-    # One API that has been down for days must not date an outage of all the others.
+    # One API that has been down for days must not set the start time of an outage of all the others.
     since = median_low(map(_since, lasting)) if len(kinds) > _MOST_NAMED else lasting[0].since
     why = next(each.reason for each in lasting if each.since == since)
     if not health.connected or len(kinds) < len(lasting):

@@ -39,7 +39,7 @@ def image_cause(store: ObjectStore, ref: Ref, pod: Pod, container: str, waiting:
 
 
 def pull_cause(store: ObjectStore, ref: Ref) -> Cause | None:
-    """The kubelet's last word on the pod is that it pulls an image. A large one takes many minutes."""
+    """The kubelet's last Event on the pod says that it pulls an image. A large one takes many minutes."""
     said = store.events.about(ref)
     pulling = said.get("Pulling")
     if pulling is None or not is_current(store, pulling):

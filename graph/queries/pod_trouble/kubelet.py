@@ -10,7 +10,7 @@ from models.words import gist
 
 _PREFIX = re.compile(r"^Pod was rejected: ")
 _REJECTIONS = ("OutOf", "NodeAffinity", "NodePorts", "UnexpectedAdmissionError", "TopologyAffinityError", "Sysctl")
-_SHUTDOWN = ("NodeShutdown", "Shutdown", "Terminated")  # a node that is going down turns every pod away
+_SHUTDOWN = ("NodeShutdown", "Shutdown", "Terminated")  # a node that is going down rejects every pod
 _OWN_LIMIT = re.compile(r"exceed(?:s|ed) (?:the|its) (?:\w+ ){0,4}limit")
 _BYPASS = "If the pod template sets nodeName, remove it: such a pod skips the scheduler and its checks."
 

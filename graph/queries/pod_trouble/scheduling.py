@@ -68,7 +68,7 @@ def _by_nodes(state: ClusterState, ref: Ref, pod: Pod, message: str) -> Cause:
             (away if taints else free)[traits] = nodes
     if oversize := oversize_cause(pod, free | away):
         return oversize
-    # A control plane is often cordoned or tainted for good, so its nodes explain nothing while there are others.
+    # A control plane is often cordoned or tainted permanently, so its nodes explain nothing while there are others.
     workers = {traits: nodes for traits, nodes in away.items() if not traits.control_plane}
     scope = f" matching {' and '.join(map(str, demands))}" if size(groups) < size(state.node_groups.by_labels()) else ""
     if free:

@@ -1,4 +1,4 @@
-"""What a manifest needs: the objects that it names, and the manifests that stand behind those."""
+"""What a manifest needs: the objects that it names, and the manifests that those depend on."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

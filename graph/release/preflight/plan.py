@@ -30,7 +30,7 @@ Predictions = Iterator[tuple[str, Claim]]  # each with the name of its rule
 
 
 def sentence(text: str) -> Summary:
-    """A prediction has no duration to tell."""
+    """A summary that ignores the duration, as a prediction has none."""
     return lambda _: f"{text}."
 
 
@@ -84,12 +84,12 @@ class Plan:
         return self.store.get(ref, Object) if self.store else None
 
     def current(self, ref: Ref) -> Object | None:
-        """The object as it stands before the update, as far as is known."""
+        """The object as it is before the update, as far as is known."""
         shipped = self.shipped(ref)
         return self.observed(ref) or (shipped.object if shipped and self.exists(ref) else None)
 
     def exists(self, ref: Ref) -> bool | None:
-        """Whether the object is there before the update. None if nothing tells."""
+        """Whether the object is there before the update. None if that is unknown."""
         if ref in _BUILT_IN or (ref.kind, ref.name) in _IN_EVERY_NAMESPACE or (self.store and self.store.present(ref)):
             return True
         if self.store and self.store.absent(ref):
@@ -112,7 +112,7 @@ class Plan:
         return Evidence(None, str(manifest.ref), f"{manifest.file}{turn}: {fact}")
 
     def quote_current(self, ref: Ref, fact: str) -> Evidence:
-        """A line of evidence on how an object stands, naming its previous file if there is one."""
+        """A line of evidence on an object's current state, naming its previous file if there is one."""
         shipped = self.shipped(ref)
         sources = ["the cluster"] if self.observed(ref) or not shipped else []
         sources += [f"{shipped.file} of {self.previous_name}"] if shipped else []

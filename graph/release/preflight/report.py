@@ -39,7 +39,7 @@ _OF_RELEASES = ("leftover", *READS)
 
 
 def preflight_report(plan: Plan, settings: Settings, cluster: ClusterState | None, observed: Report) -> Report:
-    """`observed` is the cluster's own report, or an empty one. Its history is left out: that is `replay`'s to tell."""
+    """`observed` is the cluster's own report, or an empty one. Its history is left out, as `replay` reports that."""
     return Report(
         cluster=Cluster(
             from_version=observed.cluster.to_version or plan.previous_version or None,

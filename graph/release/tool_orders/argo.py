@@ -27,7 +27,7 @@ class ArgoOrder(ApplyOrder):
     def __init__(self, manifests: Sequence[Manifest]) -> None:
         given = as_given(earliest(manifests, _argo_turn))
         turns = {each.ref: turn for each in given.manifests if (turn := _argo_turn(each))}
-        # It moves a Namespace or a CRD up to the first object that cannot be created without it.
+        # Argo CD moves a Namespace or a CRD up to the first object that cannot be created without it.
         for ref, turn in list(turns.items()):
             for container in turns.keys() & given.containers(ref).keys():
                 turns[container] = min(turns[container], turn)
@@ -45,9 +45,9 @@ class ArgoOrder(ApplyOrder):
             return False
         options = manifest.listed(f"{ARGO}sync-options")
         if "Replace=true" in options:
-            # It only ever updates a CRD, as deleting one deletes its objects.
+            # Argo CD never recreates a CRD, as deleting one deletes its objects.
             return is_fresh_hook(manifest) or ("Force=true" in options and ref.kind != CRD)
-        # It runs `kubectl auth reconcile` on a binding. Server-side apply skips that, and never deletes.
+        # Argo CD runs `kubectl auth reconcile` on a binding. Server-side apply skips that, and never deletes.
         forced = "Force=true" in options or ref.kind in BINDING_KINDS
         return is_fresh_hook(manifest) or (forced and "ServerSideApply=true" not in options)
 

@@ -109,14 +109,14 @@ def follow_argo_members(store: ObjectStore, revision: Revision, application: App
             _apply_result(member, result, sync.phase == "Succeeded", min(sync.finished_at or now, now))
     reached = max((each.turn for each in members.values() if each.state != "pending"), default=None)
     for ref, member in list(members.items()):
-        # A selective sync, or one of only what is out of sync, passes the other objects over.
+        # A selective sync, or one of only what is out of sync, skips the other objects.
         passed = sync.phase == "Succeeded" or ref not in desired or (reached is not None and member.turn < reached)
         if member.state == "pending" and passed:
             del members[ref]
 
 
 def _apply_result(member: Member, result: ResourceResult, all_applied: bool, at: datetime) -> None:
-    """Where we saw the object change, its own health is the better witness."""
+    """Where we saw the object change, its own health is more reliable than the Application's view of it."""
     if not member.written:
         state: StepState = "running" if result.hook_phase == "Running" and not all_applied else "succeeded"
         member.state, member.has_failed = state, member.has_failed and state != "succeeded"

@@ -34,7 +34,7 @@ def read_flux(release: Release, change: Change, body: FluxObject) -> None:
         since = min(deployed or at, at) if signal is Signal.READY and not change.witnessed else at
         action = "apply" if not isinstance(body, HelmRelease) else "upgrade" if body.applied_revision else "install"
         revision = release.begin(change.ref, key, "", "" if signal is Signal.READY else action, since)
-        # A failure's own time is all that a first look tells, and what failed was applied before then.
+        # A first list shows only when it failed. The objects were applied before then.
         revision.end_is_known = change.witnessed or signal is Signal.RECONCILING
     revision.key, revision.name = key, key[1]
     held = waits_for_dependency(body) and not revision.members

@@ -30,7 +30,7 @@ def applied_until(revision: Revision) -> datetime | None:
 
 
 def _applied_since(revision: Revision) -> datetime:
-    """Of a Flux revision that ended before we looked, only the end is known."""
+    """If a Flux revision ended before the evidence begins, only its end is known."""
     is_untimed = revision.tool == "flux" and not revision.end_is_known
     return (revision.released or revision.since) - (_LONGEST_UNTIMED if is_untimed else SLACK)
 
@@ -76,7 +76,7 @@ def _times_applied(store: ObjectStore, entry: Entry) -> Iterator[datetime | None
     yield entry.created
     seen = [each for each in entry.history.writes if each.witnessed and each.how is not DELETED]
     yield from (each.at for each in seen if not _only_scales(each))
-    # What was written before we looked shows in the object's own times.
+    # Writes from before the evidence are dated by the object's own timestamps.
     if not seen:
         managers = entry.object.metadata.managed_fields
         yield from (

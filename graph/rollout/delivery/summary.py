@@ -35,7 +35,7 @@ def rollouts_summary(rollouts: Rollouts, findings: Sequence[Finding]) -> tuple[R
 
 
 def _stalls(revision: Revision, reported: set[str], deadlocked: set[str]) -> bool:
-    """A sync that retries still moves. Helm gives up by itself at its timeout, even in a deadlock."""
+    """A sync that retries is not stuck. Helm gives up by itself at its timeout, even in a deadlock."""
     if revision.tool != "helm" and not deadlocked.isdisjoint(map(str, (revision.record, *revision.unfinished))):
         return True
     return str(revision.record) in reported and not revision.failed_at

@@ -31,7 +31,7 @@ def read_workload(store: ObjectStore, state: OperatorState) -> OperatorStatus:
 
 
 def _what_changed(store: ObjectStore, state: OperatorState) -> str:
-    """Why it starts to roll. The write is put into words only when that is news."""
+    """Why it starts to roll. The write is described only when the rollout begins."""
     if state.phase is not Phase.CURRENT:
         return "it rolls"
     entry = store.entries[state.ref]

@@ -36,7 +36,7 @@ class Operators:
         self._unseen: dict[Ref, None] = {}  # objects whose past has to be inferred, once their lists are in
         self._index = WorkloadIndex(store)
         self._index_outdated: datetime | None = None
-        self._aim: tuple[object, ...] = ("", False, None, False)  # what ClusterVersion last said that bears on all
+        self._aim: tuple[object, ...] = ("", False, None, False)  # the update's state that affects every operator
         self._past: dict[Ref, list[Condition]] = {}  # from listed Events, until the next catch_up
         self._installed = False
 

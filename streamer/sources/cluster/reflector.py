@@ -146,7 +146,7 @@ class Reflector:
                     self._put(Observation(at, ChangeType.LISTED, body, inf if self.covered else 0.0))
                 await self._feed.room()
         except Failure as failure:
-            if failure.status == 410:  # the pages outlasted etcd's history, and would again
+            if failure.status == 410:  # paging took longer than etcd keeps history, and would again
                 self._page = 0
             raise
         self._version, self._page, self._objects, self.was_listed = version, self._limits.page, objects, True

@@ -88,7 +88,7 @@ class Watches:
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
     def listing(self, reflector: Reflector) -> asyncio.Semaphore:
-        """Optional kinds take turns among themselves, so that one that hangs cannot hold up the pods."""
+        """Optional kinds have their own queue, so that one that hangs cannot delay the list of pods."""
         return self._listing[reflector.collection.resource.optional]
 
     def rediscover(self, group: str) -> None:

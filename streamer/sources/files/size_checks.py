@@ -15,7 +15,7 @@ _STEP = {ord("["): 1, ord("]"): -1}
 _ANCHOR = re.compile(r"&([\w-]+)", re.ASCII)
 _ALIAS = re.compile(r"\*([\w-]+)", re.ASCII)
 _DEEP_BLOCK = "- " * limits.NESTING
-_LONG_BASE_60 = re.compile(r":[0-5]?[0-9](?::[0-5]?[0-9]){500}")  # YAML 1.1 has these, and they load in square time
+_LONG_BASE_60 = re.compile(r":[0-5]?[0-9](?::[0-5]?[0-9]){500}")  # YAML 1.1 has these, and they load in quadratic time
 # The YAML loader's time grows with length times depth of brackets. This much of that product takes about a second.
 _CHEAP_WORK = 10**9
 

@@ -7,7 +7,7 @@ from models.objects.events import Event
 from models.objects.meta import Object
 from models.objects.times import plausible
 
-# Stands in for the time of a mark that comes before any dated record.
+# A placeholder for the time of a mark that comes before any dated record.
 UNDATED = datetime.min.replace(tzinfo=UTC)
 UNCLEAR = "is missing or ambiguous; write it like 2025-01-31T09:30:00Z"
 

@@ -40,7 +40,7 @@ class Calendar:
 
 
 class Yearless(Fact):
-    """Stands in for a log's records until the other inputs have been opened, since they may tell the year."""
+    """A placeholder for a log's records until the other inputs have been opened, since they may tell the year."""
 
     name: str
     first: Stamp

@@ -94,7 +94,7 @@ def _column(name: str) -> str:
 
 
 def _events(value: object, depth: int) -> Iterator[bytes]:
-    """Each audit event as a line. The other logs of the control plane lie among them, and are passed over."""
+    """Each audit event as a line. The other logs of the control plane are mixed in, and are skipped."""
     if isinstance(value, Damaged):
         yield b"{?}"
     elif isinstance(value, str):

@@ -42,7 +42,7 @@ def _recognises(sample: Sample) -> bool:
 def _read(content: Content, options: ReadOptions) -> Iterator[Record]:
     tasks: list[_Task] = []
     first, last, count = None, b"", 0
-    # Every few minutes the operator goes over all manifests again, which says nothing of those that were done.
+    # Every few minutes the operator syncs all manifests again. That is ignored for those that were done.
     done: set[bytes] = set()
     for number, raw in enumerate(content.lines(), 1):
         if b".go:" not in raw:

@@ -53,7 +53,7 @@ def _named_by_template(manifests: list[Manifest], data: bytes, default_namespace
 
 
 def manifests_in(data: bytes, file: str, where: str, default_namespace: str = "") -> Iterator[Manifest]:
-    """A damaged manifest is an error, as an order that lacks it could be wrong. Other YAML is passed over."""
+    """A damaged manifest is an error, as an order that lacks it could be wrong. Other YAML is skipped."""
     for number, document in enumerate(Items(data), 1):
         if isinstance(document, Damaged):
             hint = "; if it is a template, render it first" if b"{{" in data else ""

@@ -56,7 +56,7 @@ def _release_folder(given: str, folders: _Folders) -> PurePosixPath:
 
 
 def _rendered(template: bytes) -> bytes:
-    """The CVO's own manifests are Go templates. What they fill in, such as an image, bears on no order."""
+    """The CVO's own manifests are Go templates. What they fill in, such as an image, does not affect the order."""
     return _TEMPLATE_ACTION.sub(lambda action: b"" if _TEMPLATE_CONTROL.match(action[0]) else b"rendered", template)
 
 

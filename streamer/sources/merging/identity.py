@@ -29,7 +29,7 @@ class Identities:
             self._compare("kube-system UID", decoded.metadata.uid, name, file or name)
 
     def unconfirmed(self, groups: Sequence[Sequence[str]]) -> list[str]:
-        """The inputs that are not shown to be of the others' cluster. Those of one group stand for each other."""
+        """The inputs that are not shown to be of the others' cluster. The inputs of one group count as one."""
         by_mark = ([each for each in groups if known.intersection(each)] for known in self._known.values())
         confirmed = max(by_mark, key=len, default=groups[:1])
         return [name for each in groups if each not in confirmed for name in each]

@@ -54,7 +54,7 @@ def _parsed(dot: str) -> "pygraphviz.AGraph":
 
 @cache
 def _load_fonts() -> None:
-    """The wheel's fontconfig is older than most systems' font settings, and grumbles on stderr as it reads them."""
+    """The wheel's fontconfig is older than most systems' font settings, and prints warnings as it reads them."""
     import pygraphviz
 
     stderr, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)

@@ -85,7 +85,7 @@ class Picture:
 
 
 def fold_cards(rows: Sequence[Row]) -> None:
-    """Put first what needs a look, and fold what does not fit on a page."""
+    """Put faults first, and fold what does not fit on a page."""
     urgency = [Tone.ERROR, Tone.WARNING, Tone.MARKED, Tone.PLAIN, Tone.IDLE]
     room = _MOST_CARDS_IN_A_ROW
     while room > 1 and sum(min(room, len(row.cards)) for row in rows) > _MOST_CARDS:

@@ -126,7 +126,7 @@ def _share(legs: Sequence[Leg]) -> str:
 
 
 def _merged(stages: Sequence[Stage]) -> list[Stage]:
-    """The earliest stages become one, as the latest rollouts are those that a reader came for."""
+    """The earliest stages are merged, as the latest rollouts matter most."""
     if len(stages) <= _MOST_STAGES:
         return list(stages)
     early, late = stages[: 1 - _MOST_STAGES], stages[1 - _MOST_STAGES :]
@@ -146,7 +146,7 @@ def _period_of_legs(row: Row, report: Report) -> _Period | None:
 
 
 def _add_other_legs(rows: list[Row], report: Report) -> dict[Row, _Period]:
-    """The legs that are no operator's, so that the shares add up. Gives the periods of the rows that it adds."""
+    """The legs that belong to no operator, so that the shares add up. Gives the periods of the rows that it adds."""
     row_of = {name: row for row in rows for card in row.cards for name in card.objects}
     completed = report.cluster.completed
     legs_in: dict[Row, list[Leg]] = defaultdict(list)

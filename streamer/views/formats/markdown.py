@@ -126,7 +126,7 @@ def _trigger(finding: Finding) -> str:
 
 
 def _diagram(result: Result) -> str:
-    """The first chain, if it has more to it than one object."""
+    """The first chain, if it involves more than one object."""
     for chain in chains(result.report)[:1]:
         picture = cause_chain(result.report, result.graph(), chain.root.id)
         source = to_mermaid(picture)

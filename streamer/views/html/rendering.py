@@ -31,12 +31,12 @@ def render(template: str, assets: Assets, **values: object) -> str:
 
 
 def embedded_json(value: object) -> Markup:
-    """It cannot end the element that holds it."""
+    """JSON for a script element. `<` is escaped, so that a string cannot end the element."""
     return Markup(spelled_in_json(msgspec.json.encode(value).decode(), plain).replace("<", r"\u003c"))
 
 
 def _with_names(sentence: str) -> Markup:
-    """Set the objects in a sentence apart from its words."""
+    """Highlight the object names in a sentence."""
     parts = enumerate(_OBJECT.split(sentence))
     return Markup().join(_name(part) if at % 2 else escape(part) for at, part in parts)
 

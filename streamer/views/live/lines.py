@@ -15,7 +15,7 @@ from streamer.views.live.display import Display, Status
 from streamer.views.live.nodes import NodeLines
 from streamer.views.terminal import plain
 
-_STEADY = timedelta(seconds=2)  # operators move in bursts, and the headline is worth a line once one is over
+_STEADY = timedelta(seconds=2)  # operators move in bursts, and the headline is printed when a burst ends
 
 
 class PlainLines(Display):
@@ -85,7 +85,7 @@ class JsonLines(Display):
 def _explained(out: Path | None) -> Iterator[None]:
     try:
         yield
-    except BrokenPipeError:  # the reader has had enough, which is no error
+    except BrokenPipeError:  # the reader closed the pipe, which is not an error
         raise
     except OSError as error:
         raise InputError(f"cannot write {out or 'the output'}: {error.strerror}") from None

@@ -29,7 +29,7 @@ _SHORTEST_BAR = 12
 
 
 def age(length: timedelta) -> str:
-    """At most six characters, in kubectl's manner."""
+    """At most six characters, like kubectl's AGE column."""
     seconds = max(0, int(length.total_seconds()))
     if seconds >= 10 * 86400:
         return f"{seconds // 86400}d"

@@ -51,7 +51,7 @@ def outlooks(report: Report) -> dict[str, str]:
         elif each.outcome is Outcome.WAITING and not stuck.isdisjoint(each.caused_by[:1]):
             stuck.add(each.id)
             words[each.id] = "waits on its cause"
-        # A predicted race passes by itself. What is wrong with the cluster already may not.
+        # A predicted race heals by itself. What is wrong with the cluster already may not.
         elif each.outcome is Outcome.WAITING and each.certainty is Certainty.PREDICTED and each.race:
             words[each.id] = "will heal"
     return words

@@ -8,7 +8,7 @@ from graph.queries.nodes.pool_reports import in_short
 from models.report import NodeUpdate, Report
 from models.words import counted, listing, spell_duration
 
-# The most notable first. Each glyph says all that its colour does.
+# The most notable first. Each state has its own glyph, so colour is not needed.
 CELLS = {
     "failed": ("x", "bold red"),
     "rebooting": ("█", "cyan"),

@@ -74,7 +74,7 @@ def notable(report: Report) -> list[Rollout]:
 
 
 def latest_outcomes(report: Report) -> str:
-    """How the latest notable rollout of each release stands, the unfinished ones first. Not during an update."""
+    """The state of each release's latest notable rollout, the unfinished ones first. Not during an update."""
     if report.cluster.is_install_or_update:
         return ""
     latest = {release_of(each): each for each in notable(report)}

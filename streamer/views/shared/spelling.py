@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 
 def short_name(name: str) -> str:
-    """An object's name without its kind, where that goes without saying."""
+    """An object's name without its kind, where the kind is obvious."""
     kind, _, rest = name.partition("/")
     return {"MachineConfigPool": "pool ", "Probe": "probe ", "APIService": "API "}.get(kind, "") + rest
 

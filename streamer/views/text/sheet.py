@@ -32,7 +32,7 @@ class Sheet:
             self.lines.append("".join(map(self._painted, spans)).rstrip())
 
     def paragraph(self, lead: Span, text: str, style: str = "", most: int | None = None) -> None:
-        """Wrapped under its own start. No name is ever broken, so each can be searched for."""
+        """Wrapped lines are indented to where the text starts. No name is ever broken, so each can be searched for."""
         indent = len(lead if isinstance(lead, str) else lead[0])
         lines = textwrap.wrap(
             plain(text),

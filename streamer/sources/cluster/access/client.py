@@ -96,7 +96,7 @@ class Client:
             if self._credentials.expires > time.time() or time.monotonic() - self._renewed < _RENEWAL_PAUSE:
                 return
             try:
-                # Read again, so that a new `oc login` revives a watch whose token has expired.
+                # Read again, so that a new `oc login` restores a watch whose token has expired.
                 target = find_target(self._connection)
                 if target.cluster.server == self._target.cluster.server:
                     self._target = target

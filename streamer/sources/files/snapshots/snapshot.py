@@ -47,7 +47,7 @@ class Snapshot:
         return next((each.name for each in reversed(LAYOUTS) if each.name in self.layouts), "object dump")
 
     def add_file(self, name: str, data: bytes, place: Place) -> int:
-        """Returns how many objects the file holds. Whatever else it holds is passed over."""
+        """Returns how many objects the file holds. Whatever else it holds is skipped."""
         if self._is_repeat(data):
             self._repeats += 1
             return 1
@@ -85,7 +85,7 @@ class Snapshot:
             self._bodies[ref] = encode(document)
 
     def _is_repeat(self, data: bytes) -> bool:
-        """A must-gather holds most pods twice, and it is quicker to tell so than to load one."""
+        """A must-gather holds most pods twice, and it is quicker to detect a copy than to load it."""
         if not (data.startswith(_POD_START) and data.count(b"\nkind: ") == 1):
             return False
         fields = {key: value.decode(errors="replace") for key, value in _POD_NAMING.findall(data)}

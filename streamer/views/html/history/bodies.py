@@ -18,7 +18,7 @@ from streamer.views.html.history.life import Identity, Life
 from streamer.views.html.history.states import DELETED, EXISTS, Look, state_of
 
 _MOST_FIELDS = 60  # of one change
-# These follow from another field's change, and would bury it.
+# These follow from another field's change, and would hide it.
 _ECHOES = (".lastTransitionTime", ".generation", ".observedGeneration")
 _TROUBLE = (Look.IMPAIRED, Look.BROKEN)
 
@@ -58,7 +58,7 @@ def add_body(life: Life, fact: Seen, body: bytes | None, detailed: bool) -> None
 
 
 def end_unseen(life: Life, by: datetime) -> None:
-    """It was deleted between two sights of its kind."""
+    """It was deleted between two lists of its kind."""
     at = max(by, life.seen or by)
     life.enter(at, DELETED)
     life.note(at, "change", "deleted by this time, while it was not being watched")
@@ -127,7 +127,7 @@ def _changed_fields(life: Life, fact: Seen, body: bytes | None, known: bool, det
 
 
 def _changed_messages(life: Life, fact: Seen) -> list[Difference]:
-    """An object in trouble may change nothing but its account of it."""
+    """A failing object may change only the message of a condition."""
     if not (life.state and life.state.look in _TROUBLE):
         return []
     return [

@@ -57,7 +57,7 @@ def _label(found: ObjectHealth) -> str:
 
 
 def _named(found: ObjectHealth, body: Object) -> tuple[Look, str] | None:
-    """Where the field has a better word for that health, or it needs less attention, or more."""
+    """A more familiar word for that health, such as "cordoned", and how to draw it. None if there is none."""
     if found.reason == TERMINATING:
         return Look.WAITING, "terminating"
     match body:

@@ -95,7 +95,7 @@ def version_lane(life: Life, cluster: Cluster) -> Lane:
 
 
 def add_health(lane: Lane, resource: Resource, began: datetime) -> None:
-    """For an object whose history is not at hand."""
+    """For an object whose history was not kept."""
     why = ": ".join(filter(None, (resource.reason, resource.message)))
     lane.bars = lane.bars or [Bar(millis(resource.since or began), None, LOOKS[resource.status], resource.status, why)]
 
