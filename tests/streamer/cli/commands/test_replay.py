@@ -14,7 +14,7 @@ from tests.support.bodies import cluster_operator, deployment, pod, replica_set,
 from tests.support.story import Story
 
 EXPECTED = Path(__file__).with_name("expected")
-SCHEMA = Path(__file__).parents[3] / "docs" / "report.schema.json"
+SCHEMA = Path(__file__).parents[4] / "docs" / "report.schema.json"
 
 
 @pytest.fixture(autouse=True)
