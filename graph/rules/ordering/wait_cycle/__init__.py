@@ -13,7 +13,7 @@ ABOUT = Explanation(
 
     An object of any kind that is missing or not ready waits for another: through `dependsOn`, a reference, or the order
     of hooks or sync waves. For example, a pre-install hook needs a Secret that Helm creates only after the hook. A
-    custom resource also waits for its controller, if that has no ready pod.
+    custom resource also waits for its controller, if that has no pod.
 
     A workload without a pod waits for the webhook that refuses its pods, and that webhook waits for its own pods. For
     example, a webhook with `failurePolicy: Fail` refuses its own pods, or two webhooks refuse each other's.

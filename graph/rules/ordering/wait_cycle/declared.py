@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from graph.cluster_state import ClusterState
 from graph.dependencies import Edge
 from graph.engine.claims import evidence
+from graph.queries.workloads import each_pod
 from graph.rules.ordering.wait_cycle.rings import Wait
 from models.objects.workloads import Workload
 from models.refs import Ref
@@ -27,9 +28,17 @@ def waits(state: ClusterState, ref: Ref) -> Iterator[Wait]:
             if edge.relation not in _NO_WAIT and not edge.until and (unanswered or _is_held(store, edge.first)):
                 yield _wait(store, edge)
     if "." in ref.kind and (ref in store.not_ready or _has_no_status(store, ref)) and state.graph.is_needed(ref):
-        controllers = {each: store.get(each, Workload) for each in state.controllers.of(ref.kind)}
-        if not any(body is None or body.ready for body in controllers.values()):
+        controllers = state.controllers.of(ref.kind)
+        # A pod that waits for a Certificate's Secret can have the rights of its controller without being that.
+        if all(has_no_pod(store, each) for each in controllers):
             yield from (_wait(store, Edge(each, ref, Relation.MANAGES, inferred=True)) for each in controllers)
+
+
+def has_no_pod(store: ObjectStore, ref: Ref) -> bool:
+    body = store.get(ref, Workload)
+    if body is None or not body.wanted:
+        return False
+    return not (any(each_pod(store, ref)) if store.coverage.has("Pod") else body.ready)
 
 
 def _is_held(store: ObjectStore, ref: Ref) -> bool:

@@ -44,7 +44,10 @@ def is_stalled(state: ClusterState, ref: Ref, is_long_ago: Callable[[datetime], 
 
 
 def waits(state: ClusterState, ref: Ref, is_long_ago: Callable[[datetime], bool]) -> Iterator[Wait]:
-    """A new pod gets a time of its own to start, so these waits have no `since` for the ring to be timed by."""
+    """A Deployment waits for a pod that holds what its new pod needs. An old pod waits for its own Deployment.
+
+    `is_long_ago` has timed these waits already, so they have no `since`.
+    """
     store = state.store
     deployment = workload_of(store, ref) if ref.kind == "Pod" else ref
     if not (deployment and is_stalled(state, deployment, is_long_ago)):

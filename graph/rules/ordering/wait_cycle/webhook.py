@@ -15,10 +15,8 @@ from graph.rules.ordering.wait_cycle import declared
 from graph.rules.ordering.wait_cycle.rings import Ring, Wait, by_way_of
 from models.objects.cluster import WebhookConfiguration
 from models.objects.times import ROUNDING
-from models.objects.workloads import Workload
 from models.refs import Ref
 from models.relations import Relation
-from models.state.store import ObjectStore
 
 
 def waits(state: ClusterState, ref: Ref) -> Iterator[Wait]:
@@ -26,7 +24,7 @@ def waits(state: ClusterState, ref: Ref) -> Iterator[Wait]:
     if ref.kind == "Service" and not is_serving(store, ref):
         backends = [each for each, body in backend_workloads(store, ref).items() if body.wanted]
         # One pod that is only slow to start would end the wait.
-        if all(_has_no_pod(store, each) or _cannot_start(state, each) for each in backends):
+        if all(declared.has_no_pod(store, each) or _cannot_start(state, each) for each in backends):
             seen = store.coverage.has("Pod") or store.coverage.has("EndpointSlice")
             for each in backends:
                 fact = evidence(None, ref, f"selects the pods of {each}, and has no ready endpoint")
@@ -34,15 +32,8 @@ def waits(state: ClusterState, ref: Ref) -> Iterator[Wait]:
     elif (entry := store.not_ready.get(ref)) and (began := entry.trouble_since):
         for said in state.complaints.by(ref, Problem.CALL_FAILED):
             # A refusal from before the workload was last ready is over.
-            if (said.in_status or said.last + ROUNDING >= began) and _has_no_pod(store, ref):
+            if (said.in_status or said.last + ROUNDING >= began) and declared.has_no_pod(store, ref):
                 yield from _refusals(state, said, max(said.first, began))
-
-
-def _has_no_pod(store: ObjectStore, ref: Ref) -> bool:
-    body = store.get(ref, Workload)
-    if body is None or not body.wanted:
-        return False
-    return not (any(each_pod(store, ref)) if store.coverage.has("Pod") else body.ready)
 
 
 def _cannot_start(state: ClusterState, ref: Ref) -> bool:

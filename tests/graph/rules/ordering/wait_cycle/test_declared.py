@@ -1,5 +1,7 @@
-from tests.support.bodies import condition, thing
-from tests.support.story import Story, assert_survives_disguise, seconds
+from models.facts import Unwatched
+from tests.support.bodies import condition, deployment, pod, replica_set, thing
+from tests.support.field_bodies import binding
+from tests.support.story import Story, assert_survives_disguise, moment, seconds
 
 KIND = "Kustomization.kustomize.toolkit.fluxcd.io"
 
@@ -36,3 +38,25 @@ def test_a_ring_with_a_ready_member_holds_nobody():
 
 def test_it_survives_disguise():
     assert_survives_disguise(ring(), 60, {"certs": "aa", "infra": "zq"})
+
+
+def test_a_workload_that_may_write_its_own_certificate_only_waits_for_it():
+    rights = {"apiGroups": ["cert-manager.io"], "resources": ["*"], "verbs": ["*"]}
+    story = Story(thing("ClusterRole/manager", rules=[rights]), binding("api", "shop/default"))
+    story.given(thing("ServiceAccount/shop/default"))
+    story.at(0).apply(deployment("shop/api", ready=0, secret="tls"), replica_set("shop/api"))
+    story.apply(pod("shop/api-5d7f-a", "ReplicaSet/shop/api-5d7f", waiting=("ContainerCreating", ""), secret="tls"))
+    story.apply(thing("Certificate.cert-manager.io/shop/tls", spec={"secretName": "tls"}))
+    assert story.findings(600, "wait-cycle") == []
+
+
+def test_a_member_that_goes_from_progressing_to_failed_does_not_interrupt_it():
+    stalled = {"conditions": [condition("Ready", False), condition("Stalled", True)]}
+    [cycle] = ring().at(100).patch(f"{KIND}/flux/certs", status=stalled).findings(200, "wait-cycle")
+    assert (seconds(cycle.since), cycle.times) == (0, 1)
+
+
+def test_the_coverage_says_when_a_refused_kind_hides_some_cycles():
+    story = ring().without("Service").add_facts(Unwatched(moment(0), "Service", "forbidden"))
+    [reason] = (each.reason for each in story.report(60).coverage.rules_not_run if each.rule == "wait-cycle")
+    assert reason == "for some of its forms, the evidence has no Service: forbidden"
