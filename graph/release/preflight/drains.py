@@ -4,7 +4,7 @@ from graph.engine.claims import Claim
 from graph.queries.nodes.budgets import Budgets
 from graph.queries.nodes.evictions import Obstacle, Refusal, is_drained_away, obstacle, refusal
 from graph.release.preflight.plan import Predictions, sentence
-from graph.release.preflight.standing import OC
+from graph.release.preflight.status_claims import OC
 from models.objects.cluster import PodDisruptionBudget
 from models.objects.pods import Pod
 from models.refs import Ref

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from graph.engine.claims import Claim
 from graph.release.cvo_preconditions import is_patch, overrides_hold, unsupported_move
-from graph.release.preflight.standing import by_condition, by_field
+from graph.release.preflight.status_claims import by_condition, by_field
 from models.objects.openshift import ClusterOperator, ClusterVersion
 from models.refs import CLUSTER_VERSION
 from models.report import Severity

@@ -3,7 +3,7 @@
 from graph.release.preflight.drains import blocked_drains
 from graph.release.preflight.plan import Plan, Predictions
 from graph.release.preflight.preconditions import failed_preconditions
-from graph.release.preflight.standing import by_condition, by_field
+from graph.release.preflight.status_claims import by_condition, by_field
 from models.objects.cluster import Node
 from models.objects.openshift import ClusterOperator, MachineConfigPool
 from models.report import Severity

@@ -22,7 +22,7 @@ def title(release: Release, revision: Revision) -> str:
         return f"Revision {version} of Helm release {name}"
     if revision.tool == "argocd":
         return f"The sync of Argo CD Application {name}" + (f" to {version}" if version else "")
-    return f"Flux {release.ref.kind.partition('.')[0]} {name}" + (f", at revision {version}," if version else "")
+    return f"Flux {release.ref.bare_kind} {name}" + (f", at revision {version}," if version else "")
 
 
 def culprits(revision: Revision) -> dict[Ref, Member]:

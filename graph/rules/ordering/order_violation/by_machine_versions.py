@@ -128,7 +128,7 @@ class MachineSkew(Rule[Ref]):
             api_version = named.get("apiVersion") or f"{named.get('apiGroup', '')}/"
             kind = kind_label(api_version, named.get("kind", ""))
             return self.store.present(Ref(kind, named.get("namespace", ref.namespace), named.get("name", "")))
-        planes = (each for each in self.store.owned_by(ref) if each.kind.partition(".")[0].endswith("ControlPlane"))
+        planes = (each for each in self.store.owned_by(ref) if each.bare_kind.endswith("ControlPlane"))
         return next(filter(None, map(self.store.present, planes)), None)
 
     def _running(self, plane: Entry) -> _Version | None:

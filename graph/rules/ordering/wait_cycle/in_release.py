@@ -57,7 +57,7 @@ def refused(state: ClusterState) -> dict[Ref, Evidence]:
         for named in named_resources(message)
         for each in order.manifests
         # The message gives the kind in lower case, and without its group.
-        if each.ref[1:] == named[1:] and each.ref.kind.partition(".")[0].lower() == named.kind.lower()
+        if each.ref[1:] == named[1:] and each.ref.bare_kind.lower() == named.kind.lower()
     }
 
 
