@@ -43,7 +43,7 @@ class Inquiry:
             or self._by_finding(ways, list(self._faults.values()))
             or self._without_cause(ways)
         )
-        return replace(found, health=resource(entry) if entry else None, changes=self._changes(ref))
+        return replace(found, health=resource(self._state, entry) if entry else None, changes=self._changes(ref))
 
     def _resolve(self, asked: Ref) -> Ref:
         if asked in self._store.entries:

@@ -18,6 +18,7 @@ from models.report.findings import (
     Race,
     Resource,
     Severity,
+    StatusPeriod,
     Trigger,
 )
 from models.report.graph import Graph, GraphEdge, GraphNode
@@ -64,6 +65,7 @@ __all__ = [
     "Source",
     "Span",
     "Stage",
+    "StatusPeriod",
     "Transition",
     "Trigger",
     "WaveStep",

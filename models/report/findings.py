@@ -101,6 +101,13 @@ class Finding(Struct, frozen=True, kw_only=True):
     seconds_down: int | None = None  # of those times together; null if it came once
 
 
+class StatusPeriod(Struct, frozen=True):
+    """It lasts until the next one begins."""
+
+    since: datetime
+    status: HealthStatus | None  # null: the object did not exist
+
+
 class Resource(Struct, frozen=True):
     """An object's health, in its controller's words."""
 
@@ -109,3 +116,5 @@ class Resource(Struct, frozen=True):
     reason: str
     since: datetime | None
     message: str = ""
+    overdue: bool = False  # it has been progressing for longer than a rollout should take
+    periods: tuple[StatusPeriod, ...] = ()  # a custom resource's latest ones, if the evidence shows one begin

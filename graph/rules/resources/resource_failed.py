@@ -9,7 +9,7 @@ from graph.engine.claims import Claim, Duration, Summary, evidence, seen_if
 from graph.engine.rule import CUSTOM_KINDS, Explanation, Rule
 from graph.queries.failures import LONGEST_BACK_OFF, RETRY, failed_periods, repeated_failure
 from graph.queries.platform import belongs_to_platform
-from models.conventions.health import may_pass, names_a_failure
+from models.conventions.health import may_pass, names_a_failure, stated_timeout
 from models.conventions.vocabulary import meaning
 from models.refs import Ref
 from models.report import Outcome, Severity
@@ -203,7 +203,8 @@ class ResourceFailed(Rule[Ref]):
         written = (each.time for each in entry.object.metadata.managed_fields if each.subresource != "status")
         seen = entry.health_changed
         since = entry.health_since if seen else max(filter(None, written), default=None)
-        if since and self.lasted(since, UNANSWERED):
+        # Some controllers note the generation only when their work on it ends.
+        if since and self.lasted(since, UNANSWERED) and self.lasted(since, stated_timeout(entry.object)):
             controllers = self.state.controllers.of(ref.kind)
             yield self._claim(
                 entry,

@@ -13,6 +13,7 @@ from streamer.views.shared.spelling import stamp
 from streamer.views.shared.verdict import is_all_clear, is_forecast, verdict_sentences
 from streamer.views.text.findings import STYLES, write_findings
 from streamer.views.text.nodes import write_nodes
+from streamer.views.text.resources import write_resources
 from streamer.views.text.rollouts import write_rollouts
 from streamer.views.text.sheet import Sheet
 from streamer.views.text.timeline import write_timeline
@@ -31,6 +32,7 @@ def render(result: Result) -> str:
     write_alerts(sheet, report, result.unfolded)
     write_disruptions(sheet, report, result.unfolded)
     write_timeline(sheet, write_rollouts(sheet, report, result.unfolded), result.unfolded)
+    write_resources(sheet, report, result.unfolded)
     _write_coverage(sheet, report, result.unfolded)
     return str(sheet)
 

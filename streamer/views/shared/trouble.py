@@ -7,7 +7,6 @@ from models.report import Downtime, Report, Resource
 from models.status import FAILED
 from models.words import gist, spell_duration
 
-_OVERDUE = timedelta(minutes=15)
 _CONDITION = re.compile(r"\w+=(?:True|False|Unknown)(?: \(([^)]*)\))?: ")
 
 
@@ -16,10 +15,7 @@ def failed(report: Report) -> list[Resource]:
 
 
 def overdue(report: Report) -> list[Resource]:
-    """The objects that have not failed, but have been progressing for longer than a rollout should take."""
-    now = report.span.until
-    late = (each for each in report.not_ready if now and each.since and now - each.since > _OVERDUE)
-    return [each for each in late if each.status is not FAILED]
+    return [each for each in report.not_ready if each.overdue]
 
 
 def how_long(resource: Resource, report: Report) -> str:

@@ -19,7 +19,8 @@ ABOUT = Explanation(
     remedy="""Fix the cause, and roll out again. If a Helm release was left pending, run `helm rollback`. If an Argo CD
     sync waits for a deleted hook, run `argocd app terminate-op`.""",
     false_alarms="""A killed Helm looks like one that still waits, so that finding is inferred, and withdrawn if Helm
-    finishes. Of several failures in a row, only the last is reported.""",
+    finishes. Of several failures in a row, only the last is reported. A Flux rollout is not stuck within its own
+    `spec.timeout`, unless you set `waiting_after`.""",
 )
 PENDING = Threshold(
     "pending_after", timedelta(minutes=5), "a pending Helm revision with no progress for this long is stuck"

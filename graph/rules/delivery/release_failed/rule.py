@@ -8,6 +8,7 @@ from graph.engine.rule import Rule
 from graph.rollout.delivery.argo import resource_ref
 from graph.rollout.delivery.state import Release, Revision
 from graph.rules.delivery.release_failed import ABOUT, HOOK_GONE, PENDING, RETRY, WAITING, failed, stuck
+from models.conventions.health import stated_timeout
 from models.delivery.machines import ROLLED_BACK
 from models.kinds.delivery import DELIVERY_KINDS
 from models.objects.delivery import Application, FluxObject
@@ -80,6 +81,10 @@ class ReleaseFailed(Rule[Ref]):
             return stuck.left_pending(self.state, release, revision, quiet) if is_stuck else None
         flux = self.store.get(revision.record, FluxObject)
         if (flux and flux.spec.suspend) or not self.lasted(quiet, WAITING):
+            return None
+        # Within its own timeout it is only slow, and Flux fails it after that. A wait for a dependency has no timeout.
+        times_out = not revision.held and WAITING.name not in self.state.settings.thresholds.get(ABOUT.name, {})
+        if flux and times_out and not self.lasted(revision.released or revision.since, stated_timeout(flux)):
             return None
         return stuck.keeps_waiting(self.state, release, revision, quiet)
 

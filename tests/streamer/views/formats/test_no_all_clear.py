@@ -6,9 +6,11 @@ from streamer.views.formats import json as as_json
 from streamer.views.formats import junit, markdown, text
 from streamer.views.result import Result
 from tests.support.bodies import cluster_operator, condition, deployment, settled_version, thing
-from tests.support.story import Story
+from tests.support.custom import custom
+from tests.support.story import Story, merged, stamp
 
 VIEWS = [text, markdown, junit]
+OVEN, CLAIM = "Oven.bakery.example/shop/main", "PersistentVolumeClaim/shop/data"
 
 
 def shown(view, story, until=60):
@@ -55,3 +57,32 @@ def test_control_characters_are_spelled_out(view):
     said = view.render(Result(story.report(400)))
     said = json.loads(said)["findings"][0]["summary"] if view is as_json else said
     assert r"red \x1b[31m \x9b \x7f \u202e é \u001b" in said
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_a_phase_without_a_time_is_overdue_if_nothing_has_written_the_object_for_long(view):
+    def pending(*writers):
+        body = merged(custom(OVEN, phase="Pending"), {"metadata": {"managedFields": list(writers)}})
+        return shown(view, Story().given(body, created=-300_000))
+
+    assert "is overdue" in pending()
+    assert "overdue" not in pending({"manager": "baker", "subresource": "status", "time": stamp(-30)})
+
+
+def unused_claim():
+    return Story().at(0).apply(thing(CLAIM, spec={"storageClassName": "fast"}, status={"phase": "Pending"}))
+
+
+def test_a_claim_that_begins_to_fail_is_named_with_the_words_of_its_events():
+    story = unused_claim()
+    for at in (5, 20):
+        story.at(at).event(CLAIM, "ProvisioningFailed", "the pool is full")
+    said = shown(text, story)
+    assert f"{CLAIM} is failing" in said
+    assert "ProvisioningFailed: the pool is full" in said
+
+
+def test_a_claim_that_waits_for_its_first_pod_is_well():
+    assert "is overdue" in shown(text, unused_claim(), 3600)
+    story = unused_claim().apply(thing("StorageClass/fast", volumeBindingMode="WaitForFirstConsumer"))
+    assert "No faults found" in shown(text, story, 3600)

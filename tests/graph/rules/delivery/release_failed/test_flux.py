@@ -103,3 +103,16 @@ def test_an_error_that_flux_soon_gets_past_is_not_reported():
 @pytest.mark.parametrize("story", [times_out, cannot_adopt])
 def test_it_survives_disguise(story):
     assert_survives_disguise(story(), 400, {"store": "zq", "reader": "aa"})
+
+
+@pytest.mark.parametrize("spec", [{"timeout": "30m"}, {"timeout": "5m0s", "install": {"timeout": "30m"}}])
+def test_a_slow_install_is_not_stuck_within_its_own_timeout(spec):
+    story = Story().at(0).apply(flux("store", "Unknown", reason="Progressing", **spec))
+    report = story.report(1020)
+    assert (report.findings, [each.overdue for each in report.not_ready]) == ((), [False])
+    assert [each.rule for each in story.findings(1900)] == ["release-failed"]
+
+
+def test_a_timeout_does_not_excuse_a_long_wait_for_a_dependency():
+    story = Story().at(0).apply(flux("store", False, reason="DependencyNotReady", timeout="30m"))
+    assert "release-failed" in [each.rule for each in story.findings(1020)]

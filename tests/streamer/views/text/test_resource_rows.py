@@ -1,0 +1,26 @@
+import re
+
+from streamer.views.formats import text
+from streamer.views.result import Result
+from tests.support.custom import custom
+from tests.support.story import Story
+
+OVEN = "Oven.bakery.example/shop/main"
+
+
+def row(phases, unfolded=False):
+    story = Story(custom(OVEN, phase="Ready"))
+    for at, phase in phases.items():
+        story.at(at).apply(custom(OVEN, phase=phase))
+    lines = text.render(Result(story.report(1000), unfolded=unfolded)).splitlines()
+    return next((line for line in lines if line.startswith("Oven/shop/main")), None)
+
+
+def test_a_custom_resource_has_a_row_that_loses_no_short_failure():
+    shown = row({200: "Updating", 400: "Failed", 402: "Ready", 800: "Paused"})
+    assert re.fullmatch("Oven/shop/main ─+█+x{1,2}─+·+ paused", shown)
+
+
+def test_a_routine_reconcile_has_a_row_only_with_all():
+    assert row({200: "Reconciling", 203: "Ready"}) is None
+    assert row({200: "Reconciling", 203: "Ready"}, unfolded=True)
