@@ -1,7 +1,7 @@
 """Which objects each key of a rule follows. A change of one of them queues the key again."""
 
-from collections.abc import Hashable, Iterable, Iterator
-from typing import Generic, TypeVar
+from collections.abc import Hashable, Iterator
+from typing import TypeVar
 
 from graph.cluster_state import ClusterState
 from graph.queries.needs.rights import accounts_given
@@ -9,27 +9,17 @@ from graph.queries.workloads import workload_or_self
 from models.kinds import RBAC_KINDS
 from models.refs import Ref
 from models.state.changes import Change
+from models.state.indexes import Subscriptions
 from models.state.ownership import owners
 
 T = TypeVar("T", bound=Hashable)
 
 
-class Followers(Generic[T]):
+class Followers(Subscriptions[Ref, T]):
     def __init__(self, state: ClusterState) -> None:
+        super().__init__()
         self._state = state
-        self.by_object: dict[Ref, dict[T, None]] = {}  # empty while nothing is wrong
-        self._followed: dict[T, set[Ref]] = {}
-
-    def add(self, follower: T, refs: Iterable[Ref]) -> None:
-        for ref in refs:
-            self.by_object.setdefault(ref, {})[follower] = None
-            self._followed.setdefault(follower, set()).add(ref)
-
-    def remove(self, follower: T) -> None:
-        for ref in self._followed.pop(follower, ()):
-            del self.by_object[ref][follower]
-            if not self.by_object[ref]:
-                del self.by_object[ref]
+        self.by_object = self.members  # empty while nothing is wrong
 
     def of(self, change: Change) -> Iterator[T]:
         """A change also counts for the workload or the owner, and that of a role or a binding for its accounts."""

@@ -68,7 +68,7 @@ def of_node(node: Node) -> ObjectHealth:
     notes = node.metadata.annotations
     if node.config_has_failed:
         return ObjectHealth(FAILED, notes.config_state, notes.config_reason)
-    if notes.current_config and notes.current_config != notes.desired_config:
+    if node.has_new_config:
         return ObjectHealth(PROGRESSING, "", f"it is being updated to {notes.desired_config}")
     return ObjectHealth(PAUSED, "", "it is cordoned") if node.spec.unschedulable else _READY
 

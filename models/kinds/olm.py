@@ -1,5 +1,7 @@
 """The Operator Lifecycle Manager's kinds."""
 
+from msgspec.structs import replace
+
 from models.kinds.profile import Field, whole
 from models.objects import olm
 from models.relations import Relation
@@ -24,7 +26,7 @@ def _of_subscription(subscription: olm.Subscription) -> ObjectHealth:
 def _of_plan(plan: olm.InstallPlan) -> ObjectHealth:
     status = _PHASES.get(plan.status.phase, PROGRESSING)
     if failed := plan.condition("Installed", "False"):
-        return by_condition(status, failed)
+        return replace(by_condition(status, failed), message=failed.message or plan.status.message)
     return ObjectHealth(status, plan.status.phase, plan.status.message)
 
 

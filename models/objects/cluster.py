@@ -97,6 +97,13 @@ class Node(Tagged, frozen=True):
         return self.down or next(impairments, None)
 
     @property
+    def has_new_config(self) -> bool:
+        """OpenShift's machine-config operator has told it to take another configuration or OS image."""
+        notes = self.metadata.annotations
+        differs = (notes.current_config, notes.current_image) != (notes.desired_config, notes.desired_image)
+        return bool(notes.current_config) and differs
+
+    @property
     def config_has_failed(self) -> bool:
         """OpenShift's machine-config daemon cannot apply its configuration."""
         return self.metadata.annotations.config_state in ("Degraded", "Unreconcilable")

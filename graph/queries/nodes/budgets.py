@@ -3,6 +3,7 @@
 from models.objects.cluster import PodDisruptionBudget
 from models.refs import Ref
 from models.state.changes import Change
+from models.state.indexes import discard
 from models.state.store import ObjectStore
 
 Labels = dict[str, str]
@@ -13,7 +14,7 @@ class Budgets:
     def __init__(self, store: ObjectStore) -> None:
         self._store = store
         # By namespace, then by the label keys that a selector fixes, then by their values.
-        self._index: dict[str, dict[_Keys, dict[_Keys, set[Ref]]]] = {}
+        self._index: dict[str, dict[_Keys, dict[_Keys, dict[Ref, None]]]] = {}
         for ref, budget in store.all("PodDisruptionBudget", PodDisruptionBudget):
             self._add(ref, budget)
 
@@ -35,20 +36,13 @@ class Budgets:
     def _add(self, ref: Ref, budget: PodDisruptionBudget) -> None:
         for labels in required_labels(budget):
             by_values = self._index.setdefault(ref.namespace, {}).setdefault(tuple(labels), {})
-            by_values.setdefault(tuple(labels.values()), set()).add(ref)
+            by_values.setdefault(tuple(labels.values()), {})[ref] = None
 
     def _remove(self, ref: Ref, budget: PodDisruptionBudget) -> None:
-        by_keys = self._index.get(ref.namespace, {})
         for labels in required_labels(budget):
-            keys, values = tuple(labels), tuple(labels.values())
-            if values in by_keys.get(keys, ()):
-                by_keys[keys][values].discard(ref)
-                if not by_keys[keys][values]:
-                    del by_keys[keys][values]
-                if not by_keys[keys]:
-                    del by_keys[keys]
-        if not by_keys:
-            self._index.pop(ref.namespace, None)
+            by_values = self._index.get(ref.namespace, {}).get(tuple(labels), {})
+            if discard(by_values, tuple(labels.values()), ref) and not by_values:
+                discard(self._index, ref.namespace, tuple(labels))
 
 
 def required_labels(budget: PodDisruptionBudget) -> list[Labels]:

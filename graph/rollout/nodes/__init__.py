@@ -19,16 +19,9 @@ _STARTING = (("Ready", "False", timedelta(seconds=5)), ("NetworkUnavailable", "T
 _SCALE_UP = ("TriggeredScaleUp", "Nominated")  # the Events of the cluster autoscaler and of Karpenter
 
 
-def has_new_config(node: Node) -> bool:
-    """The machine-config operator has told it to take another configuration or OS image."""
-    notes = node.metadata.annotations
-    differs = (notes.current_config, notes.current_image) != (notes.desired_config, notes.desired_image)
-    return bool(notes.current_config) and differs
-
-
 def is_updating(node: Node) -> bool:
     """Whether the machine-config operator is updating the node, or someone has cordoned it."""
-    return node.spec.unschedulable or has_new_config(node)
+    return node.spec.unschedulable or node.has_new_config
 
 
 def is_leaving(node: Node) -> bool:

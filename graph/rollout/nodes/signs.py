@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from graph.queries.nodes.evictions import drain_requested
-from graph.rollout.nodes import has_new_config, is_leaving, is_updating
+from graph.rollout.nodes import is_leaving, is_updating
 from models.machines import NodeSign, NodeState
 from models.objects.cluster import Node
 from models.objects.meta import Object
@@ -51,7 +51,7 @@ def sign_of(node: Node | None, before: Node | None, config: Object | None) -> tu
     if failure(node, config):
         degraded = config.condition("NodeDegraded", "True") if config else None
         return NodeSign.DEGRADED, degraded.last_transition_time if degraded else None
-    if config and (node is None or has_new_config(node)):
+    if config and (node is None or node.has_new_config):
         for type, sign in _CONDITIONS.items():
             if running := config.condition(type, "Unknown"):
                 return sign, running.last_transition_time
@@ -66,7 +66,7 @@ def _while_out_of_service(node: Node, before: Node | None) -> tuple[NodeSign, da
     notes = node.metadata.annotations
     if drain_requested(node):
         return NodeSign.EVICTING, None
-    if "Rebooting" in (notes.config_action, notes.config_state) and has_new_config(node):
+    if "Rebooting" in (notes.config_action, notes.config_state) and node.has_new_config:
         return NodeSign.RESTARTING, None
     if down := node.down:
         return NodeSign.RESTARTING, down.last_transition_time

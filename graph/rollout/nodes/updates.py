@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from graph.dependencies import Dependencies
 from graph.queries.nodes.evictions import drain_requested, emptied_at, pods_to_drain
 from graph.queries.nodes.pool_reports import PoolReport, changed_reports
-from graph.rollout.nodes import cordoned_at, has_new_config
-from graph.rollout.nodes.pools import pool_name
+from graph.rollout.nodes import cordoned_at
+from graph.rollout.nodes.pools import pool_name, pool_of
 from graph.rollout.nodes.signs import CONFIG_NODE, config_node, event_times, failure, sign_of, software
 from models.machines import NODE_STATES, NodeSign, NodeState
 from models.objects.cluster import Node
@@ -51,21 +51,26 @@ class NodeUpdates:
     def __init__(self, store: ObjectStore, graph: Dependencies) -> None:
         self._store, self._graph = store, graph
         self.reports: dict[Ref, PoolReport] = {}  # what the pools say of their failed nodes
-        self._busy: dict[Ref, _Busy] = {}
+        self.busy: dict[Ref, _Busy] = {}  # the nodes that are being updated, or are cordoned
         self._done: list[NodeUpdate] = []
         self._removed: list[tuple[NodeUpdate, Node]] = []  # replaced, or only scaled down
         self._horizon: datetime | None = None
 
     def since(self, ref: Ref) -> datetime | None:
         """When the node's update or cordon began, or was first seen, while it lasts."""
-        return self._busy[ref].since if ref in self._busy else None
+        return self.busy[ref].since if ref in self.busy else None
 
     def state(self, ref: Ref) -> NodeState:
-        return self._busy[ref].steps[-1][0] if ref in self._busy else NodeState.PENDING
+        return self.busy[ref].steps[-1][0] if ref in self.busy else NodeState.PENDING
+
+    def pool(self, ref: Ref) -> Ref | None:
+        """The node's MachineConfigPool. A pool can name a node that is not in the evidence."""
+        node = self._store.get(ref, Node)
+        return self.reports[ref].pool if ref in self.reports else pool_of(self._store, node) if node else None
 
     def failed_at(self, ref: Ref) -> datetime | None:
         """Since when the node has been failed, if it is and that is known."""
-        seen = self._busy[ref].steps[-1][1] if self.state(ref) is NodeState.FAILED else None
+        seen = self.busy[ref].steps[-1][1] if self.state(ref) is NodeState.FAILED else None
         return seen or (self.reports[ref].since if ref in self.reports else None)
 
     def note(self, change: Change) -> None:
@@ -82,22 +87,22 @@ class NodeUpdates:
         before = change.before if isinstance(change.before, Node) else node if change.ref != ref else None
         gone = ref in self._store.entries and self._store.absent(ref)
         sign, stated = (NodeSign.GONE, None) if gone else sign_of(node, before, config)
-        busy, state = self._busy.get(ref), self.state(ref)
+        busy, state = self.busy.get(ref), self.state(ref)
         after = NODE_STATES[state].get(sign, state)
         if busy is None and after is state:
             if node and before and change.witnessed and _has_new_kubelet(before, node):
                 self._note_update_in_place(ref, change.at, before, node)
             return
         if busy is None:
-            busy = self._busy[ref] = _Busy(change.at, before or node)
+            busy = self.busy[ref] = _Busy(change.at, before or node)
             busy.watched = bool(change.witnessed and before and node and node.spec.unschedulable)
             if node and not change.witnessed and (cordoned := cordoned_at(node)):
                 busy.steps.append((NodeState.DRAINING, cordoned))
         if not gone:
-            busy.certain |= node is None or has_new_config(node) or _is_changed(busy.first, node)
+            busy.certain |= node is None or node.has_new_config or _is_changed(busy.first, node)
         busy.reason = failure(node, config) or busy.reason
         if after is NodeState.DONE:
-            self._finish(ref, self._busy.pop(ref), change.at, node)
+            self._finish(ref, self.busy.pop(ref), change.at, node)
         elif not busy.steps or busy.steps[-1][0] is not after:
             busy.steps = self._filled(ref, busy, change.at) if busy.steps and change.witnessed else busy.steps
             if not busy.steps or busy.steps[-1][0] is not after:
@@ -106,10 +111,10 @@ class NodeUpdates:
 
     def summary(self) -> tuple[NodeUpdate, ...]:
         nodes = dict(self._store.all("Node", Node))
-        newest = max((_version(each) for each in nodes.values()), default=()) if self._busy else ()
+        newest = max((_version(each) for each in nodes.values()), default=()) if self.busy else ()
         going = [
             self._under_way(ref, busy, nodes.get(ref))
-            for ref, busy in self._busy.items()
+            for ref, busy in self.busy.items()
             if busy.certain or busy.watched or self.state(ref) is NodeState.FAILED or _is_behind(nodes.get(ref), newest)
         ]
         known = [*self._done, *self._replaced(nodes), *going]

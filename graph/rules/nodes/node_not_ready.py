@@ -11,8 +11,7 @@ from graph.queries.nodes.evictions import is_drained_away, pods_on
 from graph.queries.nodes.outages import Outage, own_outage, reported_outages, said_down_by
 from graph.queries.nodes.trouble import Trouble, runtime_errors, trouble_of
 from graph.queries.workloads import workload_of
-from graph.rollout.nodes import cordoned_at, has_new_config, is_in_transit, is_updating
-from graph.rollout.nodes.pools import pool_of
+from graph.rollout.nodes import cordoned_at, is_in_transit, is_updating
 from models.objects.cluster import CONTROL_PLANE_LABELS, Node
 from models.refs import Ref
 from models.report import Severity
@@ -112,7 +111,7 @@ class NodeNotReady(Rule[Ref]):
         if node is None:
             return REBOOT if self.state.update.under_way else WARN
         cordoned = cordoned_at(node)
-        standing = cordoned and cordoned < since - _STANDING_CORDON and not has_new_config(node)
+        standing = cordoned and cordoned < since - _STANDING_CORDON and not node.has_new_config
         if is_in_transit(node) and not standing:
             return REBOOT
         proven &= not any(node.metadata.labels.get(key, "").lower() == value for key, value in _SPOT.items())
@@ -133,7 +132,7 @@ class NodeNotReady(Rule[Ref]):
         impairment = node.fault.type if node and node.fault and not node.down else ""
         state = f"under {impairment}" if impairment.endswith("Pressure") else impairment or "not ready"
         vital = node is None or updating or not CONTROL_PLANE_LABELS.isdisjoint(node.metadata.labels)
-        pool = pool_of(self.store, node) if node and updating else None
+        pool = self.state.node_updates.pool(ref) if node and updating else None
         running = f", with {counted(len(pods), 'pod')} on it" if pods else ""
         errors = islice(runtime_errors(self.store, self.graph, ref, outage.since), 2)
         return Claim(

@@ -8,8 +8,6 @@ from typing import NamedTuple
 from graph.engine.claims import Claim, evidence
 from graph.engine.rule import Explanation, Rule
 from graph.queries.nodes.pool_reports import changed_reports, in_short, is_failed_drain, node_reports
-from graph.rollout.nodes import has_new_config
-from graph.rollout.nodes.pools import pool_of
 from graph.rollout.nodes.signs import CONFIG_NODE, config_node, failure
 from models.objects.cluster import Node
 from models.objects.openshift import MachineConfigPool
@@ -97,8 +95,8 @@ class NodeUpdateFailed(Rule[Ref]):
         since = self.state.node_updates.failed_at(ref)
         if since and not self.lasted(since, WARN):
             return
-        pool = (pool_of(self.store, node) if node else None) or (report.pool if report else None)
-        updating = has_new_config(node) if node else True
+        pool = self.state.node_updates.pool(ref)
+        updating = node.has_new_config if node else True
         advice = next(each for each in _ADVICE if re.search(each.pattern, words, re.I))
         where, said = f" of {pool}" if pool else "", in_short(words)
         doing = "unable to update" if updating else "Degraded"

@@ -15,7 +15,7 @@ from models.refs import Ref
 from models.report import Outcome, Severity
 from models.settings import Threshold
 from models.state.changes import Change, Entry
-from models.status import NOT_READY, PAUSED
+from models.status import FAILED, NOT_READY, PAUSED, by_condition
 from models.words import gist, listing
 
 ABOUT = Explanation(
@@ -130,18 +130,14 @@ class StuckSubscription(Rule[Ref]):
 
     def _failed_plan(self, package: Ref, subscription: Subscription | None, ref: Ref | None) -> Stop | None:
         plan = self.store.get(ref, InstallPlan) if ref else None
-        if plan:
-            said = plan.condition("Installed", "False")
-            failed = plan.status.phase == "Failed"
-        else:
-            said = subscription.condition("InstallPlanFailed", "True") if subscription else None
-            failed = said is not None
-        if not failed or self._arrived(package, subscription):
+        said = subscription.condition("InstallPlanFailed", "True") if subscription else None
+        health = self.store.entries[ref].health if ref and plan else said and by_condition(FAILED, said)
+        if not (health and health.status is FAILED) or self._arrived(package, subscription):
             return None
-        message = (said and said.message) or (plan and plan.status.message) or (said.reason if said else "")
+        message = health.message or (health.reason if health.source else "")
         stop = Stop(
             ref or package,
-            said.last_transition_time if said else None,
+            health.since,
             f"its InstallPlan{f' {ref.name}' if ref else ''} failed",
             message,
             f"Remove the cause, then {_SUBSCRIBE_AGAIN}",

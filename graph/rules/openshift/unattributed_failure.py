@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from graph.engine.claims import Claim, Duration, evidence
 from graph.engine.rule import Explanation, Rule
 from graph.queries.messages import failures, is_outage, named_operators, named_resources
-from models.facts import REQUESTS, Applied, ChangeType, Refused
+from models.facts import REQUESTS, Applied, Refused
 from models.kinds import WORKLOAD_KINDS
 from models.objects.meta import Condition
 from models.refs import CLUSTER_VERSION, Ref
@@ -62,40 +62,17 @@ class UnattributedFailure(Rule[Key]):
     about = ABOUT
     needs = (("ClusterVersion", REQUESTS),)
     reads_writes = True
-    kinds = frozenset({"ClusterVersion", "*"})
+    kinds = frozenset({"ClusterVersion"})
     thresholds = (BLIP,)
 
     def prepare(self) -> None:
+        # Failing names other resources as it lasts, and a history keeps only the message with which it began.
         self._periods: dict[Key, FailingPeriod] = {}
+        # A complaint keeps no status code, and an audit log often gives nothing else.
         self._refusals: dict[Ref, Refusals] = {}
 
     def on_change(self, change: Change) -> None:
-        if change.ref.kind == "ClusterVersion":
-            self._note_failing(change, change.object.condition("Failing", "True"))
-        elif self._refusals and change.how is not ChangeType.LISTED and not change.object.status.conditions:
-            self._clear_refusal(change.ref)
-
-    def on_request(self, request: Refused | Applied) -> None:
-        if isinstance(request, Applied):
-            if request.done:
-                self._clear_refusal(request.ref)
-        elif _is_the_cvos(request) and request.ref.kind not in ("ClusterOperator", "ClusterVersion"):
-            known = self._refusals.get(request.ref)
-            if known is None or request.at - known.last.at > _RETURN:
-                known = self._refusals[request.ref] = Refusals(request.at, request)
-            known.count += 1
-            known.last = request if request.message or not known.last.message else known.last
-            self.enqueue(request.ref)
-
-    def forget(self, before: datetime) -> None:
-        self._periods = {key: each for key, each in self._periods.items() if (each.until or before) >= before}
-        self._refusals = {ref: each for ref, each in self._refusals.items() if each.last.at + _RETURN >= before}
-
-    def _clear_refusal(self, ref: Ref) -> None:
-        if self._refusals.pop(ref, None):
-            self.enqueue(ref)
-
-    def _note_failing(self, change: Change, failing: Condition | None) -> None:
+        failing = change.object.condition("Failing", "True")
         keys = self._subjects(failing) if failing else {}
         for key, period in self._periods.items():
             if period.until is None and key not in keys:
@@ -111,6 +88,23 @@ class UnattributedFailure(Rule[Key]):
                 self._periods[key] = FailingPeriod(since, failing, before)
             self._periods[key].condition = failing
             self.enqueue(key)
+
+    def on_request(self, request: Refused | Applied) -> None:
+        if isinstance(request, Applied):
+            if request.done and request.ref in self._refusals:
+                del self._refusals[request.ref]
+                self.enqueue(request.ref)
+        elif _is_the_cvos(request) and request.ref.kind not in ("ClusterOperator", "ClusterVersion"):
+            known = self._refusals.get(request.ref)
+            if known is None or request.at - known.last.at > _RETURN or self._got_through(known):
+                known = self._refusals[request.ref] = Refusals(request.at, request)
+            known.count += 1
+            known.last = request if request.message or not known.last.message else known.last
+            self.enqueue(request.ref)
+
+    def forget(self, before: datetime) -> None:
+        self._periods = {key: each for key, each in self._periods.items() if (each.until or before) >= before}
+        self._refusals = {ref: each for ref, each in self._refusals.items() if each.last.at + _RETURN >= before}
 
     def _subjects(self, failing: Condition) -> dict[Key, Condition]:
         """The resources that Failing names, each with its line of the message.
@@ -175,9 +169,16 @@ class UnattributedFailure(Rule[Key]):
 
     def _persistent_refusals(self, resource: Ref) -> Refusals | None:
         refusals = self._refusals.get(resource)
-        if refusals is None or refusals.count < _SETTLED_REFUSALS or self.lasted(refusals.last.at, _RETURN):
+        if refusals is None or self._got_through(refusals) or self.lasted(refusals.last.at, _RETURN):
             return None
-        return refusals if self.lasted(refusals.first, BLIP, refusals.last.at) else None
+        self.follow(resource)
+        settled = refusals.count >= _SETTLED_REFUSALS and self.lasted(refusals.first, BLIP, refusals.last.at)
+        return refusals if settled else None
+
+    def _got_through(self, refusals: Refusals) -> bool:
+        """The resource has been written since."""
+        entry = self.store.entries.get(refusals.last.ref)
+        return entry is not None and any(each.at > refusals.first for each in entry.history.writes)
 
     def _complaining_of(self, resource: Ref) -> list[Ref]:
         names = [f'"{name}"' for name in resource[1:] if name]

@@ -9,15 +9,14 @@ from graph.queries.nodes.budgets import required_labels
 from graph.queries.nodes.evictions import Obstacle, Refusal, drain_requested, obstacle, pods_to_drain, refusal
 from graph.queries.nodes.pool_reports import changed_reports, drain_began, is_failed_drain
 from graph.queries.workloads import workload_of
-from graph.rollout.nodes.pools import pool_of
 from graph.rules.nodes.blocked_drain import ABOUT, ERROR, HOPELESS, WARN
-from graph.rules.nodes.blocked_drain.subscriptions import Subscriptions
 from graph.rules.nodes.blocked_drain.wording import Wording, of_refusal, of_terminating, of_unknown_pods
 from models.objects.cluster import Node, PodDisruptionBudget
 from models.objects.pods import Pod
 from models.refs import NODE_OPERATOR, Ref
 from models.report import Evidence, Outcome, Severity
 from models.state.changes import Change
+from models.state.indexes import Subscriptions
 
 
 class BlockedDrain(Rule[Ref]):
@@ -27,14 +26,15 @@ class BlockedDrain(Rule[Ref]):
     thresholds = (WARN, HOPELESS, ERROR)
 
     def prepare(self) -> None:
+        # The nodes to evaluate again when a budget changes. One budget can hold thousands of them.
         # A topic is a namespace, a label in it, or a budget's answer for a ready or an unready pod.
-        self._subscriptions = Subscriptions()
+        self._subscriptions = Subscriptions[Hashable, Ref]()
 
     def on_change(self, change: Change) -> None:
         body = change.object
         if isinstance(body, Pod):
-            node = Ref("Node", "", body.spec.node_name)
-            if self.state.node_updates.since(node):
+            busy = self.state.node_updates.busy
+            if busy and (node := Ref("Node", "", body.spec.node_name)) in busy:
                 self.enqueue(node)
         elif isinstance(body, PodDisruptionBudget):
             self._on_budget(change, body)
@@ -47,13 +47,14 @@ class BlockedDrain(Rule[Ref]):
     def _on_budget(self, change: Change, budget: PodDisruptionBudget) -> None:
         before = change.before if isinstance(change.before, PodDisruptionBudget) else None
         old, new = ([each and obstacle(each, ready) for ready in (False, True)] for each in (before, budget))
-        groups = [self._subscriptions.of((change.ref, ready)) for ready in (False, True) if old[ready] != new[ready]]
+        nodes = self._subscriptions.members
+        groups = [nodes.get((change.ref, ready), {}) for ready in (False, True) if old[ready] != new[ready]]
         tightened = new[True] is Obstacle.TOO_STRICT and new[True] is not old[True]
         if change.deleted or not before or before.spec != budget.spec or tightened:
             namespace = change.ref.namespace
             for labels in required_labels(budget) + (required_labels(before) if before else []):
                 topics: list[Hashable] = [(namespace, *label) for label in labels.items()]
-                groups.append(min(map(self._subscriptions.of, topics or [(namespace,)]), key=len))
+                groups.append(min((nodes.get(each, {}) for each in topics or [(namespace,)]), key=len))
         for group in groups:
             for node in group:
                 self.enqueue(node)
@@ -66,12 +67,13 @@ class BlockedDrain(Rule[Ref]):
         if requested or (node and node.spec.unschedulable):
             starts = (self.state.node_updates.since(key), drain_began(report, reported) if report else None)
             since = min(filter(None, starts), default=None)
-            pool = of_pool.pool if of_pool else pool_of(self.store, node) if node else None
+            pool = self.state.node_updates.pool(key)
             fact = evidence(reported, key, report) if report else None
             blocks = list(self._blocks(key, since, requested, bool(report), topics))
             for wording in blocks or ([of_unknown_pods(self.state)] if report else []):
                 yield self._claim(key, pool, since, requested, fact, wording)
-        self._subscriptions.replace(key, topics)
+        self._subscriptions.remove(key)
+        self._subscriptions.add(key, topics)
 
     def _report(self, ref: Ref, node: Node | None) -> str:
         """The machine-config operator's report that the drain has failed, if there is one."""

@@ -1,4 +1,4 @@
-from models.facts import Applied, Refused
+from models.facts import Applied, ChangeType, Refused, Written
 from models.refs import Ref
 from tests.support.bodies import cluster_operator, cluster_version
 from tests.support.story import Story, assert_survives_disguise, moment, seconds
@@ -48,6 +48,12 @@ def test_refusals_date_it_earlier_than_failing_does():
 
 def test_refusals_that_a_retry_mends_are_quiet():
     assert failing().add_facts(*refusals(5, 8, 12), Applied(moment(20), BINDING, True)).findings(until=350) == []
+
+
+def test_refusals_end_when_a_write_gets_through_and_later_ones_count_anew():
+    story = failing().add_facts(*refusals(5, 20, 70, 400, 410), Written(moment(200), BINDING, ChangeType.CHANGED))
+    [finding] = story.findings(until=450)
+    assert (finding.outcome, seconds(finding.since), seconds(finding.until)) == ("healed", 5, 200)
 
 
 def test_it_stops_without_the_cluster_version():
