@@ -65,9 +65,10 @@ def test_the_ways_to_extend_it_work(tmp_path):
 
     assert "resource-failed" in rolltrace("replay", "widget.yaml", "--now", "09:15")
 
-    add_line("models/kinds/addons.py", "PROFILES = (", profile)
+    add_line("models/kinds/addons.py", "_CUSTOM_KINDS = (", profile)
     (tmp_path / "graph/rules/resources/long_pause.py").write_text(rule)
     (tmp_path / "streamer/views/formats/ids.py").write_text(view)
     add_line("streamer/cli/options.py", 'JUNIT = "junit"', 'IDS = "ids"')
     assert "Secret/shop/widget-keys" in rolltrace("graph", "widget.yaml", "-o", "json")
+    assert "Widget.example.com/shop/blue has been failing" in rolltrace("replay", "widget.yaml", "--now", "09:15")
     assert rolltrace("replay", "paused.yaml", "--now", "+48h", "-o", "ids").split()[1:] == ["long-pause"]

@@ -1,10 +1,10 @@
-"""Common add-ons whose objects ask for a Secret, where convention would read the name as a need."""
+"""Custom kinds with a reference that convention would miss, or would read the wrong way round."""
 
 from models.kinds.profile import Field, Keep, Kind
 from models.objects import addons
 from models.relations import Relation
 
-PROFILES = (
+_CUSTOM_KINDS = (
     Kind(
         "Certificate",
         "cert-manager.io",
@@ -14,7 +14,6 @@ PROFILES = (
         ("cert",),
         Keep.FIELDS,
         (Field("spec.secretName", "Secret", Relation.REQUESTS, True),),
-        qualified=True,
     ),
     Kind(
         "ExternalSecret",
@@ -25,9 +24,10 @@ PROFILES = (
         ("es",),
         Keep.FIELDS,
         (Field("secretName", "Secret", Relation.REQUESTS, True),),
-        qualified=True,
     ),
     # `secretStoreRef` names no group. With these, it is an edge even if the evidence has no store and no CRD.
-    Kind("SecretStore", "external-secrets.io", "secretstores", True, qualified=True),
-    Kind("ClusterSecretStore", "external-secrets.io", "clustersecretstores", False, qualified=True),
+    Kind("SecretStore", "external-secrets.io", "secretstores", True),
+    Kind("ClusterSecretStore", "external-secrets.io", "clustersecretstores", False),
 )
+# Each keeps its group in its name, which is how rules and the report know a custom resource.
+PROFILES = tuple(kind._replace(qualified=True) for kind in _CUSTOM_KINDS)

@@ -37,7 +37,7 @@ class Kind(NamedTuple):
     keep: Keep = Keep.FIELDS
     references: tuple[Field, ...] = ()
     health: Callable[[Any], ObjectHealth] | None = None  # only where convention fails
-    qualified: bool = False  # other groups use the same name
+    qualified: bool = False  # other groups use the same name, or it is to be read as a custom resource
 
     @property
     def label(self) -> str:

@@ -45,7 +45,12 @@ TextOrJson = Annotated[Plain, Option("-o", "--output", case_sensitive=False, hel
 Out = Annotated[Path | None, Option("--out", metavar="FILE", help="Write to this file instead of standard output.")]
 FailOn = Annotated[
     Level | None,
-    Option("--fail-on", case_sensitive=False, help="Exit with 1 if a finding has this severity or higher."),
+    Option(
+        "--fail-on",
+        case_sensitive=False,
+        help="Exit with 1 if a finding has this severity or higher. A failed custom resource counts as an error, "
+        "and a progressing one as a warning.",
+    ),
 ]
 Everything = Annotated[
     bool, Option("--all", help="In text output, show every finding, all evidence and every operator.")
