@@ -12,7 +12,7 @@ from graph.engine.claims import Claim
 from graph.engine.episodes import Episode, continues
 from graph.engine.faults import Fault
 from models.refs import Ref
-from models.report import Finding, FindingStep, Link, Outcome, Severity
+from models.report import Certainty, Finding, FindingStep, Link, Outcome, Severity
 
 
 class FindingStore:
@@ -92,7 +92,10 @@ class FindingStore:
     def _open(self, rule: str, claim: Claim) -> Episode:
         name = f"{rule}|{claim.subject}|{claim.cause}"
         self._numbers[name] += 1
-        digest = sha256(f"{name}|{self._numbers[name]}".encode(errors="replace")).hexdigest()[:10]
+        # Scripts hold the ids of predictions, which have had this form since the first release.
+        is_prediction = claim.certainty is Certainty.PREDICTED and self._numbers[name] == 1
+        number = "predicted" if is_prediction else self._numbers[name]
+        digest = sha256(f"{name}|{number}".encode(errors="replace")).hexdigest()[:10]
         episode = Episode(digest, rule, claim, claim.since, self._state.now, claim.severity)
         # A silence is for one object, and must not hide the others.
         key = None if claim.shared_cause is None else (rule, claim.shared_cause, episode.silence(self._state))
@@ -137,4 +140,6 @@ def _in_chains(findings: list[Finding]) -> tuple[Finding, ...]:
 
 def _urgency(finding: Finding) -> tuple[bool, bool, int, datetime, str]:
     quiet, healed = finding.severity is Severity.INFO, finding.outcome is Outcome.HEALED
-    return quiet, healed, -finding.severity.rank, finding.since or BEGINNING, finding.id
+    # Equal predictions keep the order of their manifests. Other findings must not depend on the order of arrival.
+    last_resort = "" if finding.certainty is Certainty.PREDICTED else finding.id
+    return quiet, healed, -finding.severity.rank, finding.since or BEGINNING, last_resort

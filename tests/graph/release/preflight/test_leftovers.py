@@ -83,3 +83,10 @@ def test_a_renamed_request_competes_with_its_predecessor(target, expected):
 def test_a_request_that_the_cluster_ignores_competes_harmlessly():
     ignored = request("old", status={"conditions": [{"type": "Ignored", "status": "True"}]})
     assert severities("competing-writers", release(request("new")), store=cluster(ignored)) == ["info"]
+
+
+def test_predictions_keep_their_ids_and_the_order_of_their_manifests():
+    dropped = [f"ConfigMap/creds/{name}" for name in ("old", "zebra", "apple", "mango", "kiwi")]
+    found = predicted(release(NAMESPACE), release(NAMESPACE, *dropped), rules=["leftover"])
+    assert [each.subject for each in found] == dropped
+    assert found[0].id == "028d39549b"
