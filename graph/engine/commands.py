@@ -47,6 +47,8 @@ class Commands(NamedTuple):
     def get(self, ref: Ref, *flags: str) -> str:
         if ref.kind in _SAFE_FLAGS and _can_show_values(flags):
             flags = _SAFE_FLAGS[ref.kind]
+        elif ref.bare_kind.lower() == "oauthclient" and not any(flag.startswith("jsonpath=") for flag in flags):
+            flags = ("-o", "name")  # even its table has a column with the secret
         elif _spec_can_be_secret(ref):
             flags = tuple("wide" if flag in ("yaml", "json") else flag for flag in flags)
         return self.run("get", _spelled(ref), *flags, namespace=ref.namespace)

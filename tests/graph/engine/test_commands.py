@@ -37,12 +37,18 @@ def test_its_harmless_fields_can_be_shown(template):
     assert shlex.split(KUBECTL.get(SECRET, "-o", f"jsonpath={template}"))[-1] == f"jsonpath={template}"
 
 
-@pytest.mark.parametrize("kind", ["HelmRelease.helm.toolkit.fluxcd.io", "OAuthClient.oauth.openshift.io"])
+@pytest.mark.parametrize("kind", ["HelmRelease.helm.toolkit.fluxcd.io", "Route.route.openshift.io"])
 def test_the_spec_of_a_custom_kind_is_not_dumped(kind):
     ref = Ref(kind, "", "a")
     assert KUBECTL.get(ref, "-o", "yaml").endswith("-o wide")
     assert KUBECTL.describe(ref).endswith("'jsonpath={.metadata.finalizers} {.status}'")
     assert KUBECTL.get(Ref("Role", "a", "b"), "-o", "yaml").endswith("-o yaml")
+
+
+@pytest.mark.parametrize("kind", ["OAuthClient.oauth.openshift.io", "oauthclient"])
+@pytest.mark.parametrize("flags", [(), ("-o", "yaml"), ("-o", "wide")])
+def test_the_table_of_an_oauth_client_is_not_shown_as_it_holds_the_secret(kind, flags):
+    assert KUBECTL.get(Ref(kind, "", "console"), *flags).endswith("/console -o name")
 
 
 def test_a_kind_that_other_groups_use_too_is_written_in_full():
