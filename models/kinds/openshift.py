@@ -9,12 +9,12 @@ from models.relations import Relation
 from models.status import FAILED, PAUSED, PROGRESSING, READY, UNKNOWN, ObjectHealth, by_condition
 
 _CONFIG = "config.openshift.io"
+BAD_CONDITIONS = (("Failing", "True"), ("Available", "False"), ("Degraded", "True"))  # the worst first
 
 
 def _of_operator(operator: Object) -> ObjectHealth:
     """Only Failing, Available, Degraded and Progressing count. Upgradeable says nothing about health."""
-    worst_first = (("Failing", "True"), ("Available", "False"), ("Degraded", "True"))
-    if bad := [each for type, value in worst_first if (each := operator.condition(type, value))]:
+    if bad := [each for type, value in BAD_CONDITIONS if (each := operator.condition(type, value))]:
         since = min(filter(None, (each.last_transition_time for each in bad)), default=None)
         message = "\n".join(dict.fromkeys(each.message for each in bad if each.message))
         return replace(by_condition(FAILED, bad[0]), since=since, message=message)

@@ -9,12 +9,13 @@ from graph.engine.rule import Explanation, Rule
 from graph.queries.messages import named_operators, named_pools
 from graph.queries.nodes.outages import outages
 from graph.rollout.operators.state import OperatorState
+from models.kinds.openshift import BAD_CONDITIONS
 from models.machines import ACTIVE, UNHEALTHY, Health
 from models.refs import CLUSTER_VERSION, Ref
 from models.report import Severity
 from models.settings import Threshold
 from models.state.changes import Change, Entry
-from models.status import FAILED
+from models.status import FAILED, by_condition
 from models.words import gist, spell_duration
 
 ABOUT = Explanation(
@@ -79,7 +80,8 @@ class OperatorUnhealthy(Rule[Ref]):
             fails = ", and ClusterVersion is failing on it" if failing and not duration.over else ""
             return f"{key} {duration.was} {how}{fails}" + (f": {words}" if words else ".")
 
-        facts = [evidence(state_since, key, health.words)]
+        bad = filter(None, (entry.object.condition(*each) for each in BAD_CONDITIONS))
+        facts = [evidence(each.last_transition_time or since, key, by_condition(FAILED, each).words) for each in bad]
         if failing and (at := failing.last_transition_time):
             delay = f" ({spell_duration(at - since)} later)" if at > since else ""
             facts.append(evidence(at, CLUSTER_VERSION, failing.words + delay))

@@ -51,3 +51,12 @@ def test_it_stops_without_cluster_operators():
 
 def test_it_survives_disguise():
     assert_survives_disguise(ailing(degraded="it is stuck"), 400, {"sky": "harbour"})
+
+
+def test_each_bad_condition_is_evidence_with_its_own_time():
+    story = ailing(down="starting").at(200).apply(cluster_operator("sky", down="starting", degraded="no workers"))
+    [finding] = story.findings(until=400)
+    assert [(seconds(each.at), each.fact) for each in finding.evidence] == [
+        (0, "Available=False: starting"),
+        (200, "Degraded=True: no workers"),
+    ]
