@@ -109,7 +109,7 @@ class Engine:
         if state.release and state.update.target and not state.release.is_for(state.update.target):
             notice = f"The release given is {state.release.version}, but the cluster's target is {state.update.target}."
             coverage = replace(coverage, notices=(*coverage.notices, notice))
-        node_updates, staged = state.node_updates.summary(), stages(operators, state.release)
+        node_updates, staged = state.node_updates.summary(), stages(operators, state.release, cluster.mode)
         disrupted = disruptions(state, operators)
         report = Report(
             cluster=cluster,

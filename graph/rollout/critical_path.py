@@ -92,7 +92,11 @@ def _operator_chain(
             return
         finishes = [(each.finished, each.object) for each in members if each.finished and cursor < each.finished <= end]
         if finishes:
-            finished, slowest = max(finishes)
+            *others, (finished, slowest) = sorted(finishes)
+            # An assumed run level can be two in this release: its last operator began after the others had finished.
+            if stage.assumed and others and others[-1][0] <= (by_object[slowest].started or finished) < finished:
+                yield _Period(others[-1][1], cursor, others[-1][0])
+                cursor = others[-1][0]
             yield _Period(slowest, cursor, finished)
             cursor = finished
 

@@ -24,10 +24,10 @@ _SHORTEST_STAGE = timedelta(minutes=3)
 _CLOSELY = timedelta(minutes=2)
 
 
-def stages(operators: Sequence[Operator], order: ReleaseOrder | None) -> tuple[Stage, ...]:
+def stages(operators: Sequence[Operator], order: ReleaseOrder | None, mode: str = "update") -> tuple[Stage, ...]:
     """Where there are ClusterOperators, only they have stages: nothing orders the other operators among them."""
     platform = [each for each in operators if each.kind == "ClusterOperator"]
-    if order is None and _only_timestamps(platform):
+    if order is None and mode != "install" and _only_timestamps(platform):  # an install ignores run levels
         return _assumed(platform)
     if order is None or (operators and not platform):
         return _inferred(platform or operators)

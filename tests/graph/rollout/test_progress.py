@@ -108,6 +108,13 @@ def test_a_snapshot_takes_the_known_run_levels_and_drops_the_times_of_the_reboot
     assert [seconds(each.finished) for each in report.operators] == [150, None, 350, 450, None]
 
 
+def test_a_snapshot_of_an_install_assumes_no_run_levels():
+    report = Story(cluster_version(source=None)).at(10).apply(*map(cluster_operator, NAMES)).snapshot(60).report()
+    assert report.cluster.mode == "install"
+    assert report.stages
+    assert not any(each.assumed for each in report.stages)
+
+
 def test_a_snapshot_shows_the_condition_changes_that_events_tell_of_and_a_rollout_of_the_same_version():
     story, prefix = cluster(), "Status for clusteroperator/etcd changed: "
     for at, change in ((100, 'Available changed from True to False ("no \\"quorum\\"")'), (160, "")):

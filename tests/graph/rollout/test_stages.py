@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 from graph.rollout.critical_path import critical_path
 from graph.rollout.stages import stages, with_turns
 from models.machines import Health, Phase
-from models.report import Cluster, NodeUpdate, Operator
+from models.report import Cluster, NodeUpdate, Operator, Stage
 from tests.support.manifests import order
 
 RELEASE = order(
@@ -90,6 +90,15 @@ def test_the_time_after_the_last_operator_goes_to_the_one_that_holds_the_update(
     cluster = Cluster(mode="update", started=ZERO, waiting_on=("ClusterOperator/etcd",))
     legs = critical_path(cluster, UPDATE[:2], [], stages(UPDATE[:2], RELEASE), at(100))
     assert (legs[-1].object, legs[-1].share) == ("ClusterOperator/etcd", 0.8)
+
+
+def test_operators_of_an_assumed_run_level_that_ran_in_turn_each_get_their_time():
+    def legs(began):
+        pair = [operator("etcd", 0, 4), operator("kube-apiserver", began, 10)]
+        level = Stage("level 20", tuple(each.object for each in pair), inferred=True, assumed=True)
+        return [each.share for each in critical_path(Cluster(mode="update", started=ZERO), pair, [], [level], at(10))]
+
+    assert (legs(began=4), legs(began=1)) == ([0.4, 0.6], [1])
 
 
 def test_a_waiting_operator_is_told_who_holds_the_update():
