@@ -95,6 +95,7 @@ def _turn(state: ClusterState, order: ReleaseOrder, held: Ref, gate: Ref, need: 
         awaited = "it" if gate == held else f"{gate}, which cannot finish without that {held.kind}"
         step = "waits for" if held.kind in WORKLOAD_KINDS else "keeps trying to apply"
         between = [each.then for each in ring[2:]]
+        unbound = [ref for ref, makers in order.providers.items() if ref.kind == "ServiceAccount" and need in makers]
         return replace(
             claim,
             subject=held,
@@ -107,7 +108,7 @@ def _turn(state: ClusterState, order: ReleaseOrder, held: Ref, gate: Ref, need: 
             check=[state.commands.get(need), state.commands.run("adm", "upgrade")],
             remedy=f"Create {need} by hand, from {files[need]}. In the release, put it ahead of {files[held]}.",
             race=race(need, held, None, claim.since),
-            harms=[need, *between] if held.kind in WORKLOAD_KINDS else [need, CLUSTER_VERSION],
+            harms=[need, *between, *unbound] if held.kind in WORKLOAD_KINDS else [need, CLUSTER_VERSION],
         )
 
     facts = [

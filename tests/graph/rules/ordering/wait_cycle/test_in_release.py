@@ -91,8 +91,9 @@ def test_an_operator_that_crashes_for_want_of_a_later_binding_is_an_inferred_dea
     )
     owner = "ReplicaSet/openshift-dns/dns-operator-5d7f"
     story.at(40).apply(pod("openshift-dns/dns-operator-5d7f-x", owner, crashed_at=39, restarts=3, account="runner"))
-    [cycle] = story.findings(120, "wait-cycle", release=release(need=binding))
-    assert (cycle.cause, cycle.certainty) == ("ClusterRoleBinding/dns", "inferred")
+    cycle, *symptoms = story.findings(120, release=release(need=binding))
+    assert (cycle.rule, cycle.cause, cycle.certainty) == ("wait-cycle", "ClusterRoleBinding/dns", "inferred")
+    assert {each.rule for each in symptoms if each.caused_by} == {"late-prerequisite", "stalled-rollout"}
     assert story.without("ClusterRoleBinding").findings(120, "wait-cycle", release=release(need=binding)) == []
 
 
