@@ -104,6 +104,10 @@ def exit_cause(state: ClusterState, ref: Ref, status: ContainerStatus) -> Cause:
     words += f" and has been restarted {counted(status.restart_count, 'time')}" if status.restart_count else ""
     logs = [each for each in state.logs.get(ref, ()) if each.container == status.name]
     facts = [evidence(None, ref, f"its log is {each.path}") for each in logs]
+    # A volume that can no longer be refreshed, such as a deleted token, is often why a container exits.
+    for failure in warnings_of(state.store, ref, "FailedMount")[:1]:
+        if run and run.finished_at and failure.last + BACK_OFF_RESET > run.finished_at:
+            facts += quoted(failure)
     logged = next((each.cause for each in reversed(logs) if each.cause), "")
     message = run.message if run else ""
     if last_words := (cause_of_death(message) or message) if message else logged:

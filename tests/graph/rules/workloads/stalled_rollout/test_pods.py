@@ -52,6 +52,12 @@ def test_a_crash_loop_is_not_healed_by_a_moment_of_readiness():
     assert seconds(story.findings(until=200)[0].until) == 80
 
 
+def test_a_volume_that_fails_while_a_container_crashes_is_evidence():
+    story = rollout(**crashing("1m20s")).at(30).event("Pod/shop/api-5d7f-0", "FailedMount", "timed out on the token")
+    [finding] = story.findings(until=100)
+    assert "FailedMount: timed out on the token" in [each.fact for each in finding.evidence]
+
+
 def test_many_pods_are_one_finding():
     [finding] = rollout(pods=40, ready=False).findings(until=400)
     assert finding.summary.startswith("40 pods of Deployment/shop/api")
