@@ -39,7 +39,8 @@ def _status(state: ClusterState, entry: Entry) -> str:
     words = ": ".join(filter(None, (health.label, gist(health.message))))
     if isinstance(body, Pod) and (trouble := trouble_of(body, state.now)):
         cause = cause_of(state, entry.ref, body, trouble).words
-        words = ": ".join(filter(None, (health.reason, cause))) if cause else words
+        if cause:
+            words = f"{health.reason}: {cause}" if health.reason and not cause.startswith(health.reason) else cause
         if health.status is READY:
             return f"is up for now, but keeps crashing: {words}"
     if event := repeated_failure(state.store, entry, state.now):
