@@ -51,4 +51,7 @@ class NeedRule(Rule[Ref]):
 
     def describe_victim(self, need: Need) -> str:
         witness = need.complaint.witness if need.complaint else need.victim
+        if witness.kind == "Deployment":  # it repeats the message of its ReplicaSet, which has the Events
+            sets = self.store.not_ready_owned_by(witness)
+            witness = next((each for each in sets if self.store.events.warnings(each)), witness)
         return self.state.commands.describe(witness if self.store.present(witness) else need.victim)

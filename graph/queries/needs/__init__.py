@@ -121,7 +121,7 @@ def pods_wait(state: ClusterState, need: Need, appeared: datetime | None = None)
             return True
         if body is None or store.coverage.complete("Pod", victim.namespace) or any(each_pod(store, victim)):
             return False
-        return not (body.rolled_out or body.condition("Failed", "True"))
+        return not (body.rolled_out or body.final_failure)
     if body is None:
         return False
     if victim.kind == "Job":

@@ -18,29 +18,26 @@ class LeftoverRunLevel(Rule[Ref]):
 
     about = ABOUT
     needs = (("Namespace",), ("Pod",))
-    kinds = frozenset({"Namespace", "Pod"})
-
-    def prepare(self) -> None:
-        self._refused: dict[Ref, datetime] = {}  # since when the kubelet will not start each
+    kinds = frozenset({"Pod"})
+    follows = frozenset({"Namespace"})
 
     def on_change(self, change: Change) -> None:
-        ref, entry = change.ref, self.store.entries[change.ref]
-        if ref.kind == "Namespace":
-            for pod in [each for each in self._refused if each.namespace == ref.name]:
-                self.enqueue(pod)
-        elif "runAsNonRoot" in entry.health.message and not change.deleted:
-            self._refused.setdefault(ref, entry.health_since)
-            self.enqueue(ref)
-        elif ref in self._refused:
-            del self._refused[ref]
-            self.enqueue(ref)
+        if self._refused_since(change.ref):
+            self.enqueue(change.ref)
+
+    def _refused_since(self, pod: Ref) -> datetime | None:
+        entry = self.store.not_ready.get(pod)
+        return entry.health_since if entry and "runAsNonRoot" in entry.health.message else None
 
     def evaluate(self, key: Ref) -> Iterator[Claim]:
-        namespace, release, since = Ref("Namespace", "", key.namespace), self.state.release, self._refused.get(key)
+        if (since := self._refused_since(key)) is None:
+            return
+        namespace, release = Ref("Namespace", "", key.namespace), self.state.release
+        self.follow(key, namespace)
         entry = self.store.present(namespace)
         level = entry.object.metadata.labels.get(RUN_LEVEL) if entry else None
         manifest = release.manifest(namespace) if release else None
-        if not (since and level) or (manifest and manifest.object.metadata.labels.get(RUN_LEVEL)):
+        if not level or (manifest and manifest.object.metadata.labels.get(RUN_LEVEL)):
             return
         victim = workload_or_self(self.store, key)
 

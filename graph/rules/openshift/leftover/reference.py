@@ -36,18 +36,19 @@ class LeftoverReference(NeedRule):
     release deletes the volume's ConfigMap or Secret. Without `--release`, rolltrace cannot tell this from a deletion by
     mistake, and reports `removed-prerequisite`."""
     needs = (tuple(sorted(WORKLOAD_KINDS)),)
-    kinds = follows = WORKLOAD_KINDS | _SOURCES
+    kinds = _SOURCES
 
     def on_change(self, change: Change) -> None:
-        if self.state.release:
-            for victim in self.victims_of(change.ref) if change.ref.kind in _SOURCES else [change.ref]:
-                self.enqueue(victim)
+        for victim in self.victims_of(change.ref) if self.state.release and change.deleted else ():
+            self.enqueue(victim)
 
     def claim(self, need: Need) -> Claim | None:
         victim, ref, edge, complaint = need
         manifest, entry = leftover_manifest(self.state, need), self.store.entries.get(ref)
         deleted = entry.deleted if entry else None
         since = deleted or (complaint.first if complaint else None)
+        if self.state.release and since and need.is_named and not self.store.present(ref):
+            self.follow(victim, ref)  # the manifest may not have been applied yet
         if not (manifest and edge and since):
             return None
         harmful = complaint is not None and complaint.harmful

@@ -17,6 +17,8 @@ ABOUT = Explanation(
     remedy="""Create the object. Next time, apply it first: in an earlier file, a lower sync wave, or a hook of lower
     weight.""",
     false_alarms="""Some objects are made on request: serving certificates, CA bundles, credentials, and those of
-    OpenShift, cert-manager and External Secrets. A short wait for one is `info`. Other controllers are recognised only
-    if they own the Secret. A wrong name that was typed by hand gives only `stalled-rollout`.""",
+    OpenShift, cert-manager and External Secrets. A short wait for one is `info`. Other controllers are recognised if
+    they own the Secret. While it is absent, an operator gets two minutes if its custom resource is progressing, and
+    owns the workload or gives the Secret its name. A wrong name that was typed by hand gives only
+    `stalled-rollout`.""",
 )

@@ -1,17 +1,16 @@
 """A controller started before one of its CRDs existed, and ignores that kind until it restarts."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, Duration, evidence, race
-from graph.engine.rule import Rule
+from graph.engine.rule import CUSTOM_KINDS, Rule
 from graph.queries.workloads import pods_of, rolled_at
 from graph.rules.ordering.late_prerequisite import ABOUT
 from models.objects.cluster import CustomResourceDefinition
 from models.objects.times import ROUNDING
 from models.refs import Ref
+from models.relations import Relation
 from models.report import Certainty, Outcome, Severity
 from models.settings import Threshold
 from models.state.changes import Change, Entry
@@ -21,15 +20,6 @@ from models.words import counted, spell_duration
 IGNORED = Threshold("ignored_after", timedelta(minutes=2), "resources with no status for this long are reported")
 
 
-@dataclass(slots=True)
-class Instances:
-    """Of one custom kind."""
-
-    without_status: dict[Ref, None] = field(default_factory=dict)
-    answered: bool = False  # one has a status, so the controller knows the kind
-    started: datetime | None = None  # of a controller that ignores them
-
-
 class EarlyController(Rule[str]):
     about = ABOUT
     variant = """Many controllers look for their CRDs only when they start. If a CRD is created later, its resources get
@@ -37,52 +27,43 @@ class EarlyController(Rule[str]):
     subresource, none of its resources has a status, and every pod of the controller is older than the CRD. The finding
     is withdrawn if a status appears without a restart, or if a restart does not help."""
     needs = (("CustomResourceDefinition",), ("Deployment", "StatefulSet", "DaemonSet"))
-    kinds = frozenset({"*"})
+    kinds = frozenset({CUSTOM_KINDS})
     thresholds = (IGNORED,)
 
-    def prepare(self) -> None:
-        self._kinds: defaultdict[str, Instances] = defaultdict(Instances)
-        self._ignored: dict[str, list[Ref]] = {}  # the controllers of each kind that is reported
-
     def on_change(self, change: Change) -> None:
-        ref = change.ref
-        if "." not in ref.kind:
-            for kind, controllers in self._ignored.items():
-                if ref.namespace == controllers[0].namespace and ref.name.startswith(controllers[0].name):
-                    self.enqueue(kind)
-            return
-        known, entry = self._kinds[ref.kind], self.store.entries[ref]
-        if known.answered or not entry.has_body:
-            return
-        if change.deleted:
-            known.without_status.pop(ref, None)
-        elif entry.health.reason == NO_STATUS:
-            known.without_status[ref] = None
-        else:
-            known.answered = True
-            known.without_status.clear()
-        self.enqueue(ref.kind)
+        if change.turned:
+            self.enqueue(change.ref.kind)
 
     def evaluate(self, key: str) -> Iterator[Claim]:
-        known, definition = self._kinds[key], self._definition(key)
-        controllers = self._ignored.pop(key, None) or self.state.controllers.of(key)
-        if not (definition and definition.created and controllers):
+        definition, reported = self._definition(key), self.open_claims()
+        if not (definition and definition.created):
             return
+        answered = self._is_answered(key, definition.ref)
+        controllers = self.state.controllers.of(key) if reported or not answered else []
         starts = [at for each in controllers for at in self._starts(each)]
         restarted = max((at for at in starts if at >= definition.created - ROUNDING), default=None)
-        if not known.without_status:
-            if known.answered and not restarted:
+        ignored = [] if answered else [each for each in self.store.of_kind(key) if each.has_body]
+        if not (ignored and controllers):
+            if answered and not restarted:
                 self.withdraw()  # it was only slow
             return
-        first = self.store.entries[next(iter(known.without_status))]
-        since = max(first.created or first.seen, definition.created)
-        if restarted and (known.started is None or self.lasted(restarted, IGNORED)):
+        if restarted and (not reported or self.lasted(restarted, IGNORED)):
             self.withdraw()  # a controller that saw the CRD writes no status either
             return
-        if (starts or known.started) and self.lasted(since, IGNORED):
-            known.started = known.started or max(starts)
-            self._ignored[key] = controllers
-            yield self._claim(controllers[0], definition, known.started, first, len(known.without_status), since)
+        first = min(ignored, key=lambda each: each.created or each.seen)
+        since = max(first.created or first.seen, definition.created)
+        self.follow(first.ref, *controllers)
+        if restarted or not starts:
+            yield from reported  # the pod that started too early is gone
+        elif self.lasted(since, IGNORED):
+            yield self._claim(controllers[0], definition, max(starts), first, len(ignored), since)
+
+    def _is_answered(self, kind: str, definition: Ref) -> bool:
+        """One of its resources has a status, or had one when it was deleted. So the controller knows the kind."""
+        defined = (edge.then for edge in self.graph.out_of(definition) if edge.relation is Relation.DEFINES)
+        return any(map(_has_status, map(self.store.entries.get, defined))) or any(
+            map(_has_status, self.store.of_kind(kind))
+        )
 
     def _definition(self, kind: str) -> Entry | None:
         """The kind's CRD, if it promises a status."""
@@ -130,3 +111,7 @@ class EarlyController(Rule[str]):
             race=race(crd.ref, controller, crd.created, started),
             harms=[first.ref],
         )
+
+
+def _has_status(entry: Entry | None) -> bool:
+    return entry is not None and entry.has_body and entry.health.reason != NO_STATUS

@@ -17,7 +17,7 @@ from graph.queries.needs import (
     resource_waits,
     was_removed,
 )
-from graph.queries.needs.made_on_request import made_on_request
+from graph.queries.needs.made_on_request import busy_maker, made_on_request
 from graph.queries.pod_trouble.cause import is_current
 from graph.queries.workloads import each_pod, edited_by_hand, workload_of
 from graph.rules.ordering.late_prerequisite import ABOUT
@@ -42,6 +42,7 @@ ERROR = Threshold("error_after", timedelta(minutes=5), "pods refused for this lo
 
 _FIRST_ATTEMPT = timedelta(seconds=30)  # a first refusal later than this is not the rollout's doing
 _KUBELET_RETRY = timedelta(minutes=3)  # it tries a mount again within 2 min 2 s
+_MAKING = timedelta(minutes=2)  # an operator that is busy has made its Secrets and ConfigMaps by then
 # A new pod that takes longer than these has a fault of its own.
 _LONGEST_SCHEDULING, _LONGEST_START = timedelta(seconds=30), timedelta(minutes=5)
 
@@ -213,6 +214,9 @@ class LatePrerequisite(NeedRule):
             return Severity.ERROR
         limit = self.limit(WARN if need.of_pods else RESOURCE) + timedelta.resolution
         ordinary = made_on_request(self.state, need.ref) or not self.lasted(since, limit, until)
+        if not (ordinary or self.lasted(since, _MAKING, until)) and (maker := busy_maker(self.state, need)):
+            self.follow(maker)
+            return Severity.INFO
         return Severity.INFO if ordinary else Severity.WARNING
 
     def _remedy(self, need: Need, over: bool, appeared: bool) -> str:
@@ -224,7 +228,7 @@ class LatePrerequisite(NeedRule):
             return f"A{order}" if over else f"Wait for the next try, which needs no help. Next time, a{order}"
         if makers := self.graph.before(ref, Relation.REQUESTS):
             return f"{makers[0]} should make {ref}; find out why it has not."
-        if body and body.condition("Failed", "True"):
+        if body and body.final_failure:
             return f"Create {ref}, then run {victim} again."
         return f"Create {ref}, or correct the name if it is wrong; {victim} then goes on by itself."
 

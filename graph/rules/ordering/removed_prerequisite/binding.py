@@ -1,15 +1,17 @@
-"""A role or a binding was deleted, and then the pods that had their rights from it began to crash."""
+"""A ServiceAccount lost its last role, and then its pods began to crash."""
 
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from graph.engine.claims import Claim, evidence, race
 from graph.engine.rule import Rule
-from graph.queries.needs.rights import accounts_given, has_rights
-from graph.queries.workloads import crashes, each_pod, workload_of
+from graph.queries.needs.rights import RightsChange, accounts_given, has_rights, rights_lost
+from graph.queries.workloads import each_pod
+from graph.queries.workloads.past_pods import crash_loop
 from graph.rules.ordering.removed_prerequisite import ABOUT
 from graph.rules.ordering.removed_prerequisite.reference import HARM
 from models.kinds import RBAC_KINDS, WORKLOAD_KINDS
+from models.objects.times import ROUNDING
 from models.refs import Ref
 from models.relations import Relation
 from models.report import Certainty, Evidence, Outcome, Severity
@@ -21,62 +23,59 @@ _SOON = timedelta(minutes=10)  # client-go renews a watch within this time, and 
 class RemovedRights(Rule[Ref]):
     about = ABOUT
     variant = """A deleted Role or RoleBinding shows only in the pod's log, so the finding is inferred: the
-    ServiceAccount lost its last role, and within ten minutes one of its pods began to crash."""
+    ServiceAccount lost its last role, and within ten minutes one of its pods began to crash. The same holds if the
+    ServiceAccount is taken out of a binding's subjects."""
     needs = (("Pod",), tuple(sorted(RBAC_KINDS)))
-    kinds = RBAC_KINDS | WORKLOAD_KINDS | {"Pod"}
+    kinds = RBAC_KINDS
+    follows = WORKLOAD_KINDS | {"Pod"}
     thresholds = (HARM,)
 
-    def prepare(self) -> None:
-        self._lost: dict[Ref, tuple[Ref, Ref, datetime]] = {}  # by workload: its account, what went, and when
-        self._crashed: dict[Ref, Evidence] = {}
-
     def on_change(self, change: Change) -> None:
-        if change.ref.kind not in RBAC_KINDS:
-            if self._lost and (workload := workload_of(self.store, change.ref)) and workload in self._lost:
-                self.enqueue(workload)
-            return
-        lost = change.deleted and change.witnessed
-        for account in accounts_given(self.state, change.ref) if lost or self._lost else ():
-            for user in self.graph.after(account, Relation.RUNS_AS):
-                if lost and user.kind in WORKLOAD_KINDS and not self._crash(user):
-                    self._lost.setdefault(user, (account, change.ref, change.at))
-                if user in self._lost:
-                    self.enqueue(user)
+        for account in accounts_given(self.state, change.ref) if change.before and change.witnessed else ():
+            if not has_rights(self.state, account):
+                for user in self.graph.after(account, Relation.RUNS_AS):
+                    if user.kind in WORKLOAD_KINDS:
+                        self.enqueue(user)
 
     def evaluate(self, key: Ref) -> Iterator[Claim]:
-        if key not in self._lost:
-            return
-        account, ref, since = self._lost[key]
-        crash = self._crashed.get(key) or self._crash(key)
-        needed = account in self.graph.before(key, Relation.RUNS_AS) and self.store.present(account)
-        if has_rights(self.state, account) or not needed or (not crash and self.lasted(since, _SOON)):
-            del self._lost[key]
-            self._crashed.pop(key, None)
-            return
-        if not (crash and self.lasted(since, HARM)):
-            return
-        self._crashed[key] = crash
-        commands = self.state.commands
-        yield Claim(
+        for account in self.graph.before(key, Relation.RUNS_AS):
+            lost = None if has_rights(self.state, account) else rights_lost(self.state, account)
+            if not (lost and self.store.present(account)):
+                continue
+            # A pod that crashes is ready in between, so a claim stands until the account has a role again.
+            claims = [each for each in self.open_claims() if each.subject == lost.ref]
+            if not claims and (crash := self._crash_after(key, account, lost)) and self.lasted(lost.at, HARM):
+                claims = [self._claim(key, account, lost, crash)]
+            if claims or not self.lasted(lost.at, _SOON):
+                self.follow(key, account)
+            yield from claims
+
+    def _crash_after(self, workload: Ref, account: Ref, lost: RightsChange) -> Evidence | None:
+        if not any(each_pod(self.store, workload, unready=True)) or crash_loop(self.state, workload, account, lost.at):
+            return None
+        crash = crash_loop(self.state, workload, account, min(self.state.now, lost.at + _SOON))
+        return crash.evidence if crash and (crash.evidence.at or lost.at) >= lost.at - ROUNDING else None
+
+    def _claim(self, workload: Ref, account: Ref, lost: RightsChange, crash: Evidence) -> Claim:
+        (since, ref), commands = lost, self.state.commands
+        deleted = self.store.entries[ref].last_deleted == since
+        went = "was deleted" if deleted else f"stopped naming {account.name}"
+        return Claim(
             subject=ref,
-            victim=key,
+            victim=workload,
             shared_cause=ref,
             since=since,
             severity=Severity.ERROR,
             outcome=Outcome.WILL_NOT_HEAL,
             certainty=Certainty.INFERRED,
             summary=lambda duration: (
-                f"{ref} was deleted, and {account} {duration.was} without a role for {duration.lasted}; "
-                f"the pods of {key} began to crash after that."
+                f"{ref} {went}, and {account} {duration.was} without a role for {duration.lasted}; "
+                f"the pods of {workload} began to crash after that."
             ),
-            evidence=[evidence(since, ref, "deleted"), crash],
-            also=[account, key],
-            check=[commands.rights_of(account), commands.logs(key, "--previous")],
-            remedy=f"Restore {ref}.",
-            race=race(ref, key, since, None),
-            harms=[account, key],
+            evidence=[evidence(since, ref, went.removeprefix("was ")), crash],
+            also=[account, workload],
+            check=[commands.rights_of(account), commands.logs(workload, "--previous")],
+            remedy=f"Restore {ref}." if deleted else f"Add {account} to the subjects of {ref} again.",
+            race=race(ref, workload, since, None),
+            harms=[account, workload],
         )
-
-    def _crash(self, workload: Ref) -> Evidence | None:
-        found = ((ref, crashes(pod)) for ref, pod in each_pod(self.store, workload, unready=True))
-        return next((evidence(it.at, ref, it.words) for ref, it in found if it and it.reason != "OOMKilled"), None)

@@ -17,6 +17,7 @@ from models.report import Certainty, Outcome, Severity
 from models.state.changes import Change, Entry
 from models.state.history import Write
 from models.state.ownership import owners
+from models.status import PROGRESSING
 
 # What serves or holds data. The loss of a Secret or a ConfigMap shows in what needs it.
 _MISSED = ("Deployment", "StatefulSet", "DaemonSet", "Service", "PersistentVolumeClaim", "CustomResourceDefinition")
@@ -32,26 +33,15 @@ class CollectedDependent(Rule[Ref]):
     replaced: an old revision was pruned, or a resource was deleted and applied again. A workload, Service,
     PersistentVolumeClaim or CRD that the new owner had not adopted is then lost. This is not reported if the new owner
     has its own object of that kind. An object that the new version drops on purpose looks the same, so the finding is
-    inferred."""
+    inferred. If the owner was gone for over 30 s, that is an uninstall and a new install: only lost data, or an object
+    that the new install does not make, is reported."""
     needs = (_MISSED,)
-    kinds = frozenset({"*"})
+    kinds = frozenset(_MISSED)
     thresholds = (HARM,)
 
-    def prepare(self) -> None:
-        self._lost: dict[tuple[str, str], dict[Ref, None]] = {}  # by the owner's kind and namespace
-
     def on_change(self, change: Change) -> None:
-        ref = change.ref
-        if ref.kind in _MISSED and change.turned and self.store.entries[ref].last_deleted:
-            self.enqueue(ref)
-        if self._lost and (change.deleted or change.before is None):
-            # A successor has come or gone, or has made a replacement.
-            for each in (ref, *owners(ref, change.object)):
-                for lost in self._lost.pop((each.kind, each.namespace), ()):
-                    self.enqueue(lost)
-
-    def forget(self, before: datetime) -> None:
-        self._lost = {key: lost for key, lost in self._lost.items() if any(each in self.store.entries for each in lost)}
+        if change.turned and self.store.entries[change.ref].last_deleted:
+            self.enqueue(change.ref)
 
     def evaluate(self, key: Ref) -> Iterator[Claim]:
         entry = self.store.entries.get(key)
@@ -60,15 +50,26 @@ class CollectedDependent(Rule[Ref]):
         if not (entry and deletion and owner) or self._went_with_namespace(key, deletion):
             return
         back = None if entry.deleted else entry.created
-        if back is None:
-            self._lost.setdefault((owner.ref.kind, owner.ref.namespace), {})[key] = None
         long = self.lasted(deletion.at, HARM, back)
         successor = self._successor(owner, deletion.at) if long or back else None
+        if back is None and (successor or not self._is_too_late_for_a_successor(deletion.at)):
+            self.follow(successor or owner.ref)
         if successor and (back or not self._has_replacement(successor, owner.ref, key)):
+            long = long and self._is_overdue(owner, back)
             severity = Severity.ERROR if key.kind in DATA_KINDS else Severity.WARNING if long else Severity.INFO
             yield self._claim(key, deletion, owner, successor, back, severity)
         elif long and not back and successor != owner.ref:
             self.withdraw()  # what looked like its successor has objects of its own, or has gone too
+
+    def _is_too_late_for_a_successor(self, lost: datetime) -> bool:
+        return self.lasted(lost, _SWAP) and self.lasted(lost, _COLLECTING)
+
+    def _is_overdue(self, owner: Entry, back: datetime | None) -> bool:
+        """After an uninstall and a new install, the time counts from the install, and for longer while that goes on."""
+        if owner.deleted or not (owner.last_deleted and owner.created) or owner.created - owner.last_deleted <= _SWAP:
+            return True
+        installing = owner.history.had_trouble(owner.created, (PROGRESSING,))
+        return self.lasted(owner.created, _COLLECTING if installing else HARM, back)
 
     def _went_with_namespace(self, ref: Ref, deletion: Write) -> bool:
         entry = self.store.entries.get(Ref("Namespace", "", ref.namespace))

@@ -15,7 +15,6 @@ from models.refs import Ref
 from models.relations import Relation
 from models.report import Outcome, Severity
 from models.state.changes import Change
-from models.state.history import is_write
 from models.words import counted, letters, listing
 
 _CONTROLLER_KINDS = ("Deployment", "StatefulSet")
@@ -31,22 +30,15 @@ class RemovedDefinition(Rule[Ref]):
     Helm release, or one named after the API group, also counts as the controller."""
     needs = ((CRD,), (*_CONTROLLER_KINDS, "ClusterServiceVersion"))
     reads_writes = True
-    kinds = frozenset({CRD, *needs[1], "Role", "ClusterRole"})
+    kinds = frozenset({CRD})
+    follows = frozenset({*needs[1], "Role", "ClusterRole"})
     thresholds = (HARM, WARN)
 
-    def prepare(self) -> None:
-        self._missed: set[Ref] = set()  # the deleted CRDs whose controllers stay
-
     def on_change(self, change: Change) -> None:
-        if change.ref.kind == CRD:
-            if change.deleted or change.ref in self._missed:
-                self.enqueue(change.ref)
-        elif self._missed and (change.deleted or is_write(change.ref.kind, change.before, change.object)):
-            for ref in self._missed:
-                self.enqueue(ref)
+        if change.deleted:
+            self.enqueue(change.ref)
 
     def evaluate(self, key: Ref) -> Iterator[Claim]:
-        self._missed.discard(key)
         entry = self.store.entries.get(key)
         deletion = last_deletion(entry) if entry and entry.deleted else None
         if not (deletion and isinstance(deletion.after, CustomResourceDefinition) and self.lasted(deletion.at, HARM)):
@@ -54,7 +46,8 @@ class RemovedDefinition(Rule[Ref]):
         lost = self._deleted_with(key, deletion.after.metadata.deletion_timestamp or deletion.at)
         if not (controllers := self._controllers(key, deletion.after, bool(lost))):
             return
-        self._missed.add(key)
+        accounts = (account for each in controllers for account in self.graph.before(each, Relation.RUNS_AS))
+        self.follow(key, *controllers, *accounts)
         if not (lost or self.lasted(deletion.at, WARN)):
             return
         kind, by = deletion.after.spec.names.kind, f" by {deletion.actor}" if deletion.actor else ""

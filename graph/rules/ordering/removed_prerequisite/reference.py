@@ -6,6 +6,7 @@ from graph.complaints import RETRY
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
 from graph.engine.need_rule import NeedRule
 from graph.queries.needs import POD_NEED_KINDS, Need, is_token, last_deletion, pods_need, resource_waits, was_removed
+from graph.queries.needs.handovers import lost_in_handover
 from graph.queries.needs.made_on_request import made_on_request
 from graph.rules.openshift.leftover.reference import leftover_manifest
 from graph.rules.ordering.removed_prerequisite import ABOUT
@@ -15,8 +16,7 @@ from models.refs import Ref
 from models.relations import Relation
 from models.report import Outcome, Severity
 from models.settings import Threshold
-from models.state.changes import Change, Entry
-from models.state.ownership import owners
+from models.state.changes import Change
 
 HARM = Threshold("harm_after", timedelta(seconds=30), "pods that still fail this long after the deletion are an error")
 WARN = Threshold("warn_after", timedelta(minutes=2), "this long absent is a warning, even if no pod has failed")
@@ -44,8 +44,10 @@ class RemovedPrerequisite(NeedRule):
             return None
         self.follow(victim, ref)
         entry = self.store.entries.get(ref)
-        if self._is_torn_down(ref.namespace) or leftover_manifest(self.state, need) or self._is_stale(need, entry):
+        if self._is_torn_down(ref.namespace):
             return None
+        if leftover_manifest(self.state, need) or lost_in_handover(self.state, victim, ref):
+            return None  # leftover and stale-prerequisite report these
         failing, at_risk = self._is_failing(need, since), self._will_need_it(need)
         harmed = failing and self.lasted(since, HARM)
         held_up = failing and not made_on_request(self.state, ref) and self.lasted(since, _REMAKING)
@@ -124,17 +126,8 @@ class RemovedPrerequisite(NeedRule):
             return False
         if not isinstance(body, Workload):
             return need.edge.relation is Relation.DEPENDS_ON
-        finished = isinstance(body, Job) and (body.rolled_out or body.condition("Failed", "True"))
+        finished = isinstance(body, Job) and (body.rolled_out or body.final_failure)
         return body.wanted > 0 and not finished
-
-    def _is_stale(self, need: Need, gone: Entry | None) -> bool:
-        """OLM gave the Deployment to a new CSV, and its account went with the old one: that is stale-prerequisite."""
-        had = owners(need.ref, gone.object) if gone and need.ref.kind == "ServiceAccount" else []
-        return any(each.kind == "ClusterServiceVersion" for each in had) and any(
-            edge.since and edge.first.kind == "ClusterServiceVersion" and edge.first not in had
-            for edge in self.graph.into(need.victim)
-            if edge.relation is Relation.OWNS and edge.until is None
-        )
 
     def _is_torn_down(self, namespace: str) -> bool:
         entry = self.store.entries.get(Ref("Namespace", "", namespace))

@@ -10,7 +10,9 @@ ABOUT = Explanation(
     deleted, no harm is done, and the finding says "near miss". Otherwise the ServiceAccount is garbage-collected and
     created again with a new UID. The running pod's token is then invalid, and its requests get 401 Unauthorized.""",
     evidence="""The order of the writes, so near misses need a stream. A snapshot shows a pod that is older than its
-    ServiceAccount, or that differs from the others.""",
+    ServiceAccount, or that differs from the others. An audit log has no owner references. There, the fault is inferred
+    if the garbage collector deletes a ServiceAccount just after a Deployment in its namespace has rolled out, and the
+    ServiceAccount is then created again.""",
     remedy="""Delete the pod. That loses its emptyDir data, and stops the service if it is the last ready pod. Left
     alone, only a projected token is renewed, within the hour. After a stale CRD, apply its custom resources again. Red
     Hat bug 1905299 has the fix for OLM.""",

@@ -1,8 +1,8 @@
 """A new operator version was declared installed while its CRD was still the previous version's."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
 from graph.engine.rule import Rule
@@ -17,13 +17,11 @@ _DONE = ("Present", "Created")
 _STATUS_LAG = timedelta(minutes=1)  # OLM writes the status of all steps at once, after it has run them
 
 
-@dataclass(eq=False)
-class Shortcut:
+class Shortcut(NamedTuple):
     csv: Ref
     definition: Ref
     plan: Ref
-    at: datetime
-    updated: datetime | None = None
+    at: datetime  # when the CSV succeeded
 
 
 class StaleDefinition(Rule[Shortcut]):
@@ -31,20 +29,15 @@ class StaleDefinition(Rule[Shortcut]):
     variant = """A new CSV can also succeed with the previous version's CRD, before the InstallPlan has applied the new
     CRD. Until it does, the API server drops the fields that only the new version has."""
     needs = (("ClusterServiceVersion",), ("InstallPlan",), (CRD,))
-    kinds = frozenset({"ClusterServiceVersion", "InstallPlan", CRD})
-
-    def prepare(self) -> None:
-        self._open: dict[tuple[Ref, Ref], Shortcut] = {}
+    kinds = frozenset({"ClusterServiceVersion"})
+    follows = frozenset({"InstallPlan", CRD})
 
     def on_change(self, change: Change) -> None:
-        ref, before, body = change.ref, change.before, change.object
+        before, body = change.before, change.object
         if isinstance(body, ClusterServiceVersion) and isinstance(before, ClusterServiceVersion):
             succeeded = before.status.phase != body.status.phase == "Succeeded"
             if succeeded and change.witnessed and body.spec.replaces and not body.copied:
-                self._note_success(ref, change.at)
-        for shortcut in self._open.values():
-            if ref in (shortcut.csv, shortcut.definition, shortcut.plan):
-                self.enqueue(shortcut)
+                self._note_success(change.ref, change.at)
 
     def _note_success(self, csv: Ref, at: datetime) -> None:
         for plan_ref, plan in self.store.all("InstallPlan", InstallPlan, csv.namespace):
@@ -54,7 +47,7 @@ class StaleDefinition(Rule[Shortcut]):
             for definition in _pending(plan, csv):
                 written = self._written(definition)
                 if self.store.present(definition) and not (written and written >= planned.created):
-                    self._open.setdefault((csv, definition), Shortcut(csv, definition, plan_ref, at))
+                    self.enqueue(Shortcut(csv, definition, plan_ref, at))
 
     def _written(self, definition: Ref) -> datetime | None:
         """When the CRD was seen to get its spec."""
@@ -65,42 +58,40 @@ class StaleDefinition(Rule[Shortcut]):
 
     def evaluate(self, key: Shortcut) -> Iterator[Claim]:
         written = self._written(key.definition)
-        key.updated = key.updated or (written if written and written > key.at else None)
+        updated = written if written and written > key.at else None
         plan = self.store.get(key.plan, InstallPlan)
         pending = plan and key.definition in _pending(plan, key.csv) and self.store.present(key.csv)
-        if key.updated or not pending:
-            self._open.pop((key.csv, key.definition), None)
-        if key.updated or (pending and self.lasted(key.at, _STATUS_LAG)):
-            yield self._claim(key)
+        if pending and not updated:
+            self.follow(key.csv, key.definition, key.plan)
+        if updated or (pending and self.lasted(key.at, _STATUS_LAG)):
+            yield self._claim(key, updated)
         elif plan and self.store.present(key.csv):
             self.withdraw()  # the step changed nothing, so the old definition was the right one
 
-    def _claim(self, key: Shortcut) -> Claim:
+    def _claim(self, key: Shortcut, updated: datetime | None) -> Claim:
         def summary(duration: Duration) -> str:
-            if key.updated:
+            if updated:
                 return f"{key.csv} succeeded {duration.lasted} before {key.definition} was updated for it."
             return f"{key.csv} {duration.was} running on the previous version's {key.definition} for {duration.lasted}."
 
         facts = [
             evidence(key.at, key.csv, "succeeded"),
             evidence(key.at, key.plan, f"had not applied {key.definition}"),
-            evidence(key.updated, key.definition, "updated" if key.updated else "unchanged since the plan was made"),
+            evidence(updated, key.definition, "updated" if updated else "unchanged since the plan was made"),
         ]
         return Claim(
             subject=key.csv,
             cause=key.definition,
             since=key.at,
-            until=key.updated,
+            until=updated,
             severity=Severity.WARNING,
-            certainty=seen_if(
-                key.updated is not None and self.store.coverage.unbroken(self.kinds, key.at, key.updated)
-            ),
+            certainty=seen_if(updated is not None and self.store.coverage.unbroken(self.watched, key.at, updated)),
             summary=summary,
             evidence=facts,
             also=[key.plan],
             check=[self.state.commands.get(key.plan, "-o", "jsonpath={.status.plan[*].status}")],
             remedy=f"Once {key.definition} is updated, apply again the custom resources that were written meanwhile.",
-            race=race(key.definition, key.csv, key.updated, key.at),
+            race=race(key.definition, key.csv, updated, key.at),
         )
 
 

@@ -7,21 +7,20 @@ from typing import Any
 
 from graph.cluster_state import ClusterState
 from graph.engine.claims import evidence
-from graph.queries.needs import last_deletion
+from graph.queries.needs.handovers import lost_in_handover
 from graph.queries.pod_trouble.symptom import unready_since
 from graph.queries.workloads import crashes
+from graph.queries.workloads.past_pods import pods_ever
 from graph.queries.workloads.tokens import RENEWAL, holder
-from graph.rules.ordering.stale_prerequisite.pod_inputs import StaleInput
+from graph.rules.ordering.stale_prerequisite.pod_inputs import PodGroup, StaleInput, created_before
 from models.objects.cluster import ServiceAccount
 from models.objects.pods import Pod
 from models.objects.times import ROUNDING
 from models.objects.workloads import Workload
 from models.refs import Ref
-from models.relations import Relation
 from models.report import Severity
 from models.state.changes import Entry
-from models.state.ownership import owners
-from models.words import listing
+from models.words import listing, spell_duration
 
 _PULL_FAILURES = ("ErrImagePull", "ImagePullBackOff")
 _NOT_FOR_WANT_OF_CREDENTIALS = re.compile(
@@ -34,7 +33,7 @@ _RESTART = timedelta(minutes=10)  # a role that is given to running pods is foll
 
 
 def account_of(state: ClusterState, ref: Ref, pod: Pod) -> Entry | None:
-    """Its ServiceAccount, if the pod may hold anything stale of it. This runs for every change of a pod."""
+    """Its ServiceAccount, if the pod may hold anything stale of it. This runs for every new pod."""
     account = state.store.present(Ref("ServiceAccount", ref.namespace, pod.spec.service_account_name))
     if account is None or not isinstance(account.object, ServiceAccount):
         return None
@@ -44,19 +43,17 @@ def account_of(state: ClusterState, ref: Ref, pod: Pod) -> Entry | None:
     return account if older or lacks_secret or account.object.metadata.annotations.aws_role else None
 
 
-def from_account(state: ClusterState, workload: Ref, ref: Ref, pod: Pod) -> Iterator[StaleInput]:
-    if account := account_of(state, ref, pod):
-        yield from filter(None, (read(state, workload, ref, pod, account) for read in (_token, _pull_secret, _role)))
-
-
-def has_role(pod: Pod) -> bool:
-    return any(each.name in _ROLE_VARIABLES for container in pod.spec.containers for each in container.env)
+def from_account(state: ClusterState, group: PodGroup) -> Iterator[StaleInput]:
+    for ref, pod in group.pods.items():
+        if account := account_of(state, ref, pod):
+            yield from filter(None, (read(state, group.workload, ref, pod, account) for read in (_token, _pull_secret)))
+    yield from _without_role(state, group)
 
 
 def _token(state: ClusterState, workload: Ref, ref: Ref, pod: Pod, account: Entry) -> StaleInput | None:
-    made = account.created
+    made, born = account.created, state.store.entries[ref].created
     held = holder(state.store, ref, pod, account.ref, made - ROUNDING) if made else None
-    if not (made and held) or _lost_in_olm_upgrade(state, workload, account):
+    if not (made and born and held) or lost_in_handover(state, workload, account.ref):
         return None
     lost, crash = account.last_deleted or made, crashes(pod)
     failed = (crash.at if crash else None) or (None if pod.ready else unready_since(pod))
@@ -66,32 +63,19 @@ def _token(state: ClusterState, workload: Ref, ref: Ref, pod: Pod, account: Entr
     by = f" by {account.deleted_by}" if account.deleted_by else ""
     facts = [evidence(account.last_deleted, account.ref, f"deleted{by}")] if account.last_deleted else []
     return StaleInput(
+        ref,
         account.ref,
         "token",
-        "was made anew",
-        made,
-        account.witnessed,
+        created_before(born, account.ref, "was made anew", made),
         "holds a dead token",
         Severity.ERROR if fails else Severity.WARNING,
         [*facts, evidence(made, account.ref, "created, after the pod"), *held.evidence(state.store)],
-        lost,
-        held.outcome,
+        since=lost,
+        changed=made,
+        witnessed=account.witnessed,
+        outcome=held.outcome,
         counts_until=None if held.secret else made + RENEWAL,
-    )
-
-
-def _lost_in_olm_upgrade(state: ClusterState, workload: Ref, account: Entry) -> bool:
-    """It went with the old CSV after the workload had passed to a new one. That race is a finding of its own."""
-    deletion = last_deletion(account)
-    old = (
-        [each for each in owners(account.ref, deletion.after) if each.kind == "ClusterServiceVersion"]
-        if deletion
-        else []
-    )
-    return bool(old) and any(
-        edge.relation is Relation.OWNS and edge.first.kind == old[0].kind and edge.first not in old
-        for edge in state.graph.into(workload)
-        if deletion and edge.since and edge.since <= deletion.at
+        advice="" if held.secret else "Left alone, the kubelet renews it within the hour.",
     )
 
 
@@ -106,26 +90,40 @@ def _pull_secret(state: ClusterState, workload: Ref, ref: Ref, pod: Pod, account
     own = (template.spec.template.spec if template else pod.spec).image_pull_secrets
     if own or any(map(_NOT_FOR_WANT_OF_CREDENTIALS.search, said)):
         return None
-    return _setting(
-        state.store.entries[ref], account, "pull secret", _pull_secrets, "cannot pull its image", Severity.ERROR
+    stale = _setting(state.store.entries[ref], account, "pull secret", _pull_secrets, "cannot pull its image")
+    return stale._replace(severity=Severity.ERROR, fields=("imagePullSecrets", "spec.imagePullSecrets"))
+
+
+def _without_role(state: ClusterState, group: PodGroup) -> list[StaleInput]:
+    """The annotation does nothing in a cluster without the webhook. A pod that has a role shows that there is one."""
+    store = state.store
+    lacking = [stale for ref, pod in group.pods.items() if (stale := _role(state, store.entries[ref], pod))]
+    if any("pod-identity" in each.ref.name for each in store.of_kind("MutatingWebhookConfiguration")):
+        return lacking
+    if lacking:
+        return lacking if any(_has_role(pod) for _, pod in store.all("Pod", Pod, group.workload.namespace)) else []
+    # That sign may come only with the replacement of the pod.
+    past = pods_ever(state, group.workload) if any(map(_has_role, group.pods.values())) else ()
+    return [stale for entry, pod in past if entry.deleted and (stale := _role(state, entry, pod))]
+
+
+def _role(state: ClusterState, entry: Entry, pod: Pod) -> StaleInput | None:
+    account = account_of(state, entry.ref, pod)
+    if not (account and _roles(account.object)) or _has_role(pod) or _OPTS_OUT in pod.metadata.labels:
+        return None
+    stale = _setting(entry, account, "IAM role", _roles, "runs without that role")
+    is_old = stale.changed and entry.created and stale.changed - entry.created > _TOGETHER
+    return stale._replace(
+        counts_from=stale.changed + _RESTART if stale.changed and is_old else stale.changed,
+        fields=(r"metadata.annotations.eks\.amazonaws\.com/role-arn", "spec.containers[*].env[*].name"),
     )
 
 
-def _role(state: ClusterState, workload: Ref, ref: Ref, pod: Pod, account: Entry) -> StaleInput | None:
-    if not _roles(account.object) or has_role(pod) or _OPTS_OUT in pod.metadata.labels:
-        return None
-    entry = state.store.entries[ref]
-    stale = _setting(entry, account, "IAM role", _roles, "runs without that role", Severity.WARNING)
-    if stale.changed and entry.created and stale.changed - entry.created > _TOGETHER:
-        stale = stale._replace(counts_from=stale.changed + _RESTART)
-    # The annotation does nothing in a cluster without the webhook.
-    hooks = state.store.of_kind("MutatingWebhookConfiguration")
-    return stale._replace(proven=any("pod-identity" in each.ref.name for each in hooks))
+def _has_role(pod: Pod) -> bool:
+    return any(each.name in _ROLE_VARIABLES for container in pod.spec.containers for each in container.env)
 
 
-def _setting(
-    pod: Entry, account: Entry, name: str, read: Callable[[Any], set[str]], harm: str, severity: Severity
-) -> StaleInput:
+def _setting(pod: Entry, account: Entry, name: str, read: Callable[[Any], set[str]], harm: str) -> StaleInput:
     gains = (each.at for each in account.history.writes if each.witnessed and read(each.after) - read(each.before))
     gained: datetime | None = max(gains, default=None)
     facts = [
@@ -134,8 +132,13 @@ def _setting(
             gained, account.ref, f"{'got' if gained else 'has'} the {name} {listing(sorted(read(account.object)))}"
         ),
     ]
+    if pod.created and gained and gained > pod.created:
+        order = created_before(pod.created, account.ref, f"got its {name}", gained)
+    else:
+        when = f"got {spell_duration(pod.created - gained)} earlier" if pod.created and gained else "has now"
+        order = f"was admitted without the {name} that {account.ref} {when}"
     seen = gained is not None and pod.witnessed
-    return StaleInput(account.ref, name, f"got its {name}", gained, seen, harm, severity, facts, pod.created)
+    return StaleInput(pod.ref, account.ref, name, order, harm, Severity.WARNING, facts, pod.created, gained, seen)
 
 
 def _pull_secrets(account: object) -> set[str]:

@@ -1,29 +1,31 @@
-"""One rule for every input that a pod takes only once. A new input is one function in `_INPUTS`."""
+"""One rule for every input that a pod takes only once. A new input is one function, and the change that queues it."""
 
-from collections.abc import Iterator
-from datetime import datetime, timedelta
+from collections.abc import Callable, Iterator
+from datetime import timedelta
 
+from graph.cluster_state import ClusterState
 from graph.engine.claims import Claim, Duration, race, seen_if
 from graph.engine.commands import POD_LOSS
 from graph.engine.rule import Rule
 from graph.queries.workloads import pods_of, workload_or_self
 from graph.rules.ordering.stale_prerequisite import ABOUT
-from graph.rules.ordering.stale_prerequisite.pod_inputs import StaleInput
-from graph.rules.ordering.stale_prerequisite.pod_inputs.account import account_of, from_account, has_role
+from graph.rules.ordering.stale_prerequisite.pod_inputs import PodGroup, StaleInput
+from graph.rules.ordering.stale_prerequisite.pod_inputs.account import account_of, from_account
+from graph.rules.ordering.stale_prerequisite.pod_inputs.admission import CONFIGURATION, from_admission, open_webhooks
 from graph.rules.ordering.stale_prerequisite.pod_inputs.environment import from_environment
 from models.objects.pods import Pod
 from models.refs import Ref
 from models.relations import Relation
-from models.report import Outcome
 from models.state.changes import Change
-from models.words import listing, spell_duration
+from models.status import FAILED
+from models.words import listing
 
-_INPUTS = (from_account, from_environment)
+Input = Callable[[ClusterState, PodGroup], Iterator[StaleInput]]
 _MOST_NAMED = 20
 
 
-class PodPredatesInput(Rule[Ref]):
-    """The key is a workload, or a pod that has none."""
+class PodPredatesInput(Rule[tuple[Ref, Input]]):
+    """The key is a workload, or a pod that has none, with one input."""
 
     about = ABOUT
     variant = """A pod gets some things only when it is created or started. If it is older than its ServiceAccount, its
@@ -31,90 +33,82 @@ class PodPredatesInput(Rule[Ref]):
     the ServiceAccount got an image pull secret later, the pod lacks it; this is reported while the pod is in
     ImagePullBackOff. If the ServiceAccount got an IAM role later, the pod lacks that too; running pods have ten minutes
     to be replaced. Old environment variables from a Secret or a ConfigMap are reported only if the pod becomes unready
-    just after the change, and stays unready."""
-    needs = (("Pod",), ("ServiceAccount", "Secret", "ConfigMap"))
-    kinds = frozenset({"Pod", "ServiceAccount"})
+    just after the change, and stays unready. While a mutating webhook with `failurePolicy: Ignore` is down, pods are
+    created unchanged, for example without their sidecar. rolltrace infers this if a pod lacks a container or an image
+    that an older pod of the same template was given. One more sign is required: a newer pod has it too, or a pod of the
+    webhook started or stopped at that moment."""
+    needs = (("Pod",), ("ServiceAccount", "Secret", "ConfigMap", CONFIGURATION))
+    kinds = frozenset({"Pod", "ServiceAccount", CONFIGURATION})
 
     def prepare(self) -> None:
-        self._suspects: set[Ref] = set()
-        self._unproven: dict[Ref, tuple[Ref, StaleInput]] = {}  # by workload: a pod that may have missed its role
+        self._fails_open = False  # a webhook for pods does; it is kept here because every new pod asks
 
     def on_change(self, change: Change) -> None:
         ref, pod = change.ref, change.object
-        if not isinstance(pod, Pod):
-            users = self.graph.after(ref, Relation.RUNS_AS)
-            suspects = (
-                each for each in users if (body := self.store.get(each, Pod)) and account_of(self.state, each, body)
-            )
-            for each in suspects:
-                self.enqueue(workload_or_self(self.store, each))
-        elif account_of(self.state, ref, pod) or (change.turned and self._has_stale_variables(ref, pod)):
-            self.enqueue(workload_or_self(self.store, ref))
-        elif self._suspects and (workload := workload_or_self(self.store, ref)) in self._suspects:
-            self.enqueue(workload)
+        if isinstance(pod, Pod):
+            if change.turned or self.store.entries[ref].health.status is FAILED:
+                self._note_pod(change, pod)
+        elif ref.kind == CONFIGURATION:
+            did, self._fails_open = self._fails_open, bool(open_webhooks(self.store))
+            for entry in self.store.of_kind("Pod") if self._fails_open and not did else ():
+                self._enqueue_pod(entry.ref, from_admission)
+        else:
+            for user in self.graph.after(ref, Relation.RUNS_AS):
+                if (body := self.store.get(user, Pod)) and account_of(self.state, user, body):
+                    self._enqueue_pod(user, from_account)
 
-    def _has_stale_variables(self, ref: Ref, pod: Pod) -> bool:
-        return ref in self.store.not_ready and any(from_environment(self.state, ref, ref, pod))
+    def _note_pod(self, change: Change, pod: Pod) -> None:
+        ref = change.ref
+        if account_of(self.state, ref, pod):
+            self._enqueue_pod(ref, from_account)
+        if change.before is None:
+            if self._fails_open:
+                self._enqueue_pod(ref, from_admission)
+        elif ref in self.store.not_ready and any(from_environment(self.state, PodGroup(ref, {ref: pod}))):
+            self._enqueue_pod(ref, from_environment)
 
-    def evaluate(self, key: Ref) -> Iterator[Claim]:
-        pods = pods_of(self.store, key)
-        found = [
-            (ref, each) for ref in sorted(pods) for read in _INPUTS for each in read(self.state, key, ref, pods[ref])
-        ]
-        (self._suspects.add if found else self._suspects.discard)(key)
-        by_input: dict[tuple[Ref, str], list[tuple[Ref, StaleInput]]] = {}
-        # Any pod of the namespace that has a role shows that the webhook works.
-        works = any(not stale.proven for _, stale in found) and any(
-            has_role(pod) for _, pod in self.store.all("Pod", Pod, key.namespace)
-        )
-        for ref, stale in found:
-            if not (stale.proven or works):
-                self._unproven[key] = ref, stale
-            elif self._counts(stale):
-                by_input.setdefault((stale.source, stale.name), []).append((ref, stale))
-        for victims in by_input.values():
-            worst, stale = max(victims, key=lambda each: each[1].severity.rank)
-            yield self._claim(key, list(dict.fromkeys([worst, *(ref for ref, _ in victims)])), stale)
-        if key in self._unproven and any(map(has_role, pods.values())):
-            ref, stale = self._unproven.pop(key)
-            if (entry := self.store.entries.get(ref)) and not by_input:
-                yield self._claim(key, [ref], stale, until=entry.deleted or self.state.now)
+    def _enqueue_pod(self, pod: Ref, read: Input) -> None:
+        self.enqueue((workload_or_self(self.store, pod), read))
 
-    def forget(self, before: datetime) -> None:
-        self._unproven = {owner: pair for owner, pair in self._unproven.items() if pair[0] in self.store.entries}
+    def evaluate(self, key: tuple[Ref, Input]) -> Iterator[Claim]:
+        workload, read = key
+        by_source: dict[tuple[Ref, str], list[StaleInput]] = {}
+        for stale in read(self.state, PodGroup(workload, pods_of(self.store, workload), self.open_claims())):
+            self.follow(workload, stale.source)
+            if self._counts(stale):
+                by_source.setdefault((stale.source, stale.name), []).append(stale)
+        for victims in by_source.values():
+            victims.sort(key=lambda each: (-each.severity.rank, each.pod))
+            yield self._claim(workload, victims)
 
     def _counts(self, stale: StaleInput) -> bool:
-        begun = stale.counts_from is None or self.lasted(stale.counts_from, timedelta())
+        deleted = self.store.entries[stale.pod].deleted
+        begun = stale.counts_from is None or self.lasted(stale.counts_from, timedelta(), deleted)
         return begun and not (stale.counts_until and self.lasted(stale.counts_until, timedelta()))
 
-    def _claim(self, workload: Ref, pods: list[Ref], stale: StaleInput, until: datetime | None = None) -> Claim:
-        pod, created, changed = pods[0], self.store.entries[pods[0]].created, stale.changed
-        if created and changed and changed > created:
-            order = f"was created {spell_duration(changed - created)} before {stale.source} {stale.happened}"
-        else:
-            when = f"got {spell_duration(created - changed)} earlier" if created and changed else "has now"
-            order = f"was admitted without the {stale.name} that {stale.source} {when}"
+    def _claim(self, workload: Ref, victims: list[StaleInput]) -> Claim:
+        stale, pods, entries = victims[0], [each.pod for each in victims], self.store.entries
 
         def summary(duration: Duration) -> str:
             if duration.over:
-                return f"{pod} {order}, and went without the new {stale.name} for {duration.lasted}."
-            return f"{pod} {order}, and {stale.harm}; a pod takes its {stale.name} only once."
+                return f"{stale.pod} {stale.order}, and went without the right {stale.name} for {duration.lasted}."
+            return f"{stale.pod} {stale.order}, and {stale.harm}; a pod takes its {stale.name} only once."
 
-        renewal = " Left alone, the kubelet renews it within the hour." * (stale.outcome is Outcome.WAITING)
+        remedy = f"Delete {listing(pods)}, one at a time; a new pod gets the right {stale.name}."
         return Claim(
             subject=workload,
             cause=stale.source,
             rollout=stale.name,
-            since=stale.since,
-            until=until,
+            since=min((each.since for each in victims if each.since), default=None),
+            until=max(filter(None, (entries[each].deleted for each in pods)), default=None),
             severity=stale.severity,
             outcome=stale.outcome,
             certainty=seen_if(stale.witnessed),
             summary=summary,
             evidence=stale.evidence,
             also=pods[:_MOST_NAMED],
-            check=[self.state.commands.fields(each, "metadata.creationTimestamp") for each in (stale.source, pod)],
-            remedy=f"Delete {listing(pods)}, one at a time; a new pod gets the new {stale.name}.{POD_LOSS}{renewal}",
-            race=race(stale.source, workload, changed, created),
+            check=list(map(self.state.commands.fields, (stale.source, stale.pod), stale.fields)),
+            remedy=f"{remedy}{POD_LOSS} {stale.advice}".rstrip(),
+            race=race(stale.source, workload, stale.changed, entries[stale.pod].created),
             harms=[*pods, *self.graph.before(workload, Relation.OWNS)],
         )

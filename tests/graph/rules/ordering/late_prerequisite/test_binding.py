@@ -86,3 +86,16 @@ def test_a_binding_to_a_role_that_comes_late_is_no_binding():
     [waiting], [healed] = story.findings(until=60, rule=RULE), story.findings(until=200, rule=RULE)
     assert "ClusterRole/late, which does not exist" in waiting.summary
     assert (healed.outcome, seconds(healed.until)) == ("healed", 90)
+
+
+def test_the_pod_that_crashed_may_be_deleted_to_cut_its_back_off_short():
+    story = crashing().at(90).apply(binding("weaver", ACCOUNT)).at(100).delete(f"Pod/{NAME}-5d7f-x")
+    story.at(102).apply(pod(f"{NAME}-5d7f-y", f"ReplicaSet/{NAME}-5d7f", account="weaver"))
+    assert [(each.outcome, seconds(each.until)) for each in story.findings(200, RULE)] == [("healed", 90)]
+
+
+def test_a_binding_that_comes_long_after_the_pod_recovered_cured_nothing():
+    story = crashing(UPDATING, cluster_operator("looms")).at(60).apply(its_pod(restarts=3))
+    assert story.findings(until=300, rule=RULE)
+    assert story.findings(until=500, rule=RULE) == []
+    assert story.at(600).apply(binding("weaver", ACCOUNT)).findings(until=700, rule=RULE) == []

@@ -4,7 +4,8 @@ import pytest
 
 from models.settings import Settings
 from tests.support.bodies import cluster_version, condition, deployment, pod, replica_set, thing
-from tests.support.story import Story, assert_survives_disguise, seconds, stamp
+from tests.support.custom import custom
+from tests.support.story import Story, assert_survives_disguise, merged, seconds, stamp
 
 RULE = "late-prerequisite"
 REFUSAL = 'Error creating: pods "api-5d7f-" is forbidden: error looking up service account shop/runner: serviceaccount "runner" not found'  # noqa: E501
@@ -235,3 +236,39 @@ def test_any_workload_and_any_need(kind, need, unseen):
         [finding] = story.findings(until)
         assert (finding.rule, finding.objects) == ("late-prerequisite", (f"{kind}/shop/api", cause))
         assert (finding.outcome, seconds(finding.since)) == (outcome, 0)
+
+
+BUSY = condition("Ready", False, "the cluster is being set up", "Creating")
+OWNER = {"apiVersion": "db.example/v1", "kind": "Ledger", "name": "books"}
+
+
+def operator_at_work(name="books", owns=True, state=BUSY, spec=None):
+    story = stuck(Story(thing("ServiceAccount/shop/default")), "shop/api", 0, secret="tls")
+    story.at(0).apply(custom(f"Ledger.db.example/shop/{name}", state, spec=spec))
+    return story.patch("Deployment/shop/api", metadata={"ownerReferences": [OWNER]}) if owns else story
+
+
+@pytest.mark.parametrize("story", [operator_at_work(), operator_at_work("tls", owns=False)], ids=["owner", "namesake"])
+def test_an_operator_that_is_at_work_has_two_minutes_to_make_a_secret(story):
+    assert story.findings(until=110) == []
+    assert [each.cause for each in story.findings(until=130, rule=RULE)] == ["Secret/shop/tls"]
+
+
+def test_nothing_is_left_to_say_once_it_has_made_the_secret():
+    story = operator_at_work().at(60).apply(thing("Secret/shop/tls", metadata={"ownerReferences": [OWNER]}))
+    story.at(70).apply(pod("shop/api-5d7f-x", "ReplicaSet/shop/api-5d7f", secret="tls"))
+    assert story.findings(until=65) == story.findings(until=100) == []
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        operator_at_work(owns=False),
+        operator_at_work(spec={"tlsSecretRef": {"name": "tls"}}),
+        operator_at_work(state=merged(BUSY, {"message": 'secret "tls" not found'})),
+        operator_at_work().at(20).apply(custom("Ledger.db.example/shop/books", condition("Ready", True))),
+    ],
+    ids=["it is unrelated", "its spec names the Secret", "it waits for the Secret too", "it has finished"],
+)
+def test_an_operator_that_will_not_make_the_secret_is_no_excuse(story):
+    assert [each.cause for each in story.findings(until=25, rule=RULE)] == ["Secret/shop/tls"]

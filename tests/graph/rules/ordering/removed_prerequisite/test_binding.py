@@ -35,3 +35,21 @@ def test_it_stops_with_other_rights_or_a_crash_long_after():
 
 def test_it_survives_disguise():
     assert_survives_disguise(pruned(ROLE), 100, {"weaver": "brewer", "manager": "keeper"})
+
+
+def test_an_account_that_is_taken_out_of_its_binding_loses_its_rights_too():
+    story = Story(thing(ROLE), binding("weaver", "mill/weaver"), thing("ServiceAccount/mill/weaver"))
+    story.given(deployment("mill/weaver", account="weaver"), replica_set("mill/weaver"), weaver())
+    story.at(0).apply(binding("weaver", "mill/other")).at(20).apply(weaver(crashed_at=20, restarts=1))
+    [finding] = story.findings(until=100, rule=RULE)
+    assert (finding.subject, "stopped naming weaver" in finding.summary) == (BINDING, True)
+
+
+def test_it_stays_open_while_the_pod_is_ready_between_two_crashes():
+    story = pruned(BINDING).at(60).apply(weaver(restarts=2))
+    assert [each.until for each in story.findings(until=1000, rule=RULE)] == [None]
+
+
+def test_a_pod_that_was_crashing_already_shows_nothing():
+    story = pruned(BINDING).at(-5).apply(weaver(crashed_at=-5, restarts=1))
+    assert story.findings(until=400, rule=RULE) == []

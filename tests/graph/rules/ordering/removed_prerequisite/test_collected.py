@@ -1,4 +1,4 @@
-from tests.support.bodies import deployment, thing
+from tests.support.bodies import condition, deployment, thing
 from tests.support.field_bodies import grades
 from tests.support.story import Story, assert_survives_disguise, merged, seconds
 
@@ -84,3 +84,26 @@ def test_nor_is_a_namespace_that_is_deleted_and_made_again():
 def test_the_collector_can_lag():
     story = installed().at(0).apply(edition("loom-v2")).at(5).delete(OLD).at(125).delete(AGENT)
     assert story.findings(until=300)
+
+
+def reinstalled(ready=True, reason=""):
+    story = installed().at(0).delete(OLD, AGENT)
+    return story.at(120).apply(
+        edition("loom-v1") | {"status": {"conditions": [condition("Ready", ready, reason=reason)]}}
+    )
+
+
+def test_an_uninstall_and_a_new_install_soon_after_are_no_fault():
+    assert reinstalled().at(125).apply(agent("loom-v1")).findings(until=600) == []
+    slow = reinstalled(False, "Installing").at(300).apply(agent("loom-v1"))
+    assert slow.findings(until=290, rule=RULE) == slow.findings(until=600, rule=RULE) == []
+
+
+def test_unless_the_new_install_does_not_make_it_again():
+    assert reinstalled().findings(until=140) == []
+    assert [each.objects for each in reinstalled().findings(until=160)] == [(OLD, AGENT)]
+
+
+def test_an_owner_that_is_replaced_at_once_has_no_such_excuse():
+    story = installed().at(0).delete(OLD, AGENT).at(2).apply(edition("loom-v1")).at(100).apply(agent("loom-v1"))
+    assert [(each.severity, each.outcome) for each in story.findings(until=200)] == [("warning", "healed")]

@@ -101,3 +101,15 @@ def test_a_pod_that_turns_unready_after_its_variables_changed_still_has_the_old_
 @pytest.mark.parametrize("unready_at", [None, 3000])
 def test_old_variables_alone_are_no_fault(unready_at):
     assert rotated(unready_at).findings(until=4000, rule=RULE) == []
+
+
+def test_running_pods_that_are_restarted_for_a_new_role_missed_nothing():
+    replacement = its_pod("y")
+    replacement["spec"]["containers"][0]["env"] = [{"name": "AWS_ROLE_ARN", "value": "arn"}]
+    story = Story(thing(ACCOUNT), deployment("shop/api"), replica_set("shop/api"), its_pod()).at(0).apply(WITH_ROLE)
+    assert story.at(50).apply(replacement).at(60).delete(POD).findings(until=900) == []
+
+
+def test_the_check_shows_the_fields_that_differ():
+    account, its = cannot_pull().findings(until=60, rule=RULE)[0].check
+    assert ("{.imagePullSecrets}" in account, "{.spec.imagePullSecrets}" in its) == (True, True)

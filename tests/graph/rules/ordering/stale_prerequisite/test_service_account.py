@@ -119,3 +119,41 @@ def test_an_audit_log_shows_the_collection(deleter, expected):
 @pytest.mark.parametrize("story", [near_miss, breakage])
 def test_it_survives_disguise(story):
     assert_survives_disguise(story(), 400, {"shop": "depot", "till": "crane", "clerk": "driver"})
+
+
+def test_a_healed_breakage_is_not_graded_again_when_its_token_would_have_been_renewed():
+    story = breakage().at(50).delete(POD).apply(pod("shop/till-5d7f-y", SET, account="clerk", token="projected"))
+    [finding] = story.findings(until=4000)
+    assert (finding.severity, POD in finding.objects) == ("error", True)
+
+
+def test_a_gap_hides_the_order_but_not_the_breakage():
+    story = upgrade().gap(1, 5).at(10).delete(OLD, ACCOUNT).at(12).apply(thing(ACCOUNT, NEW))
+    assert [(each.severity, each.certainty) for each in story.findings(until=60)] == [("error", "inferred")]
+
+
+def test_an_account_that_went_before_the_handover_was_removed():
+    story = Story(csv("shop/till.v1"), thing(ACCOUNT, OLD), deployment("shop/till", owner=OLD, account="clerk"))
+    story.at(0).delete(ACCOUNT).at(10).apply(csv("shop/till.v2", replaces="till.v1"))
+    story.apply(deployment("shop/till", owner=NEW, account="clerk"))
+    assert [(each.rule, each.subject) for each in story.findings(until=200)] == [("removed-prerequisite", ACCOUNT)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "how", "outcome"),
+    [
+        ("Pod", "till-5d7f-x2x4z", ChangeType.DELETED, "healed"),
+        ("ReplicaSet", "till-9c4b", ChangeType.CREATED, "healed"),
+        ("Pod", "till-7b6d-x2x4z", ChangeType.DELETED, "waiting"),
+    ],
+)
+def test_in_an_audit_log_it_ends_when_the_new_pods_are_replaced(kind, name, how, outcome):
+    account = Ref("ServiceAccount", "shop", "clerk")
+    story = Story().add_facts(
+        Written(moment(0), Ref("Deployment", "shop", "till"), ChangeType.CHANGED),
+        Written(moment(0), Ref("ReplicaSet", "shop", "till-5d7f"), ChangeType.CREATED),
+        Written(moment(3), account, ChangeType.DELETED, "generic-garbage-collector"),
+        Written(moment(6), account, ChangeType.CREATED),
+        Written(moment(30), Ref(kind, "shop", name), how),
+    )
+    assert [each.outcome for each in story.findings(until=60)] == [outcome]

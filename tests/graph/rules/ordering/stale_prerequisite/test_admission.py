@@ -40,3 +40,8 @@ def test_deleting_the_pod_heals_it():
 
 def test_it_survives_disguise():
     assert_survives_disguise(while_the_webhook_moves(), 200, {"warden": "heron", "shop": "depot"})
+
+
+def test_it_outlasts_the_older_pod_that_showed_it():
+    [finding] = while_the_webhook_moves().at(150).delete("Pod/shop/api-5d7f-b").findings(until=200)
+    assert finding.outcome == "will-not-heal"
