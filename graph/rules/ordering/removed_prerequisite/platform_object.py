@@ -90,8 +90,8 @@ class RemovedFromPlatform(Rule[Ref]):
         for ref in map(_operator, PLATFORM_OBJECTS[key].readers):
             entry = self.store.present(ref)
             if entry and entry.health.status is FAILED and entry.health_since >= since - ROUNDING:
-                worst = entry.object.condition("Available", "False") or entry.object.condition("Degraded", "True")
-                yield from [(ref, worst)] if worst else ()
+                failures = (entry.object.condition("Available", "False"), entry.object.condition("Degraded", "True"))
+                yield from ((ref, each) for each in failures if each)
 
 
 def _operator(name: str) -> Ref:
