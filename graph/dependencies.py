@@ -49,7 +49,8 @@ class Dependencies:
         ref, body = change.ref, change.object
         if change.deleted:
             self._custom.pop(ref, None)
-            self.declare(ref, (), change.at)
+            for edge in self._declared.pop(ref, ()):
+                edge.until = change.at
         elif change.before is None or not same_references(change.before, body):
             if isinstance(body, Other) and "." in ref.kind:
                 self._custom[ref] = None

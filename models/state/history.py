@@ -99,6 +99,8 @@ def is_write(kind: str, before: Object | None, after: Object) -> bool:
 def last_writer(before: Object | None, after: Object) -> str:
     """The field manager whose managedFields entry changed. Empty for a second write within the same second."""
     known = before.metadata.managed_fields if before else ()
+    if known == after.metadata.managed_fields:
+        return ""
     new = [each for each in after.metadata.managed_fields if each not in known and each.subresource != "status"]
     return max(((each.time, each.manager) for each in new if each.time), default=(None, ""))[1]
 

@@ -1,8 +1,9 @@
 """Two writers keep undoing each other's change to one object, of any kind."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from itertools import pairwise
 
 from graph.engine.claims import Claim, Duration, evidence, seen_if
 from graph.engine.rule import Rule
@@ -10,13 +11,14 @@ from graph.queries.workloads import images, is_editor
 from graph.queries.writes import changed
 from graph.rules.ordering.competing_writers import ABOUT
 from graph.rules.ordering.competing_writers.exchanges import Exchange, exchanges
+from models.facts import CHANGED
 from models.objects.workloads import Deployment
 from models.refs import Ref
 from models.relations import Relation
 from models.report import Outcome, Severity
 from models.settings import Threshold
 from models.state.changes import Change
-from models.state.history import MOST_WRITES
+from models.state.history import MOST_WRITES, Write
 from models.words import counted, letters, listing
 
 CALM = Threshold("calm_after", timedelta(minutes=15), "a quick fight is over after this long without a write")
@@ -50,8 +52,10 @@ class UndoneWrites(Rule[Ref]):
 
     def evaluate(self, key: Ref) -> Iterator[Claim]:
         entry = self.store.present(key)
+        if entry is None or not _could_be_a_fight(entry.history.writes):
+            return
         # With rival requests for one Secret, the finding on the requests says more.
-        if entry is None or len(self.graph.before(key, Relation.REQUESTS)) > 1:
+        if len(self.graph.before(key, Relation.REQUESTS)) > 1:
             return
         for exchange in exchanges(entry.history.writes, self.limit(CALM), self.limit(SLOW_CALM)):
             if self._is_quick_fight(key, exchange):
@@ -121,6 +125,13 @@ class UndoneWrites(Rule[Ref]):
 
 
 _MANAGERS = 'jsonpath={range .metadata.managedFields[*]}{.time} {.manager}{"\\n"}{end}'
+
+
+def _could_be_a_fight(writes: Sequence[Write]) -> bool:
+    """A quick check, as comparing the writes is slow. A fight has two writers, or one that reacts within seconds."""
+    if len({each.actor for each in writes if each.actor and each.how is CHANGED}) > 1:
+        return True
+    return len(writes) >= _QUICK_FIGHT and any(later.at - it.at <= _REFLEX for it, later in pairwise(writes[-3:]))
 
 
 def _is_slow_fight(exchange: Exchange) -> bool:
