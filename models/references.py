@@ -26,26 +26,25 @@ class Reference(NamedTuple):
     inferred: bool = False
 
 
-def references(ref: Ref, body: Object, catalog: Catalog) -> list[Reference]:
-    found = [
-        Reference(catalog.ref(kind_label(each.api_version, each.kind), ref.namespace, each.name), ref, Relation.OWNS)
-        for each in body.metadata.owner_references
-    ]
+def references(ref: Ref, body: Object, catalog: Catalog) -> Iterator[Reference]:
+    for each in body.metadata.owner_references:
+        owner = catalog.ref(kind_label(each.api_version, each.kind), ref.namespace, each.name)
+        yield Reference(owner, ref, Relation.OWNS)
     if isinstance(body, Pod):
         # A static pod names no account, and needs none.
         if body.spec.service_account_name:
-            found += [Reference(need, ref, why) for need, why in _pod_needs(body.spec, ref.namespace)]
+            yield from (Reference(need, ref, why) for need, why in _pod_needs(body.spec, ref.namespace))
         if body.spec.node_name:
-            found.append(Reference(Ref("Node", "", body.spec.node_name), ref, Relation.RUNS_ON))
+            yield Reference(Ref("Node", "", body.spec.node_name), ref, Relation.RUNS_ON)
     elif isinstance(body, Workload):
-        found += [Reference(need, ref, why) for need, why in _pod_needs(body.spec.template.spec, ref.namespace)]
-    found += (declared := list(_by_profile(ref, body)))
+        yield from (Reference(need, ref, why) for need, why in _pod_needs(body.spec.template.spec, ref.namespace))
+    declared = list(_by_profile(ref, body))
+    yield from declared
     if isinstance(body, Other) and "." in ref.kind:
         if definition := catalog.definitions.get(ref.kind):
-            found.append(Reference(definition, ref, Relation.DEFINES))
+            yield Reference(definition, ref, Relation.DEFINES)
         known = {ref, *(end for each in declared for end in each[:2])}
-        found += (each for each in _by_convention(ref, body, catalog) if each.first not in known)
-    return found
+        yield from (each for each in _by_convention(ref, body, catalog) if each.first not in known)
 
 
 def named_by(ref: Ref, body: Object, relation: Relation) -> list[Ref]:

@@ -216,7 +216,8 @@ class ObjectStore:
         elif fact.how is LISTED:
             fact = Seen(fact.at, fact.ref, after, CHANGED, inf)  # it changed at some time that we missed
         how = LISTED if fact.how is LISTED else CHANGED
-        change = Change(fact.at, fact.ref, how, before, after, fact.precision, fact.actor)
+        # The entry's Ref is the very key of every index, so each lookup saves comparing three strings.
+        change = Change(fact.at, entry.ref, how, before, after, fact.precision, fact.actor)
         if before.metadata.owner_references != after.metadata.owner_references:
             self._owning.remove(fact.ref, before)
             self._owning.add(fact.ref, after)

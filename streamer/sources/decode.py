@@ -15,11 +15,11 @@ from models.objects.meta import Object, Other, Tagged, Undecoded
 from models.refs import Ref
 from streamer.sources.lenient import lenient
 from streamer.sources.observation import Observation, Record
+from streamer.sources.pod_specs import FINISHERS, with_raw_pod_spec
 
+_TAGGED = [kind.struct for kind in KINDS.values() if kind.struct and issubclass(kind.struct, Tagged)]
 # As a field's type, this decodes an object in the same pass as what surrounds it. Call `identify` on the result.
-AnyTagged: Any = reduce(
-    operator.or_, (kind.struct for kind in KINDS.values() if kind.struct and issubclass(kind.struct, Tagged))
-)
+AnyTagged: Any = reduce(operator.or_, map(with_raw_pod_spec, _TAGGED))
 
 _decode_tagged = msgspec.json.Decoder(AnyTagged).decode
 _decode_other = msgspec.json.Decoder(Undecoded).decode
@@ -56,17 +56,19 @@ def decode(body: bytes) -> tuple[Ref, Object]:
 
 def identify(decoded: Object | Undecoded) -> tuple[Ref, Object]:
     """Name an object, and check that its struct is the one for its group as well as its kind."""
-    metadata = decoded.metadata
+    metadata, body = decoded.metadata, decoded
     kind = decoded.kind if type(decoded) is Undecoded else type(decoded).__name__
     if not (kind and metadata.name):
         raise NotAnObject("it has no kind or no name")
     label, struct = _type_of(decoded.api_version, kind)
-    if isinstance(decoded, Undecoded) and issubclass(struct, Other):
-        decoded = _cut_down(decoded, label, struct)
-    if isinstance(decoded, Undecoded) or type(decoded) is not struct:
+    if finish := FINISHERS.get(type(decoded)):
+        body = finish(decoded)
+    elif type(decoded) is Undecoded and issubclass(struct, Other):
+        body = _cut_down(decoded, label, struct)
+    if type(body) is not struct:
         raise NotAnObject("it is of another group")
-    decoded.settle_shared_times()
-    return Ref(label, metadata.namespace, metadata.name), decoded
+    body.settle_shared_times()
+    return Ref(label, metadata.namespace, metadata.name), body
 
 
 def convert(document: object) -> tuple[Ref, Object]:
