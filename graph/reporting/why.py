@@ -14,6 +14,7 @@ from graph.reporting.resources import resource
 from graph.reporting.steps import status_step
 from graph.triggers.revisions import last_revision
 from models.answer import Answer, Step
+from models.kinds import WORKLOAD_KINDS
 from models.machines import Phase
 from models.objects.pods import Pod
 from models.refs import CLUSTER_VERSION, Ref, ref_named
@@ -37,12 +38,10 @@ class Inquiry:
         ways, entry = list(self._ways(ref)), self._store.present(ref)
         lasting = [each for each in self._faults.values() if each.outcome is not Outcome.HEALED]
         # Healed findings do not explain the current state, so they are tried last.
-        found = (
-            self._by_finding(ways, lasting)
-            or self._by_health(ways)
-            or self._by_finding(ways, list(self._faults.values()))
-            or self._without_cause(ways)
-        )
+        found = self._by_finding(ways, lasting)
+        if found is None:
+            healed = self._by_finding(ways, list(self._faults.values()))
+            found = self._by_health(ways, healed) or healed or self._without_cause(ways)
         return replace(found, health=resource(self._state, entry) if entry else None, changes=self._changes(ref))
 
     def _resolve(self, asked: Ref) -> Ref:
@@ -68,8 +67,12 @@ class Inquiry:
         about: dict[str, list[Finding]] = {}
         for each in findings:
             # The object asked about matches a root cause that names it anywhere. Objects on the path match only as
-            # subjects.
-            names = [each.subject, *([asked] if asked in each.objects and not each.caused_by else [])]
+            # subjects, or as victims of a shared fault.
+            names = [
+                each.subject,
+                *_other_victims(each),
+                *([asked] if asked in each.objects and not each.caused_by else []),
+            ]
             for name in dict.fromkeys([*names, *([each.cause] if each.cause and each.victims > 1 else [])]):
                 about.setdefault(name, []).append(each)
         hits = [(way, each) for way in ways for each in about.get(str(way[-1]), ())]
@@ -80,8 +83,8 @@ class Inquiry:
         roots = {root.id: root for _, each in hits if (root := self._chain(each)[-1]) is not chain[-1]}
         return Answer(asked, self._steps(way, chain), chain[-1], tuple(roots.values()))
 
-    def _by_health(self, ways: Sequence[Way]) -> Answer | None:
-        """Trouble that no rule reports, or that is still under its threshold."""
+    def _by_health(self, ways: Sequence[Way], healed: Answer | None) -> Answer | None:
+        """Trouble that no rule reports, or that is still under its threshold. It may be left from a healed fault."""
         asked = ways[0][0]
         suffers = in_trouble(self._state, asked, self._state.now)
 
@@ -94,13 +97,15 @@ class Inquiry:
                 return 2, len(way)  # it is up between two crashes
             if entry.ref.kind == "Service" and len(way) == 1 and is_serving(self._store, entry.ref) is False:
                 return 1, 0
-            return (entry.health.status in NOT_READY) + (entry.health.status is FAILED), len(way)
+            holds_update = way[-2:-1] == (CLUSTER_VERSION,) and str(entry.ref) in self._report.cluster.waiting_on
+            return (holds_update or entry.health.status in NOT_READY) + (entry.health.status is FAILED), len(way)
 
         deepest = max(ways, key=weight)
         if not weight(deepest)[0]:
             return None
         steps = tuple(map(self._step, deepest))
-        return Answer(str(asked), steps, unseen=self._unseen(ways), trouble=steps[-1])
+        earlier = (healed.root, *healed.other_roots) if healed and healed.root else ()
+        return Answer(str(asked), steps, other_roots=earlier, unseen=self._unseen(ways), trouble=steps[-1])
 
     def _without_cause(self, ways: Sequence[Way]) -> Answer:
         asked, *reached = (way[-1] for way in ways)
@@ -127,7 +132,11 @@ class Inquiry:
             between = [name for name in reversed(link.path[1:-1]) if name != finding.cause] if link else []
             steps += [self._step(ref_named(name)) for name in between]
             inferred = Certainty.INFERRED in (finding.certainty, link and link.certainty)
-            steps.append(Step(finding.subject, finding.since, finding.summary, finding.id, inferred))
+            name, fact = finding.subject, finding.summary
+            if symptom is None and str(way[-1]) in _other_victims(finding):
+                # It does not depend on the subject. The finding only describes that one for all of them.
+                name, fact = str(way[-1]), f"has the same fault as {name}"
+            steps.append(Step(name, finding.since, fact, finding.id, inferred))
         root = chain[-1]
         if root.cause and (facts := [each for each in root.evidence if each.object == root.cause]):
             steps.append(Step(root.cause, facts[0].at, "; then ".join(each.fact for each in facts)))
@@ -151,3 +160,11 @@ class Inquiry:
             *(f"the order of changes in a gap: {gap.reason}" for gap in coverage.gaps[:3]),
             "what happens inside containers, or outside the API",
         )
+
+
+def _other_victims(finding: Finding) -> list[str]:
+    """The objects that have the same fault as the subject: other workloads, or others of its kind."""
+    kind = ref_named(finding.subject).kind
+    kinds = WORKLOAD_KINDS if kind in WORKLOAD_KINDS else {kind}
+    named = finding.objects[1 - finding.victims :] if finding.victims > 1 else ()  # they come last
+    return [each for each in named if ref_named(each).kind in kinds and each not in (finding.subject, finding.cause)]

@@ -36,7 +36,7 @@ def render(answer: Answer, now: datetime | None, on_terminal: bool) -> str:
         sheet.line((f"Last changes to {answer.object}", "bold"))
         for change in answer.changes:
             sheet.paragraph((f"  {sheet.clock(change.at) or '·'}  ", "dim"), change.summary)
-    others = [f"{each.rule}: {each.summary}" for each in answer.other_roots]
+    others = [f"{e.rule}{', healed' * (e.outcome is Outcome.HEALED)}: {e.summary}" for e in answer.other_roots]
     others[_MOST_OTHERS:] = [f"and {counted(len(others) - _MOST_OTHERS, 'other')}"] * (len(others) > _MOST_OTHERS)
     for heading, items in (
         ("Also bearing on it", others),

@@ -7,6 +7,7 @@ from tests.graph.rules.ordering.stale_prerequisite.test_service_account import b
 from tests.support.bodies import (
     cluster_operator,
     cluster_version,
+    deployment,
     operator_deployment,
     pod,
     replica_set,
@@ -14,7 +15,7 @@ from tests.support.bodies import (
     thing,
 )
 from tests.support.custom import condition, custom, definition
-from tests.support.story import Story
+from tests.support.story import Story, merged
 
 OWN = "Deployment/openshift-sky/sky-operator"
 ACCOUNT = "ServiceAccount/openshift-sky/pilot"
@@ -90,3 +91,39 @@ def test_a_kind_can_be_spelled_with_its_version():
 def test_a_service_without_a_ready_endpoint_gets_no_all_clear():
     story = Story(thing("Service/shop/api", spec={"selector": {"app": "api"}}), pod("shop/web-a", "Job/shop/web"))
     assert why(story, "svc/api").trouble.fact == "has no ready endpoint"
+
+
+def two_without_their_image():
+    story = Story(thing("ServiceAccount/shop/default")).at(0)
+    waiting = {"name": "app", "state": {"waiting": {"reason": "ErrImagePull", "message": "app:1: manifest unknown"}}}
+    for name in ("shop/api", "shop/web"):
+        failing = merged(
+            pod(f"{name}-5d7f-0", f"ReplicaSet/{name}-5d7f", ready=False), {"status": {"containerStatuses": [waiting]}}
+        )
+        story.apply(deployment(name, ready=0), replica_set(name), failing)
+    return story
+
+
+@pytest.mark.parametrize("symptom", ["deploy/web", "pod/web-5d7f-0"])
+def test_a_victim_of_a_shared_fault_reaches_it_and_does_not_depend_on_the_first_victim(symptom):
+    answer = why(two_without_their_image(), symptom)
+    assert (answer.root.subject, answer.root.victims) == ("Deployment/shop/api", 2)
+    assert (answer.steps[-1].object, answer.steps[-1].finding) == ("Deployment/shop/web", answer.root.id)
+    assert answer.steps[-1].fact == "has the same fault as Deployment/shop/api"
+
+
+def test_a_healed_fault_is_named_beside_what_is_still_not_ready():
+    story = Story(settled_version(), cluster_operator("sky")).at(0).apply(cluster_operator("sky", degraded="stuck"))
+    answer = why(story.at(400).apply(cluster_operator("sky", progressing="restarting")), "co/sky", until=420)
+    assert (answer.root, answer.trouble.object) == (None, "ClusterOperator/sky")
+    assert [(each.rule, each.outcome) for each in answer.other_roots] == [("operator-unhealthy", "healed")]
+
+
+def test_an_update_leads_to_the_operator_that_it_waits_on_though_that_is_healthy():
+    story = Story(settled_version(), cluster_operator("sky")).at(0).apply(cluster_version(waiting_on="sky"))
+    assert why(story, "clusterversion", until=60).trouble.object == "ClusterOperator/sky"
+
+
+def test_a_pods_reason_is_said_once():
+    fact = why(labelled(), "pod/keeper-5d7f-x").steps[0].fact
+    assert fact.count("CreateContainerConfigError") == 1
