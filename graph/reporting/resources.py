@@ -72,7 +72,7 @@ def not_ready(
         if _counts(state, entry) and not has_finding(ref) and str(ref) not in named:
             whole = workload_or_self(state.store, ref)
             if not has_finding(whole):
-                found[whole] = min(found.get(whole, entry), entry, key=_how_telling)
+                found[whole] = min(found.get(whole, entry), entry, key=_worst_first)
     listed = (replace(_with_events(state, found[ref]), object=str(ref)) for ref in sorted(found))
     return tuple(sorted(listed, key=lambda each: each.status is not FAILED))
 
@@ -83,7 +83,7 @@ def _with_events(state: ClusterState, entry: Entry) -> Resource:
     return resource(state, entry)
 
 
-def _how_telling(entry: Entry) -> tuple[bool, bool, Ref]:
+def _worst_first(entry: Entry) -> tuple[bool, bool, Ref]:
     return entry.health.status is not FAILED, not entry.health.reason, entry.ref
 
 

@@ -192,7 +192,7 @@ class Pod(Tagged, frozen=True):
 
     @property
     def active(self) -> bool:
-        """Neither finished nor on its way out."""
+        """Neither finished nor terminating."""
         return self.metadata.deletion_timestamp is None and self.status.phase not in ("Succeeded", "Failed")
 
     @property

@@ -66,7 +66,7 @@ class FieldChange(Struct, frozen=True):
 
 
 class Trigger(Struct, frozen=True, kw_only=True):
-    """A change to an object: the one that set a fault off, or one of the last that `why` shows."""
+    """A change to an object: the one that triggered a fault, or one of the last that `why` shows."""
 
     at: datetime | None
     object: str

@@ -19,7 +19,7 @@ class Difference(NamedTuple):
 
 
 def fields_of(values: dict[str, Any], other: dict[str, Any] | None = None) -> Fields:
-    """Less the parts that are the same in `other`, which is most of an object."""
+    """The parts that are the same in `other` are left out. They are most of an object."""
     own = {name: each for name, each in values.items() if name not in ("apiVersion", "kind")}
     return dict(_flatten("", own, other))
 

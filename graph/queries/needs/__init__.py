@@ -148,7 +148,7 @@ def resource_waits(store: ObjectStore, need: Need) -> bool:
         return True
     if "." in need.ref.kind:  # the reference may be optional, and the object busy with other work
         words = entry.health.words
-        return entry.health.status is FAILED or need.ref.kind.partition(".")[0] in words or bool(_WAITS.search(words))
+        return entry.health.status is FAILED or need.ref.bare_kind in words or bool(_WAITS.search(words))
     # A field that names a Secret or a ConfigMap can be an output, which is absent because the object failed.
     return entry.health.status is FAILED and need.ref.name in entry.health.message
 

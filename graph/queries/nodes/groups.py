@@ -82,7 +82,7 @@ def _traits(node: Node, keys: frozenset[str]) -> Traits:
     taints = [
         Taint(each.key, each.value, each.effect) for each in node.spec.taints if each.effect != "PreferNoSchedule"
     ]
-    # The node controller adds these a moment after the state that they stand for.
+    # The node controller adds these a moment after the node's condition changes.
     taints += [CORDON] if node.spec.unschedulable else []
     taints += [NOT_READY] if node.down else []
     return Traits(

@@ -34,7 +34,7 @@ def config_node(store: ObjectStore, node: Ref) -> Object | None:
 
 
 def failure(node: Node | None, config: Object | None) -> str | None:
-    """The machine-config daemon's words, if it has given up."""
+    """The machine-config daemon's error, if it has failed."""
     if node and node.config_has_failed:
         return node.metadata.annotations.config_reason or node.metadata.annotations.config_state
     degraded = config.condition("NodeDegraded", "True") if config else None

@@ -52,7 +52,7 @@ _SPOT = {
     "kubernetes.azure.com/scalesetpriority": "spot",
 }
 _TOGETHER = timedelta(minutes=15)
-_STANDING_CORDON = timedelta(days=1)  # an older cordon is no sign of an update
+_OLD_CORDON = timedelta(days=1)  # an older cordon is no sign of an update
 
 
 @dataclass(eq=False)
@@ -104,18 +104,18 @@ class NodeNotReady(Rule[Ref]):
         since, wave = self._failing[key]
         trouble = trouble_of(self.store, self.graph, key, node, outage.since) if node else None
         pods = [ref for ref, pod in pods_on(self.store, self.graph, key) if is_drained_away(pod)]
-        if self.lasted(since, self._patience(node, since, bool(pods or (trouble and trouble.stated)))):
+        if self.lasted(since, self._threshold(node, since, bool(pods or (trouble and trouble.stated)))):
             yield self._claim(key, node, outage._replace(since=since), wave, trouble, pods)
 
-    def _patience(self, node: Node | None, since: datetime, proven: bool) -> Threshold:
+    def _threshold(self, node: Node | None, since: datetime, proven: bool) -> Threshold:
         if node is None:
             return REBOOT if self.state.update.under_way else WARN
         cordoned = cordoned_at(node)
-        standing = cordoned and cordoned < since - _STANDING_CORDON and not node.has_new_config
-        if is_in_transit(node) and not standing:
+        old_cordon = cordoned and cordoned < since - _OLD_CORDON and not node.has_new_config
+        if is_in_transit(node) and not old_cordon:
             return REBOOT
         proven &= not any(node.metadata.labels.get(key, "").lower() == value for key, value in _SPOT.items())
-        return PROVEN if proven and not standing else WARN
+        return PROVEN if proven and not old_cordon else WARN
 
     def _wave_at(self, at: datetime) -> _Wave:
         for wave in reversed(self._waves):

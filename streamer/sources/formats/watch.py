@@ -23,7 +23,7 @@ NO_CHANGE = ("BOOKMARK", "ERROR")
 
 
 class Dialect:
-    """What a watcher calls the time and the type of a line, and each type."""
+    """A watcher's field names for a line's time and type, and its names for the types."""
 
     def __init__(self, time_key: str, type_key: str, hows: dict[str, ChangeType]) -> None:
         self._time_key, self._type_key, self._hows = time_key, type_key, hows

@@ -84,7 +84,7 @@ class EarlyController(Rule[str]):
     ) -> Claim:
         assert crd.created
         early, commands = spell_duration(crd.created - started), self.state.commands
-        resources = counted(count, f"{first.ref.kind.partition('.')[0]} object")
+        resources = counted(count, f"{first.ref.bare_kind} object")
 
         def summary(duration: Duration) -> str:
             start = f"{controller} started {early} before {crd.ref} existed"
