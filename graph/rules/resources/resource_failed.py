@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, Duration, Summary, evidence, seen_if
 from graph.engine.rule import CUSTOM_KINDS, Explanation, Rule
+from graph.explain import explain
 from graph.queries.failures import LONGEST_BACK_OFF, RETRY, failed_periods, repeated_failure
 from graph.queries.platform import belongs_to_platform
 from models.conventions.health import may_pass, names_a_failure, stated_timeout
@@ -41,7 +42,8 @@ ABOUT = Explanation(
     runs.""",
     false_alarms="""Some controllers write Ready=False while they are only waiting. So the longer `not_ready_after`
     applies, unless the reason names a failure. A new resource gets `error_after` if its controller gives the condition
-    the severity Warning, as Cluster API does while it provisions. A resource that records one run, such as a backup,
+    the severity Warning, as Cluster API does while it provisions. So does one whose controller is at work, such as a
+    Certificate that is being issued, and it is then a warning. A resource that records one run, such as a backup,
     stays failed until it is deleted.""",
 )
 GAVE_UP = Threshold("stalled_after", timedelta(seconds=20), "Stalled=True for this long is an error")
@@ -94,6 +96,8 @@ class ResourceFailed(Rule[Ref]):
             yield from self._unanswered(entry)
         elif event := repeated_failure(self.store, entry, self.state.now):
             yield from self._failing_by_events(entry, event)
+        elif entry.health.source == "Ready=False" and entry.health.reason:
+            yield from self._waiting_too_long(entry)
 
     def _paused(self) -> Iterator[Claim]:
         """A pause stops the retries and repairs nothing, so an open finding stays open."""
@@ -169,6 +173,26 @@ class ResourceFailed(Rule[Ref]):
                 "Fix what its Events name.",
                 alike=event.reason,
             )
+
+    def _waiting_too_long(self, entry: Entry) -> Iterator[Claim]:
+        """Its reason names something that is lacking, such as DoesNotExist, and the work on that does not end."""
+        ref, health, since = entry.ref, entry.health, entry.health_since
+        if meaning(health.reason) is PROGRESSING or not (health.since or entry.health_is_dated):
+            return
+        if self.lasted(since, ERROR) and self.lasted(since, stated_timeout(entry.object)):
+            words = ": ".join(filter(None, (health.label, gist(health.message))))
+            claim = self._claim(
+                entry,
+                since,
+                lambda duration: f"{ref} {duration.was} not ready for {duration.lasted}. Its controller says {words}",
+                "Find what its controller waits for.",
+            )
+            # What it waits for is often only progressing too, and so has no finding of its own.
+            below = (path.objects[-1] for path in explain(self.state, {ref: False}, self.state.now))
+            if deepest := [it for each in below if each != ref and (it := self.store.not_ready.get(each))][-1:]:
+                fact = evidence(deepest[0].health_since, deepest[0].ref, deepest[0].health.words)
+                claim = replace(claim, evidence=[*claim.evidence, fact])
+            yield claim
 
     def _waits_for_another(self, ref: Ref, since: datetime) -> bool:
         """A custom resource that it needs has been on its way since then, and has not failed."""

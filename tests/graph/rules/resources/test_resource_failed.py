@@ -168,3 +168,13 @@ def test_a_warning_that_keeps_coming_is_the_failure_of_what_only_says_pending():
     assert not pending_claim("ProvisioningFailed", 400).without("Event").findings(400)
     assert not pending_claim("ProvisioningFailed", 100).findings(400)
     assert not pending_claim("ExternalProvisioning", 400).findings(400)
+
+
+def test_work_on_what_it_lacks_may_be_slow_but_not_endless():
+    lacks = condition("Ready", "False", "DoesNotExist", "Building the tray as the tray does not exist")
+    tray = custom(TRAY, owner=OVEN, state="pending", reason="Waiting for the smith")
+    story = Story().at(0).apply(custom(OVEN, lacks), tray)
+    assert not story.findings(600)
+    [finding] = story.findings(1300)
+    assert (finding.subject, finding.severity) == (OVEN, "warning")
+    assert (TRAY, "state=pending: Waiting for the smith") in [(each.object, each.fact) for each in finding.evidence]
