@@ -56,6 +56,11 @@ def names_a_failure(health: ObjectHealth) -> bool:
     return FAILED in (meaning(health.reason), meaning(health.source), meaning(opening(health.message)))
 
 
+def names_a_lack(health: ObjectHealth) -> bool:
+    """Ready=False for a reason such as DoesNotExist, and not for work such as Provisioning."""
+    return health.source == "Ready=False" and bool(health.reason) and meaning(health.reason) is not PROGRESSING
+
+
 def may_pass(health: ObjectHealth, body: Object) -> bool:
     """The controller grades this failure as only a Warning."""
     return isinstance(body, Other) and severity_of(health, body.kept.get("status", {})) == "Warning"

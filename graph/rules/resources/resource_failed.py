@@ -10,7 +10,7 @@ from graph.engine.rule import CUSTOM_KINDS, Explanation, Rule
 from graph.explain import explain
 from graph.queries.failures import LONGEST_BACK_OFF, RETRY, failed_periods, repeated_failure
 from graph.queries.platform import belongs_to_platform
-from models.conventions.health import may_pass, names_a_failure, stated_timeout
+from models.conventions.health import may_pass, names_a_failure, names_a_lack, stated_timeout
 from models.conventions.vocabulary import meaning
 from models.refs import Ref
 from models.report import Outcome, Severity
@@ -96,7 +96,7 @@ class ResourceFailed(Rule[Ref]):
             yield from self._unanswered(entry)
         elif event := repeated_failure(self.store, entry, self.state.now):
             yield from self._failing_by_events(entry, event)
-        elif entry.health.source == "Ready=False" and entry.health.reason:
+        elif names_a_lack(entry.health):
             yield from self._waiting_too_long(entry)
 
     def _paused(self) -> Iterator[Claim]:
@@ -177,7 +177,7 @@ class ResourceFailed(Rule[Ref]):
     def _waiting_too_long(self, entry: Entry) -> Iterator[Claim]:
         """Its reason names something that is lacking, such as DoesNotExist, and the work on that does not end."""
         ref, health, since = entry.ref, entry.health, entry.health_since
-        if meaning(health.reason) is PROGRESSING or not (health.since or entry.health_is_dated):
+        if not (health.since or entry.health_is_dated):
             return
         if self.lasted(since, ERROR) and self.lasted(since, stated_timeout(entry.object)):
             words = ": ".join(filter(None, (health.label, gist(health.message))))
