@@ -27,7 +27,7 @@ _MOST_CHANGES, _MOST_HOLDING = 5, 6
 Way = tuple[Ref, ...]  # from the object that was asked about
 
 
-class Inquiry:
+class WhyQuery:
     def __init__(self, state: ClusterState, report: Report) -> None:
         self._state, self._store, self._report = state, state.store, report
         self._faults = {each.id: each for each in report.findings if each.severity is not Severity.INFO}

@@ -41,7 +41,7 @@ def command(
     """
     from msgspec.structs import replace
 
-    from graph.reporting.why import Inquiry
+    from graph.reporting.why import WhyQuery
     from models.refs import parse_ref
     from streamer.replay import Replay
     from streamer.views.formats.json import as_json
@@ -54,6 +54,6 @@ def command(
         engine = Replay(inputs or (), cluster, config, release, since, until, now, (), year, logs, progress).engine()
     report = engine.report()
     name_skipped(report)
-    answer = Inquiry(engine.state, report).answer(asked)
+    answer = WhyQuery(engine.state, report).answer(asked)
     on_terminal = out is None and sys.stdout.isatty()
     write(as_json(answer) if output is options.Plain.JSON else render(answer, report.span.until, on_terminal), out)

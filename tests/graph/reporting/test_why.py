@@ -1,6 +1,6 @@
 import pytest
 
-from graph.reporting.why import Inquiry
+from graph.reporting.why import WhyQuery
 from models.refs import parse_ref
 from tests.graph.rules.openshift.leftover.test_label import labelled
 from tests.graph.rules.ordering.stale_prerequisite.test_service_account import breakage
@@ -24,7 +24,7 @@ OVEN = "Oven.bakery.example/shop/main"
 
 def why(story, name, until=400):
     engine = story.engine(until)
-    return Inquiry(engine.state, engine.report()).answer(parse_ref(name))
+    return WhyQuery(engine.state, engine.report()).answer(parse_ref(name))
 
 
 def held_update():
