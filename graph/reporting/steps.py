@@ -2,7 +2,7 @@
 
 from graph.cluster_state import ClusterState
 from graph.queries.failures import repeated_failure
-from graph.queries.needs.services import is_serving
+from graph.queries.needs.services import backend_pods, is_serving
 from graph.queries.pod_trouble.diagnosis import cause_of
 from graph.queries.pod_trouble.symptom import trouble_of
 from models.answer import Step
@@ -47,6 +47,8 @@ def _status(state: ClusterState, entry: Entry) -> str:
         return f"is failing: {words}, and its Events say {event.reason}: {gist(event.message)}"
     if entry.ref.kind == "Service" and (serving := is_serving(state.store, entry.ref)) is not None:
         return "has a ready endpoint" if serving else "has no ready endpoint"
+    if entry.ref.kind == "Service" and backend_pods(state.store, entry.ref):
+        return "selects no ready pod in the evidence"
     if entry.ref == CLUSTER_VERSION and words:
         return words
     if words or health.status is not READY or isinstance(body, Pod | Job) or body.status.conditions:

@@ -9,6 +9,7 @@ from graph.complaints import Complaint
 from graph.dependencies import Edge
 from graph.queries.messages.mentions import Problem
 from graph.queries.workloads import each_pod
+from models.conventions.health import names_a_lack
 from models.facts import DELETED
 from models.kinds import KINDS, WORKLOAD_KINDS
 from models.kinds.core import POD_FIELDS
@@ -148,7 +149,8 @@ def resource_waits(store: ObjectStore, need: Need) -> bool:
         return True
     if "." in need.ref.kind:  # the reference may be optional, and the object busy with other work
         words = entry.health.words
-        return entry.health.status is FAILED or need.ref.bare_kind in words or bool(_WAITS.search(words))
+        lacks = entry.health.status is FAILED or names_a_lack(entry.health)
+        return lacks or need.ref.bare_kind in words or bool(_WAITS.search(words))
     # A field that names a Secret or a ConfigMap can be an output, which is absent because the object failed.
     return entry.health.status is FAILED and need.ref.name in entry.health.message
 
