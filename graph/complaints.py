@@ -17,6 +17,7 @@ from models.facts import Alerted, Refused
 from models.kinds import WORKLOAD_KINDS
 from models.objects.olm import InstallPlan
 from models.objects.pods import Pod
+from models.objects.workloads import ReplicaSet, Workload
 from models.refs import Ref
 from models.state.changes import Change, Entry, EventSummary
 from models.state.indexes import discard
@@ -221,7 +222,8 @@ def statements(entry: Entry) -> Iterator[tuple[str, datetime | None]]:
         if unscheduled := body.condition("PodScheduled", "False"):
             yield unscheduled.message, unscheduled.last_transition_time
         return
-    if entry.health.message:
+    # A workload's health only repeats a condition, or counts its pods.
+    if entry.health.message and not isinstance(body, Workload | ReplicaSet):
         yield entry.health.message, entry.health.since
     for condition in body.status.conditions:
         # Operators list temporary errors under Degraded=False, before they decide that these matter.

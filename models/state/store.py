@@ -219,6 +219,7 @@ class ObjectStore:
         # The entry's Ref is the very key of every index, so each lookup saves comparing three strings.
         change = Change(fact.at, entry.ref, how, before, after, fact.precision, fact.actor)
         if before.metadata.owner_references != after.metadata.owner_references:
+            self._clear_trouble(fact.ref, before)
             self._owning.remove(fact.ref, before)
             self._owning.add(fact.ref, after)
         if isinstance(after, Workload) and isinstance(before, Workload):
@@ -259,9 +260,10 @@ class ObjectStore:
     def _note_health(self, entry: Entry, change: Change) -> Change:
         ref, was_in_trouble = entry.ref, entry.health.status in NOT_READY
         entry.health = now = health(ref.kind, change.object)
-        if was_in_trouble and change.before:
-            self._clear_trouble(ref, change.before)
-        if now.status in NOT_READY:
+        if now.status not in NOT_READY:
+            if was_in_trouble and change.before:
+                self._clear_trouble(ref, change.before)
+        elif ref not in self.not_ready:
             self.not_ready[ref] = entry
             self._owning_not_ready.add(ref, change.object)
         stated = None if change.witnessed else now.since or (None if entry.history.periods else entry.created)
