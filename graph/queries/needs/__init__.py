@@ -112,6 +112,14 @@ def last_deletion(entry: Entry | None) -> Write | None:
     return next((each for each in reversed(entry.history.writes) if each.how is DELETED), None) if entry else None
 
 
+def went_with_namespace(store: ObjectStore, ref: Ref, deleted: datetime) -> bool:
+    """Its whole namespace is being deleted, or has been since then."""
+    if (entry := store.entries.get(Ref("Namespace", "", ref.namespace))) is None:
+        return False
+    went_since = entry.last_deleted and entry.last_deleted >= deleted
+    return bool(entry.deleted or entry.object.metadata.deletion_timestamp or went_since)
+
+
 def pods_wait(state: ClusterState, need: Need, appeared: datetime | None = None) -> bool:
     """Whether the workload's pods are still waiting for the object, going by their status and the workload's."""
     store, victim = state.store, need.victim

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from graph.engine.claims import Claim, Duration, evidence, race
 from graph.engine.rule import Rule
-from graph.queries.needs import last_deletion
+from graph.queries.needs import last_deletion, went_with_namespace
 from graph.rules.ordering.removed_prerequisite import ABOUT
 from graph.rules.ordering.removed_prerequisite.reference import HARM
 from models.kinds import DATA_KINDS
@@ -47,7 +47,7 @@ class CollectedDependent(Rule[Ref]):
         entry = self.store.entries.get(key)
         deletion = last_deletion(entry)
         owner = self._collected_with(key, deletion) if deletion and deletion.witnessed else None
-        if not (entry and deletion and owner) or self._went_with_namespace(key, deletion):
+        if not (entry and deletion and owner) or went_with_namespace(self.store, key, deletion.at):
             return
         back = None if entry.deleted else entry.created
         long = self.lasted(deletion.at, HARM, back)
@@ -70,11 +70,6 @@ class CollectedDependent(Rule[Ref]):
             return True
         installing = owner.history.had_trouble(owner.created, (PROGRESSING,))
         return self.lasted(owner.created, _COLLECTING if installing else HARM, back)
-
-    def _went_with_namespace(self, ref: Ref, deletion: Write) -> bool:
-        entry = self.store.entries.get(Ref("Namespace", "", ref.namespace))
-        went = entry and entry.last_deleted
-        return bool(entry and entry.object.metadata.deletion_timestamp) or bool(went and went >= deletion.at)
 
     def _collected_with(self, ref: Ref, deletion: Write) -> Entry | None:
         """Its owner, if that went at the same time. OLM and Kubernetes' own controllers hand over by themselves."""

@@ -5,14 +5,22 @@ from datetime import datetime, timedelta
 from graph.complaints import RETRY
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
 from graph.engine.need_rule import NeedRule
-from graph.queries.needs import POD_NEED_KINDS, Need, is_token, last_deletion, pods_need, resource_waits, was_removed
+from graph.queries.needs import (
+    POD_NEED_KINDS,
+    Need,
+    is_token,
+    last_deletion,
+    pods_need,
+    resource_waits,
+    was_removed,
+    went_with_namespace,
+)
 from graph.queries.needs.handovers import lost_in_handover
 from graph.queries.needs.made_on_request import made_on_request
 from graph.rules.openshift.leftover.reference import leftover_manifest
 from graph.rules.ordering.removed_prerequisite import ABOUT
 from models.objects.times import ROUNDING
 from models.objects.workloads import Job, Workload
-from models.refs import Ref
 from models.relations import Relation
 from models.report import Outcome, Severity
 from models.settings import Threshold
@@ -44,7 +52,7 @@ class RemovedPrerequisite(NeedRule):
             return None
         self.follow(victim, ref)
         entry = self.store.entries.get(ref)
-        if self._is_torn_down(ref.namespace):
+        if went_with_namespace(self.store, ref, since):
             return None
         if leftover_manifest(self.state, need) or lost_in_handover(self.state, victim, ref):
             return None  # leftover and stale-prerequisite report these
@@ -128,7 +136,3 @@ class RemovedPrerequisite(NeedRule):
             return need.edge.relation is Relation.DEPENDS_ON
         finished = isinstance(body, Job) and (body.rolled_out or body.final_failure)
         return body.wanted > 0 and not finished
-
-    def _is_torn_down(self, namespace: str) -> bool:
-        entry = self.store.entries.get(Ref("Namespace", "", namespace))
-        return entry is not None and bool(entry.deleted or entry.object.metadata.deletion_timestamp)

@@ -56,7 +56,8 @@ class StaleServiceAccount(Rule[Handover]):
         harm = None if dead else next((each for each in self.open_claims() if each.severity is Severity.ERROR), None)
         claim = harm or self._claim(key, lost, ready, dead[0] if dead else None, unseen, unbroken)
         lasts = dead or (lost and unseen and not self._are_pods_replaced(key, lost, ready))
-        if (lasts or not ready) and not self.store.absent(key.workload):
+        workload = self.store.entries.get(key.workload)
+        if (lasts or not ready) and not (workload and workload.deleted):
             self.follow(key.workload, key.account)
             yield claim
         elif self.open_claims() or not lost or self.state.now - (ready or lost) <= _AT_ONCE:
@@ -75,7 +76,7 @@ class StaleServiceAccount(Rule[Handover]):
     def _are_pods_replaced(self, key: Handover, lost: datetime, ready: datetime | None) -> bool:
         """If the evidence has no pods, assume that they keep the old token until the Deployment rolls again."""
         if key.previous:
-            rolled = self.store.entries[key.workload].rolled
+            rolled = entry.rolled if (entry := self.store.entries.get(key.workload)) else None
             return bool(rolled and rolled >= lost) or self.lasted(lost, RENEWAL)
         # An audit log has only names: one of the ReplicaSet's pods is deleted, or the Deployment gets another.
         for ref, entry in self.store.entries.items():

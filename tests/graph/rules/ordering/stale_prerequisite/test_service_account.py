@@ -105,7 +105,9 @@ def test_a_projected_token_that_does_no_harm_is_quiet():
     assert story.at(0).delete(ACCOUNT).at(1).apply(thing(ACCOUNT)).findings(until=600) == []
 
 
-@pytest.mark.parametrize(("deleter", "expected"), [("generic-garbage-collector", ["inferred"]), ("an-admin", [])])
+@pytest.mark.parametrize(
+    ("deleter", "expected"), [("generic-garbage-collector", [("inferred", "waiting")]), ("an-admin", [])]
+)
 def test_an_audit_log_shows_the_collection(deleter, expected):
     account = Ref("ServiceAccount", "shop", "clerk")
     story = Story().add_facts(
@@ -113,7 +115,7 @@ def test_an_audit_log_shows_the_collection(deleter, expected):
         Written(moment(3), account, ChangeType.DELETED, deleter),
         Written(moment(6), account, ChangeType.CREATED),
     )
-    assert [each.certainty for each in story.findings(until=60)] == expected
+    assert [(each.certainty, each.outcome) for each in story.findings(until=60)] == expected
 
 
 @pytest.mark.parametrize("story", [near_miss, breakage])
