@@ -34,7 +34,7 @@ def waits(state: ClusterState, ref: Ref) -> Iterator[Wait]:
     if ref.kind in WORKLOAD_KINDS:
         yield from _of_workload(state, order, ref)
     if not (manifest.tombstone or store.present(ref)):
-        refusals = refused(state)
+        refusals = _refused(state)
         if said := refusals.get(ref):
             yield from (Wait(need, ref, said.at, [said]) for need in order.containers(ref) if store.absent(need))
         for held in (*refusals, *(each.ref for each in order.manifests if each.ref.kind in WORKLOAD_KINDS)):
@@ -42,7 +42,19 @@ def waits(state: ClusterState, ref: Ref) -> Iterator[Wait]:
                 yield _turn(state, order, held, gate, ref)
 
 
-def refused(state: ClusterState) -> dict[Ref, Evidence]:
+def may_hold(state: ClusterState, ref: Ref) -> bool:
+    """Whether this is a workload of the release that is not ready, or of which the evidence can show only the pods."""
+    shipped = state.release and ref.kind in WORKLOAD_KINDS and state.release.manifest(ref)
+    return bool(shipped) and (ref in state.store.not_ready or not state.store.coverage.has_state(ref.kind))
+
+
+def starts(state: ClusterState) -> list[Ref]:
+    """What can hold the release up without a change of its own in the evidence."""
+    unseen = (each.ref for each in (state.release.manifests if state.release else ()) if may_hold(state, each.ref))
+    return [*_refused(state), *(ref for ref in unseen if ref not in state.store.not_ready)]
+
+
+def _refused(state: ClusterState) -> dict[Ref, Evidence]:
     """The manifests that the CVO has failed to apply in this update. Failing can be False between its attempts."""
     order, entry = state.release, state.store.present(CLUSTER_VERSION)
     if not (order and entry):

@@ -36,11 +36,10 @@ class _Hold(NamedTuple):
 
 def is_stalled(state: ClusterState, ref: Ref, is_long_ago: Callable[[datetime], bool]) -> bool:
     """Whether this is a Deployment that has kept its old pods for long."""
-    body = state.store.get(ref, Deployment)
-    if body is None or not keeps_old_pods(body):
+    if not keeps_old_pods(state, ref):
         return False
-    rolled = state.store.entries[ref].rolled
-    return bool(rolled is None or body.condition("Progressing", "False") or is_long_ago(rolled))
+    entry = state.store.entries[ref]
+    return bool(entry.rolled is None or entry.object.condition("Progressing", "False") or is_long_ago(entry.rolled))
 
 
 def waits(state: ClusterState, ref: Ref, is_long_ago: Callable[[datetime], bool]) -> Iterator[Wait]:
@@ -118,8 +117,10 @@ def _wait(state: ClusterState, deployment: Ref, pod: Ref, since: datetime, hold:
     return Wait(hold.holder, deployment, None, facts, not hold.certain, via, reword=reword)
 
 
-def keeps_old_pods(deployment: Deployment) -> bool:
+def keeps_old_pods(state: ClusterState, ref: Ref) -> bool:
     """It is in a rolling update that may leave no replica unavailable. A percentage is rounded down."""
+    if (deployment := state.store.get(ref, Deployment)) is None:
+        return False
     strategy, status = deployment.spec.strategy, deployment.status
     if status.replicas <= status.updated_replicas or strategy.type == "Recreate" or deployment.spec.paused:
         return False

@@ -31,7 +31,7 @@ Ring = list[Wait]  # each wait's `first` is the next one's `then`, and the first
 _Waits = dict[tuple[Ref, Ref], Wait]  # by waiter and need
 
 
-def rings(starts: Iterable[Ref], waits_of: Callable[[Ref], Iterable[Wait]], not_ready: Container[Ref]) -> list[Ring]:
+def rings(starts: Sequence[Ref], waits_of: Callable[[Ref], Iterable[Wait]], not_ready: Container[Ref]) -> list[Ring]:
     """The rings that can be reached from the starts.
 
     A wait with its own wording leads the shortest ring through it. Objects that only the other waits tie together give
@@ -60,7 +60,7 @@ def by_way_of(waits: Sequence[Wait]) -> str:
     return f" (by way of {listing(each.then for each in waits)})" if waits else ""
 
 
-def _reachable(starts: Iterable[Ref], waits_of: Callable[[Ref], Iterable[Wait]]) -> _Waits:
+def _reachable(starts: Sequence[Ref], waits_of: Callable[[Ref], Iterable[Wait]]) -> _Waits:
     waits, seen, todo = {}, set(starts), sorted(starts)
     while todo:
         for wait in waits_of(todo.pop()):

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from heapq import heappop, heappush
 
+from graph.cluster_state import BEGINNING
 from graph.complaints import Complaint
 from graph.engine.claims import Claim, race, seen_if
 from graph.engine.rule import CUSTOM_KINDS, Rule
@@ -14,10 +16,10 @@ from graph.rules.ordering.wait_cycle.in_rollout import in_rollout
 from graph.rules.ordering.wait_cycle.rings import Ring, Wait, rings
 from models.kinds import KINDS, WEBHOOK_KINDS, WORKLOAD_KINDS
 from models.kinds.core_health import exists
-from models.objects.workloads import Deployment
 from models.refs import CLUSTER_VERSION, Ref
 from models.report import Outcome, Severity
 from models.state.changes import Change, EventSummary
+from models.status import READY
 from models.words import listing
 
 _LONGEST_TOLD = 6
@@ -36,14 +38,12 @@ class WaitCycle(Rule[Ref | None]):
     thresholds = (HELD, KEPT_OUT)
 
     def prepare(self) -> None:
-        self._starts: set[Ref] = set()  # of the next search
+        self._starts: set[Ref] = set()  # what has changed, and is still to be searched from
+        self._by_age: list[tuple[datetime, Ref]] = []  # the same, as a heap
 
     def on_change(self, change: Change) -> None:
-        ref, body = change.ref, change.object
-        if (type(body) is Deployment and old_pod.keeps_old_pods(body)) or self._holds_the_release(ref):
-            self.enqueue(ref)  # its pods may have to be followed
-        elif ref in self.store.not_ready:
-            self._search_from(ref, *(in_release.refused(self.state) if ref == CLUSTER_VERSION else ()))
+        if change.ref in self.store.not_ready:
+            self._search_from(change.ref)
 
     def on_event(self, event: EventSummary) -> None:
         if self.is_following(workload := workload_or_self(self.store, event.about), workload):
@@ -56,16 +56,13 @@ class WaitCycle(Rule[Ref | None]):
 
     def on_rollout(self, release: Release) -> None:
         """A tool's waits become edges after the change that shows them."""
-        if release.latest and release.latest.unfinished:
-            self._search_from(*release.latest.unfinished)
+        for ref in release.latest.unfinished if release.latest else ():
+            self._search_from(ref)
 
     def evaluate(self, key: Ref | None) -> Iterator[Claim]:
-        starts = {key} if key else self._starts
-        if key is None:
-            self._starts = set()
-        elif old_pod.is_stalled(self.state, key, self._is_long_ago) or self._holds_the_release(key):
+        if key and (old_pod.is_stalled(self.state, key, self._is_long_ago) or in_release.may_hold(self.state, key)):
             self.follow(key)
-        for ring in rings(starts, self._waits_of, self.store.not_ready):
+        for ring in rings([key] if key else self._due_starts(), self._waits_of, self.store.not_ready):
             if ring[0].then != key:
                 self.evaluate_too(ring[0].then)
                 continue
@@ -75,9 +72,26 @@ class WaitCycle(Rule[Ref | None]):
                 claim, reword = self._claim(ring, since), ring[0].reword
                 yield in_rollout(self.state, ring, reword(claim, ring) if reword else claim)
 
-    def _search_from(self, *refs: Ref) -> None:
-        self._starts.update(refs)
-        self.enqueue(None)
+    def _search_from(self, ref: Ref) -> None:
+        if ref not in self._starts:
+            entry = self.store.not_ready.get(ref)
+            self._starts.add(ref)
+            heappush(self._by_age, ((entry and entry.trouble_since) or BEGINNING, ref))
+            if self._by_age[0][1] == ref:
+                self.enqueue(None)
+
+    def _due_starts(self) -> list[Ref]:
+        """Most rollouts are over before a ring could be reported, and are never searched from."""
+        due, limit = [], min(self.limit(HELD), self.limit(KEPT_OUT))
+        while self._by_age and (self.state.ending or self.lasted(self._by_age[0][0], limit)):
+            _, ref = heappop(self._by_age)
+            self._starts.remove(ref)
+            if not (entry := self.store.present(ref)) or entry.health.status is not READY:
+                due += in_release.starts(self.state) if ref == CLUSTER_VERSION else [ref]
+        for ref in due:
+            if old_pod.keeps_old_pods(self.state, ref) or in_release.may_hold(self.state, ref):
+                self.evaluate_too(ref)  # its pods decide, so it may have to follow them
+        return due
 
     def _waits_of(self, ref: Ref) -> Iterator[Wait]:
         """Of two waits for the same object, the later one counts."""
@@ -94,10 +108,6 @@ class WaitCycle(Rule[Ref | None]):
 
     def _is_long_ago(self, at: datetime) -> bool:
         return self.lasted(at, KEPT_OUT)
-
-    def _holds_the_release(self, ref: Ref) -> bool:
-        order = self.state.release
-        return bool(order and ref.kind in WORKLOAD_KINDS and ref in self.store.not_ready and order.manifest(ref))
 
     def _claim(self, ring: Ring, since: datetime | None) -> Claim:
         first, *others = members = [each.then for each in ring]

@@ -94,6 +94,7 @@ def test_an_operator_that_crashes_for_want_of_a_later_binding_is_an_inferred_dea
     cycle, *symptoms = story.findings(120, release=release(need=binding))
     assert (cycle.rule, cycle.cause, cycle.certainty) == ("wait-cycle", "ClusterRoleBinding/dns", "inferred")
     assert {each.rule for each in symptoms if each.caused_by} == {"late-prerequisite", "stalled-rollout"}
+    assert len(story.without("Deployment").findings(120, "wait-cycle", release=release(need=binding))) == 1
     assert story.without("ClusterRoleBinding").findings(120, "wait-cycle", release=release(need=binding)) == []
 
 
