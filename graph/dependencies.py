@@ -128,7 +128,9 @@ class Dependencies:
             edge.first = next(reversed(others)).first  # one Ref for all that need the object
         others[edge] = None
         if edges[0].since != since or edges[0].until:
-            self._remove([each for each in edges if each.until and each.reference == stated][: 1 - _MOST_PERIODS])
+            ended = [each for each in edges if each.until and each.first == edge.first and each.reference == stated]
+            if len(ended) >= _MOST_PERIODS:
+                self._remove(ended[: 1 - _MOST_PERIODS])
         return edge
 
     def _remove(self, edges: Iterable[Edge]) -> None:

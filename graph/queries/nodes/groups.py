@@ -1,6 +1,6 @@
 """Nodes grouped by labels, taints and size, so that a scheduling check looks at a few groups and not 5,000 nodes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -43,14 +43,14 @@ class NodeGroups:
         old, new = change.before, change.object
         if isinstance(old, Node):
             self._by_hostname.pop(old.metadata.labels.get(HOSTNAME, ""), None)
-            for keys, groups in self._groupings.items():
-                members = groups.get(traits := _traits(old, keys), {})
+            for groups, traits in zip(self._groupings.values(), _traits(old, self._groupings), strict=True):
+                members = groups.get(traits, {})
                 if members.pop(change.ref, None) and not members:
                     del groups[traits]
         if isinstance(new, Node) and self._store.get(change.ref, Node):
             self._by_hostname[new.metadata.labels.get(HOSTNAME, "")] = change.ref
-            for keys, groups in self._groupings.items():
-                groups.setdefault(_traits(new, keys), {})[change.ref] = new
+            for groups, traits in zip(self._groupings.values(), _traits(new, self._groupings), strict=True):
+                groups.setdefault(traits, {})[change.ref] = new
 
     def by_labels(self, keys: frozenset[str] = frozenset()) -> Groups:
         if keys not in self._groupings:
@@ -73,11 +73,14 @@ def size(groups: Mapping[Traits, Mapping[Ref, Node]]) -> int:
 def _grouped(nodes: Iterable[tuple[Ref, Node]], keys: frozenset[str]) -> Groups:
     groups: Groups = {}
     for ref, node in nodes:
-        groups.setdefault(_traits(node, keys), {})[ref] = node
+        groups.setdefault(_traits(node, [keys])[0], {})[ref] = node
     return groups
 
 
-def _traits(node: Node, keys: frozenset[str]) -> Traits:
+def _traits(node: Node, groupings: Collection[frozenset[str]]) -> list[Traits]:
+    """For each grouping, which is a set of label keys."""
+    if not groupings:
+        return []
     labels = node.metadata.labels
     taints = [
         Taint(each.key, each.value, each.effect) for each in node.spec.taints if each.effect != "PreferNoSchedule"
@@ -85,11 +88,11 @@ def _traits(node: Node, keys: frozenset[str]) -> Traits:
     # The node controller adds these a moment after the node's condition changes.
     taints += [CORDON] if node.spec.unschedulable else []
     taints += [NOT_READY] if node.down else []
-    return Traits(
-        tuple((key, labels[key]) for key in sorted(keys) if key in labels),
+    common = (
         tuple(dict.fromkeys(taints)),
         tuple((node.status.allocatable or {}).items()),
         any(key in labels for key in CONTROL_PLANE_LABELS) or labels.get("kubernetes.io/role") == "master",
         is_in_transit(replace(node, spec=replace(node.spec, unschedulable=False))),
         node.status.node_info.kubelet_version,
     )
+    return [Traits(tuple((key, labels[key]) for key in sorted(keys) if key in labels), *common) for keys in groupings]
