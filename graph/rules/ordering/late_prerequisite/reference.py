@@ -223,10 +223,12 @@ class LatePrerequisite(NeedRule):
         victim, ref, body = need.victim, need.ref, self.store.get(need.victim, Workload)
         if body and is_hook(body.metadata):
             return f"{victim} is a hook, and runs before the other objects are applied; make {ref} an earlier hook."
+        makers = self.graph.before(ref, Relation.REQUESTS)
         if over or appeared:
-            order = f"pply {ref} before {victim}."
+            order = f"pply {makers[0]}, which makes {ref}, well" if makers else f"pply {ref}"
+            order += f" before {victim}."
             return f"A{order}" if over else f"Wait for the next try, which needs no help. Next time, a{order}"
-        if makers := self.graph.before(ref, Relation.REQUESTS):
+        if makers:
             return f"{makers[0]} should make {ref}; find out why it has not."
         if body and body.final_failure:
             return f"Create {ref}, then run {victim} again."

@@ -95,6 +95,15 @@ def test_a_certificate_whose_issuer_is_absent_is_the_root_of_the_pods_that_lack_
     assert all(each.caused_by for each in symptoms)
 
 
+def test_after_a_slow_certificate_the_advice_is_to_apply_it_earlier_and_not_its_secret():
+    story = Story(thing("ServiceAccount/shop/default"))
+    story.at(0).apply(thing("Certificate.cert-manager.io/shop/tls", spec={"secretName": "tls"}))
+    story.apply(pod("shop/web", waiting=("ContainerCreating", ""), secret="tls"))
+    story.at(1).event("Pod/shop/web", "FailedMount", 'secret "tls" not found')
+    story.at(330).apply(thing("Secret/shop/tls")).at(335).apply(pod("shop/web", secret="tls"))
+    assert story.findings(until=400)[0].remedy.startswith("Apply Certificate.cert-manager.io/shop/tls, which makes")
+
+
 def test_a_pod_can_wait_for_a_custom_resource_that_its_volume_driver_looks_up():
     need = "Keyring.mill.example.com/shop/main"
     story = rolled_out_with(new_pod(waiting=("ContainerCreating", "")), custom("Keyring.mill.example.com/shop/other"))
