@@ -66,13 +66,10 @@ class WhyQuery:
         asked = str(ways[0][0])
         about: dict[str, list[Finding]] = {}
         for each in findings:
-            # The object asked about matches a root cause that names it anywhere. Objects on the path match only as
-            # subjects, or as victims of a shared fault.
-            names = [
-                each.subject,
-                *_other_victims(each),
-                *([asked] if asked in each.objects and not each.caused_by else []),
-            ]
+            # The object asked about matches a finding that blames it, or a root cause that names it anywhere. Objects
+            # on the path match only as subjects, or as victims of a shared fault.
+            is_named = asked == each.cause or (asked in each.objects and not each.caused_by)
+            names = [each.subject, *_other_victims(each), *[asked] * is_named]
             for name in dict.fromkeys([*names, *([each.cause] if each.cause and each.victims > 1 else [])]):
                 about.setdefault(name, []).append(each)
         hits = [(way, each) for way in ways for each in about.get(str(way[-1]), ())]

@@ -4,6 +4,7 @@ from graph.reporting.why import WhyQuery
 from models.refs import parse_ref
 from tests.graph.rules.openshift.leftover.test_label import labelled
 from tests.graph.rules.ordering.stale_prerequisite.test_service_account import breakage
+from tests.graph.rules.ordering.wait_cycle.test_in_release import release, without_its_binding
 from tests.support.bodies import (
     cluster_operator,
     cluster_version,
@@ -22,8 +23,8 @@ ACCOUNT = "ServiceAccount/openshift-sky/pilot"
 OVEN = "Oven.bakery.example/shop/main"
 
 
-def why(story, name, until=400):
-    engine = story.engine(until)
+def why(story, name, until=400, **engine_arguments):
+    engine = story.engine(until, **engine_arguments)
     return WhyQuery(engine.state, engine.report()).answer(parse_ref(name))
 
 
@@ -127,3 +128,8 @@ def test_an_update_leads_to_the_operator_that_it_waits_on_though_that_is_healthy
 def test_a_pods_reason_is_said_once():
     fact = why(labelled(), "pod/keeper-5d7f-x").steps[0].fact
     assert fact.count("CreateContainerConfigError") == 1
+
+
+def test_an_object_that_only_a_symptom_blames_leads_to_the_root():
+    story, binding = without_its_binding()
+    assert why(story, "sa/runner", until=120, release=release(need=binding)).root.rule == "wait-cycle"

@@ -81,7 +81,7 @@ def test_other_names_give_the_same_deadlock():
     assert cycle.cause == "ServiceAccount/openshift-dns/zq"
 
 
-def test_an_operator_that_crashes_for_want_of_a_later_binding_is_an_inferred_deadlock():
+def without_its_binding():
     binding = document(
         "ClusterRoleBinding/dns", subjects=[{"kind": "ServiceAccount", "namespace": "openshift-dns", "name": "runner"}]
     )
@@ -91,6 +91,11 @@ def test_an_operator_that_crashes_for_want_of_a_later_binding_is_an_inferred_dea
     )
     owner = "ReplicaSet/openshift-dns/dns-operator-5d7f"
     story.at(40).apply(pod("openshift-dns/dns-operator-5d7f-x", owner, crashed_at=39, restarts=3, account="runner"))
+    return story, binding
+
+
+def test_an_operator_that_crashes_for_want_of_a_later_binding_is_an_inferred_deadlock():
+    story, binding = without_its_binding()
     cycle, *symptoms = story.findings(120, release=release(need=binding))
     assert (cycle.rule, cycle.cause, cycle.certainty) == ("wait-cycle", "ClusterRoleBinding/dns", "inferred")
     assert {each.rule for each in symptoms if each.caused_by} == {"late-prerequisite", "stalled-rollout"}
