@@ -83,6 +83,7 @@ def gist(message: str, length: int = 300) -> str:
         return whole
     # A line is an error of its own, unless it only introduces the next.
     errors = [_unwrapped(line, length) for line in lines[:20] if not line.endswith(":")] or lines
+    errors = [each for each in errors if " " in each] or errors  # one word, such as PreconditionNotReady, says little
     return next((each for each in errors if len(each) <= length), None) or _both_ends(errors[0], length)
 
 

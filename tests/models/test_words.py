@@ -19,6 +19,11 @@ def test_of_several_errors_one_that_fits_is_taken():
     assert gist(f"ADegraded: members {'x ' * 200}\nBDegraded: member c is unhealthy") == "member c is unhealthy"
 
 
+def test_of_several_errors_a_bare_reason_is_passed_over():
+    message = f"AAvailable: NotReady\nBAvailable: connection refused\nCAvailable: {'x ' * 200}"
+    assert gist(message) == "connection refused"
+
+
 def test_items_that_differ_only_in_a_number_are_said_once():
     items = ", ".join(f"certs[{each}].notAfter: Required value" for each in range(40))
     assert gist(f"Config a is invalid: {items}").count("Required value") <= 2
