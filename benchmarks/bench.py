@@ -6,11 +6,12 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import discovery, drains, live, offline, outages
+from benchmarks import discovery, drains, earlier, live, offline, outages
 
 BENCHMARKS = {
     "live": live.live,
     "replay": offline.replay_speed,
+    "earlier": earlier.replay_beside,
     "must-gather": offline.must_gather_speed,
     "recording": offline.recording_size,
     "growth": offline.growth,
@@ -41,6 +42,7 @@ def main():
     parser.add_argument("--minutes", type=factor, default=5, help="of changes in `large`, by the cluster's clock")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--stream", type=existing, help="your own watch stream, plain or gzipped; replay repeats it")
+    parser.add_argument("--against", default=earlier.RELEASED, metavar="COMMIT", help="what `earlier` compares with")
     parser.add_argument("--must-gather", type=existing, help="an unpacked must-gather of your own")
     options = parser.parse_args()
 

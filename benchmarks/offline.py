@@ -25,13 +25,18 @@ for path in pathlib.Path(sys.argv[1]).rglob("*.yaml"):
 """
 
 
+def large_stream(options):
+    """The file, and how to describe its replay."""
+    stream = _written(options, repeated(_given(options)) if options.stream else _generated(options), 500e6)
+    return stream, f"replay of {stream.stat().st_size / 1e6:.0f} MB, {_origin(options.stream)}"
+
+
 def replay_speed(options):
     if not shutil.which("jq"):
         raise SystemExit("the replay benchmark needs jq on the PATH")
-    stream = _written(options, repeated(_given(options)) if options.stream else _generated(options), 500e6)
+    stream, work = large_stream(options)
     picking = "jq", "-c", "[.object.kind, .object.metadata.name]", stream
     rounds = [(replay(stream)[0], run(*picking, keep_output=False)) for _ in range(3)]
-    work = f"replay of {stream.stat().st_size / 1e6:.0f} MB, {_origin(options.stream)}"
     for name, measure in (("time", attrgetter("seconds")), ("CPU", attrgetter("cpu_seconds"))):
         ours, theirs = (min(map(measure, costs)) for costs in zip(*rounds, strict=True))
         figures = f"{ours:.2f} s; jq {theirs:.2f} s"
