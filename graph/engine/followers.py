@@ -26,6 +26,8 @@ class Followers(Subscriptions[Ref, T]):
         ref = change.ref
         if ref.kind in ("Pod", "ReplicaSet"):
             related = [workload_or_self(self._state.store, ref)]
+            if ref.kind == "Pod" and not change.object.metadata.uid:  # an audit log has only the pod's name
+                related.append(Ref("ReplicaSet", ref.namespace, ref.name.rpartition("-")[0]))
         else:
             related = accounts_given(self._state, ref) if ref.kind in RBAC_KINDS else owners(ref, change.object)
         return (follower for each in (ref, *related) for follower in self.by_object.get(each, ()))

@@ -35,6 +35,7 @@ class WorkQueue(Protocol):
     def review(self, at: datetime) -> None: ...
     def evaluate_too(self, rule: "Rule[Key]", key: Key) -> None: ...
     def withdraw(self) -> None: ...
+    def evaluate_after_gap(self) -> None: ...
     def follow(self, refs: Iterable[Ref]) -> None: ...
     def is_following(self, rule: "Rule[Key]", key: Key, ref: Ref) -> bool: ...
     def open_claims(self) -> list[Claim]: ...
@@ -55,13 +56,13 @@ class Rule(Generic[Key]):
     wants: ClassVar[tuple[tuple[str, ...], ...]] = ()  # like `needs`, for only some of what it finds
     reads_writes: ClassVar[bool] = False  # writes without a body, as in an audit log, satisfy `needs` too
     kinds: ClassVar[frozenset[str]] = frozenset()  # for on_change; "*" is every kind but Event
-    follows: ClassVar[frozenset[str]] = frozenset()  # other kinds; a gap in their watch holds it back too
+    follows: ClassVar[frozenset[str]] = frozenset()  # other kinds that `evaluate` reads
     reasons: ClassVar[frozenset[str]] = frozenset()  # for on_event; "*" is every Warning
     thresholds: ClassVar[tuple[Threshold, ...]] = ()
 
     def __init__(self, state: ClusterState, queue: WorkQueue) -> None:
         self.state, self.store, self.graph = state, state.store, state.graph
-        self.watched = self.kinds | self.follows
+        self.watched = self.kinds | self.follows  # no key is evaluated during a gap in one of these
         self._queue = queue
         self.prepare()
 
@@ -73,6 +74,9 @@ class Rule(Generic[Key]):
 
     def on_delete(self, change: Change) -> None:
         """Called when an object of any kind is deleted."""
+
+    def on_followed(self, key: Key, change: Change) -> None:
+        """Called when a change of an object that the key follows has queued the key."""
 
     def on_event(self, event: EventSummary) -> None:
         pass
@@ -111,6 +115,15 @@ class Rule(Generic[Key]):
         This lasts until the next evaluation. So an `on_` method need only notice how a fault begins.
         """
         self._queue.follow(refs)
+
+    def waits_for_watch(self, kinds: Iterable[str]) -> bool:
+        """In `evaluate`: whether the watch of one of these kinds has a gap now.
+
+        If so, the key is evaluated again when the gap closes.
+        """
+        if waits := not self.store.coverage.open_gaps.keys().isdisjoint(kinds):
+            self._queue.evaluate_after_gap()
+        return waits
 
     def is_following(self, key: Key, ref: Ref) -> bool:
         return self._queue.is_following(self, key, ref)

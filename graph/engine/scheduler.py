@@ -54,6 +54,9 @@ class RuleScheduler:
     def withdraw(self) -> None:
         self._withdrawing = True
 
+    def evaluate_after_gap(self) -> None:
+        self._held_by_gap[self._evaluating] = self._state.now
+
     def follow(self, refs: Iterable[Ref]) -> None:
         self.followers.add(self._evaluating, refs)
 
@@ -64,8 +67,9 @@ class RuleScheduler:
         return [episode.claim for episode in self._open.get(self._evaluating, ())]
 
     def enqueue_followers(self, change: Change) -> None:
-        for case in self.followers.of(change):
-            self.queued[case] = self._state.now
+        for rule, key in self.followers.of(change):
+            self.queued[rule, key] = self._state.now
+            rule.on_followed(key, change)
 
     def resume_after_gap(self) -> None:
         """The watch has reconnected: evaluate the keys that were waiting for it."""
@@ -134,8 +138,7 @@ class RuleScheduler:
             if episode.until is None and not self._withdrawing and outlasts_its_claim(self._state, episode.claim):
                 claimed.append(episode)
                 continue
-            # A finding that was opened during a gap in the watch rested on old data. If the fault is gone now, withdraw
-            # it.
+            # A finding that was opened during a gap in the watch rested on old data, so it is withdrawn, not healed.
             opened = episode.opened
             if self._withdrawing or not self._state.store.coverage.unbroken(rule.watched, opened, opened):
                 steps += self._findings.withdraw(episode)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 from typing import NamedTuple
 
-from models.facts import ChangeType, GapClosed, GapOpened, Listed, Opened, SourceType
+from models.facts import ChangeType, GapClosed, GapOpened, Listed, Opened, SourceType, Tick
 from models.kinds import KINDS, kind_label
 from models.refs import Ref
 from models.report import Severity
@@ -122,10 +122,9 @@ class Story:
         self.extra += facts
         return self
 
-    def gap(self, since, until):
-        return self.add_facts(
-            GapOpened(moment(since), "", moment(since), "the test cut it"), GapClosed(moment(until), "")
-        )
+    def gap(self, since, until=None, kind=""):
+        self.add_facts(GapOpened(moment(since), kind, moment(since), "the test cut it"))
+        return self if until is None else self.add_facts(GapClosed(moment(until), kind))
 
     def without(self, *kinds):
         """The same story, told by a watcher that may not see these kinds."""
@@ -185,6 +184,15 @@ class Story:
                 engine.feed(fact)
         engine.finish(None if until is None else moment(until))
         return engine
+
+    def findings_after_forgetting(self, at, until, rule):
+        """As in a watch with `--retain`: at that moment, the engine drops all but the last minute of its history."""
+        engine, facts = Engine(), self.facts()
+        engine.feed_all([*(each for each in facts if each.at < moment(at)), Tick(moment(at - 30)), Tick(moment(at))])
+        engine.forget(moment(at - 60))
+        engine.feed_all(each for each in facts if moment(at) <= each.at <= moment(until))
+        engine.finish(moment(until))
+        return [each for each in engine.report().findings if each.rule == rule]
 
     def report(self, until=None, **engine_arguments):
         return self.engine(until, **engine_arguments).report()

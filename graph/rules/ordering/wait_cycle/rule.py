@@ -22,8 +22,9 @@ from models.state.changes import Change, EventSummary
 from models.status import READY
 from models.words import listing
 
-_LONGEST_TOLD = 6
+_MOST_NAMED = 6
 _CAN_BE_UNREADY = frozenset(label for label, kind in KINDS.items() if kind.health is not exists)
+_SHOW_POD_WAITS = (*WEBHOOK_KINDS, "Pod", "Service", "EndpointSlice")  # the kinds that show why a workload waits
 
 
 class WaitCycle(Rule[Ref | None]):
@@ -33,11 +34,12 @@ class WaitCycle(Rule[Ref | None]):
     needs = ()
     wants = (WEBHOOK_KINDS, ("Service",), ("Deployment",), ("Pod",))
     kinds = _CAN_BE_UNREADY - declared.LEFT_OUT | {CUSTOM_KINDS}
-    follows = frozenset({*WEBHOOK_KINDS, "Pod", "Service", "EndpointSlice", "ServiceAccount", "Secret", "ConfigMap"})
     reasons = frozenset(old_pod.REASONS)
     thresholds = (HELD, KEPT_OUT)
 
     def prepare(self) -> None:
+        # A gap can last for days, as when a CRD's conversion webhook is down. It delays only the rings of that kind.
+        self.watched = frozenset()
         self._starts: set[Ref] = set()  # what has changed, and is still to be searched from
         self._by_age: list[tuple[datetime, Ref]] = []  # the same, as a heap
 
@@ -60,6 +62,9 @@ class WaitCycle(Rule[Ref | None]):
             self._search_from(ref)
 
     def evaluate(self, key: Ref | None) -> Iterator[Claim]:
+        if key and key.kind in WORKLOAD_KINDS and self.waits_for_watch(_SHOW_POD_WAITS):
+            yield from self.open_claims()
+            return
         if key and (old_pod.is_stalled(self.state, key, self._is_long_ago) or in_release.may_hold(self.state, key)):
             self.follow(key)
         for ring in rings([key] if key else self._due_starts(), self._waits_of, self.store.not_ready):
@@ -68,7 +73,9 @@ class WaitCycle(Rule[Ref | None]):
                 continue
             self._follow(ring)
             since = max((each.since for each in ring if each.since), default=None)
-            if since is None or self.lasted(since, HELD):
+            if self.waits_for_watch(ref.kind for each in ring for ref in (each.then, *each.via)):
+                yield from self.open_claims()
+            elif since is None or self.lasted(since, HELD):
                 claim, reword = self._claim(ring, since), ring[0].reword
                 yield in_rollout(self.state, ring, reword(claim, ring) if reword else claim)
 
@@ -89,8 +96,10 @@ class WaitCycle(Rule[Ref | None]):
             if not (entry := self.store.present(ref)) or entry.health.status is not READY:
                 due += in_release.starts(self.state) if ref == CLUSTER_VERSION else [ref]
         for ref in due:
-            if old_pod.keeps_old_pods(self.state, ref) or in_release.may_hold(self.state, ref):
-                self.evaluate_too(ref)  # its pods decide, so it may have to follow them
+            # Its pods decide, so it may have to follow them, or wait for their watch.
+            in_gap = self.store.coverage.open_gaps and ref.kind in WORKLOAD_KINDS
+            if in_gap or old_pod.keeps_old_pods(self.state, ref) or in_release.may_hold(self.state, ref):
+                self.evaluate_too(ref)
         return due
 
     def _waits_of(self, ref: Ref) -> Iterator[Wait]:
@@ -113,7 +122,7 @@ class WaitCycle(Rule[Ref | None]):
         first, *others = members = [each.then for each in ring]
         involved = [*others, *(ref for each in ring for ref in each.via)]
         chain = ", which waits for ".join([*map(str, others), "it"]) if others else "itself"
-        if len(others) > _LONGEST_TOLD:
+        if len(others) > _MOST_NAMED:
             chain = f"itself, by way of {listing(others)}"
         return Claim(
             subject=first,
@@ -125,7 +134,7 @@ class WaitCycle(Rule[Ref | None]):
             summary=lambda duration: f"{first} {duration.was} deadlocked for {duration.lasted}: it waits for {chain}.",
             evidence=[fact for each in ring for fact in each.evidence],
             also=involved,
-            check=[self.state.commands.get(each) for each in members[:_LONGEST_TOLD]],
+            check=[self.state.commands.get(each) for each in members[:_MOST_NAMED]],
             remedy="Remove one of these dependencies.",
             race=race(ring[0].first, first, None, since),
             harms=involved,

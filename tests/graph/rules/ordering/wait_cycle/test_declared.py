@@ -1,3 +1,5 @@
+import pytest
+
 from models.facts import Unwatched
 from tests.support.bodies import condition, deployment, pod, replica_set, thing
 from tests.support.field_bodies import binding
@@ -60,3 +62,14 @@ def test_the_coverage_says_when_a_refused_kind_hides_some_cycles():
     story = ring().without("Service").add_facts(Unwatched(moment(0), "Service", "forbidden"))
     [reason] = (each.reason for each in story.report(60).coverage.rules_not_run if each.rule == "wait-cycle")
     assert reason == "for some of its forms, the evidence has no Service: forbidden"
+
+
+@pytest.mark.parametrize("kind", ["Pod", "Secret", "HelmRelease.helm.toolkit.fluxcd.io"])
+def test_a_lasting_gap_in_another_kind_does_not_hide_it(kind):
+    assert len(ring().gap(-5, kind=kind).findings(600, "wait-cycle")) == 1
+
+
+def test_a_gap_in_its_own_kind_delays_it_and_does_not_heal_it():
+    assert ring().gap(5, 200, KIND).findings(190, "wait-cycle") == []
+    assert len(ring().gap(5, 200, KIND).findings(210, "wait-cycle")) == 1
+    assert [each.until for each in ring().gap(100, kind=KIND).findings(600, "wait-cycle")] == [None]

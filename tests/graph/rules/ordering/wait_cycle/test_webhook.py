@@ -166,3 +166,24 @@ def test_a_service_need_not_serve_to_get_its_certificate():
 def test_longer_rings_survive_disguise_and_show_in_a_snapshot(story):
     assert_survives_disguise(story(), 100, {"guard": "aa", "mesh": "zq"})
     assert len(story().snapshot(100).findings(rule="wait-cycle")) == 1
+
+
+def test_a_lasting_gap_in_another_kind_does_not_hide_it():
+    story = last_pod_lost().gap(-5, kind="HelmRelease.helm.toolkit.fluxcd.io")
+    assert len(story.findings(600, "wait-cycle")) == 1
+
+
+def test_a_gap_in_the_watch_of_pods_delays_it():
+    story = last_pod_lost().gap(-5, 200, "Pod")
+    assert story.findings(190, "wait-cycle") == []
+    assert [seconds(each.since) for each in story.findings(210, "wait-cycle")] == [1]
+
+
+@pytest.mark.parametrize("paused_at", [-5, 100])
+def test_a_paused_deployment_is_deadlocked_too(paused_at):
+    story = last_pod_lost()
+    for step in story.steps:
+        if step.body["kind"] == "Deployment" and step.at >= paused_at:
+            step.body["spec"]["paused"] = True
+    story.at(100).patch("Deployment/mesh/injector", spec={"paused": True})
+    assert [(seconds(each.since), each.until) for each in story.findings(600, "wait-cycle")] == [(1, None)]
