@@ -17,14 +17,14 @@ _DONE = ("Present", "Created")
 _STATUS_LAG = timedelta(minutes=1)  # OLM writes the status of all steps at once, after it has run them
 
 
-class Shortcut(NamedTuple):
+class EarlySuccess(NamedTuple):
     csv: Ref
     definition: Ref
     plan: Ref
     at: datetime  # when the CSV succeeded
 
 
-class StaleDefinition(Rule[Shortcut]):
+class StaleDefinition(Rule[EarlySuccess]):
     about = ABOUT
     variant = """A new CSV can also succeed with the previous version's CRD, before the InstallPlan has applied the new
     CRD. Until it does, the API server drops the fields that only the new version has."""
@@ -45,20 +45,19 @@ class StaleDefinition(Rule[Shortcut]):
             if not (planned.witnessed and planned.created and plan.spec.approved):
                 continue
             for definition in _pending(plan, csv):
-                written = self._written(definition)
-                if self.store.present(definition) and not (written and written >= planned.created):
-                    self.enqueue(Shortcut(csv, definition, plan_ref, at))
+                if self.store.present(definition) and all(at < planned.created for at in self._spec_writes(definition)):
+                    self.enqueue(EarlySuccess(csv, definition, plan_ref, at))
 
-    def _written(self, definition: Ref) -> datetime | None:
-        """When the CRD was seen to get its spec."""
+    def _spec_writes(self, definition: Ref) -> list[datetime]:
+        """When the CRD was seen to get a new spec."""
         entry = self.store.present(definition)
         writes = entry.history.writes if entry else ()
-        new = (it.at for it in writes if not it.before or it.before.metadata.generation != it.after.metadata.generation)
-        return max(new, default=None)
+        return [
+            it.at for it in writes if not it.before or it.before.metadata.generation != it.after.metadata.generation
+        ]
 
-    def evaluate(self, key: Shortcut) -> Iterator[Claim]:
-        written = self._written(key.definition)
-        updated = written if written and written > key.at else None
+    def evaluate(self, key: EarlySuccess) -> Iterator[Claim]:
+        updated = next((at for at in self._spec_writes(key.definition) if at > key.at), None)
         plan = self.store.get(key.plan, InstallPlan)
         pending = plan and key.definition in _pending(plan, key.csv) and self.store.present(key.csv)
         if pending and not updated:
@@ -68,7 +67,7 @@ class StaleDefinition(Rule[Shortcut]):
         elif plan and self.store.present(key.csv):
             self.withdraw()  # the step changed nothing, so the old definition was the right one
 
-    def _claim(self, key: Shortcut, updated: datetime | None) -> Claim:
+    def _claim(self, key: EarlySuccess, updated: datetime | None) -> Claim:
         def summary(duration: Duration) -> str:
             if updated:
                 return f"{key.csv} succeeded {duration.lasted} before {key.definition} was updated for it."

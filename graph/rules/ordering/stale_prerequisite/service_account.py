@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
 from graph.engine.commands import POD_LOSS
@@ -18,7 +18,6 @@ from models.state.history import Write
 from models.state.store import revision
 from models.words import listing, spell_duration
 
-_AT_ONCE = timedelta(seconds=2)  # a race that ended earlier, and is not open, has been reported already
 _UPDATE_OLM = "Update OLM to one that waits for the ServiceAccount."
 
 
@@ -29,23 +28,39 @@ class StaleServiceAccount(Rule[Handover]):
     kinds = frozenset({"Deployment", "ServiceAccount"})
     follows = frozenset({"Pod"})
 
+    def prepare(self) -> None:
+        # Each race that has not ended, and when a pod of its ReplicaSet was deleted, if one has been since.
+        self._racing: dict[Handover, datetime | None] = {}
+
     def on_change(self, change: Change) -> None:
         ref, owners = change.ref, change.object.metadata.owner_references
         if ref.kind == "ServiceAccount":
             bodiless = change.how is CREATED and not self.store.entries[ref].has_body
             if bodiless and (handover := inferred_handover(self.state, ref)):
-                self.enqueue(handover)
+                self._begin(handover)
         elif owners and not (change.before and change.before.metadata.owner_references == owners):
             for handover in handovers(self.state, ref):
                 if handover.at == change.at:
-                    self.enqueue(handover)
+                    self._begin(handover)
+
+    def _begin(self, handover: Handover) -> None:
+        self._racing[handover] = None
+        self.enqueue(handover)
+
+    def on_followed(self, key: Handover, change: Change) -> None:
+        if change.deleted and change.ref.kind == "Pod" and _is_named_after(change.ref, key.version):
+            self._racing[key] = change.at
 
     def evaluate(self, key: Handover) -> Iterator[Claim]:
+        if key not in self._racing:
+            return  # it has ended, and only its deadline was left
         lost, ready = account_fate(self.state, key)
         unbroken = self.store.coverage.unbroken(self.kinds, key.at, ready or key.at)
         if not lost and (not (unbroken and key.previous) or self._passed_first(key, ready)):
             self.withdraw()
-            if not ready:
+            if ready or key.account not in self.store.entries:
+                del self._racing[key]
+            else:
                 self.follow(key.account)  # its deletion would be a fault, whatever the order was
             return
         dead = holders(self.store, key.workload, key.account, lost) if lost else []
@@ -58,10 +73,10 @@ class StaleServiceAccount(Rule[Handover]):
         lasts = dead or (lost and unseen and not self._are_pods_replaced(key, lost, ready))
         workload = self.store.entries.get(key.workload)
         if (lasts or not ready) and not (workload and workload.deleted):
-            self.follow(key.workload, key.account)
+            self.follow(key.workload, key.account, key.version)
             yield claim
-        elif self.open_claims() or not lost or self.state.now - (ready or lost) <= _AT_ONCE:
-            until = self.state.now if harm or unseen else ready or self.state.now
+        else:
+            until = self._racing.pop(key) or (None if harm or unseen else ready) or self.state.now
             yield replace(claim, until=until, remedy=_UPDATE_OLM if key.previous else claim.remedy)
 
     def _passed_first(self, key: Handover, ready: datetime | None) -> bool:
@@ -79,12 +94,10 @@ class StaleServiceAccount(Rule[Handover]):
             rolled = entry.rolled if (entry := self.store.entries.get(key.workload)) else None
             return bool(rolled and rolled >= lost) or self.lasted(lost, RENEWAL)
         # An audit log has only names: one of the ReplicaSet's pods is deleted, or the Deployment gets another.
-        for ref, entry in self.store.entries.items():
-            at, owner = (entry.deleted, key.version) if ref.kind == "Pod" else (entry.created, key.workload)
-            is_its = (ref.namespace, ref.name.rpartition("-")[0]) == owner[1:] and ref.kind in ("Pod", "ReplicaSet")
-            if is_its and at and ready and at > ready:
-                return True
-        return not self.store.present(key.version)
+        sets = self.store.of_kind("ReplicaSet", key.workload.namespace)
+        made = (each.created for each in sets if _is_named_after(each.ref, key.workload))
+        rolled_again = any(at and ready and at > ready for at in made)
+        return bool(self._racing[key]) or rolled_again or not self.store.present(key.version)
 
     def _claim(
         self,
@@ -159,3 +172,7 @@ class StaleServiceAccount(Rule[Handover]):
         if ready:
             what = f"created again{by(ready)}, with a new UID" if lost else f"passed to {key.version.name}{by(ready)}"
             yield evidence(ready, key.account, what)
+
+
+def _is_named_after(ref: Ref, owner: Ref) -> bool:
+    return (ref.namespace, ref.name.rpartition("-")[0]) == (owner.namespace, owner.name)

@@ -33,6 +33,7 @@ class StaleInput(NamedTuple):
     changed: datetime | None = None  # when the source did; None if the evidence does not tell
     witnessed: bool = False
     outcome: Outcome = Outcome.WILL_NOT_HEAL
+    is_harmless: bool = False  # so far; the pod is only followed
     counts_from: datetime | None = None  # it is no fault before then
     counts_until: datetime | None = None  # the kubelet has renewed it by then
     fields: tuple[str, str] = ("metadata.creationTimestamp",) * 2  # that show it: of the source, and of the pod

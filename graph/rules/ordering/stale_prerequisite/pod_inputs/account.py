@@ -23,7 +23,7 @@ from models.state.changes import Entry
 from models.words import listing, spell_duration
 
 _PULL_FAILURES = ("ErrImagePull", "ImagePullBackOff")
-_NOT_FOR_WANT_OF_CREDENTIALS = re.compile(
+_OTHER_PULL_ERRORS = re.compile(
     r"manifest unknown|code = NotFound|no such host|i/o timeout|x509:|toomanyrequests|connection re|status:? 5\d\d"
 )
 _ROLE_VARIABLES = ("AWS_ROLE_ARN", "AWS_CONTAINER_CREDENTIALS_FULL_URI")
@@ -58,7 +58,7 @@ def _token(state: ClusterState, workload: Ref, ref: Ref, pod: Pod, account: Entr
     lost, crash = account.last_deleted or made, crashes(pod)
     failed = (crash.at if crash else None) or (None if pod.ready else unready_since(pod))
     fails = failed is not None and failed >= lost - ROUNDING
-    if not (fails or held.secret):
+    if not held.secret and state.now >= made + RENEWAL:
         return None
     by = f" by {account.deleted_by}" if account.deleted_by else ""
     facts = [evidence(account.last_deleted, account.ref, f"deleted{by}")] if account.last_deleted else []
@@ -74,6 +74,7 @@ def _token(state: ClusterState, workload: Ref, ref: Ref, pod: Pod, account: Entr
         changed=made,
         witnessed=account.witnessed,
         outcome=held.outcome,
+        is_harmless=not (fails or held.secret),
         counts_until=None if held.secret else made + RENEWAL,
         advice="" if held.secret else "Left alone, the kubelet renews it within the hour.",
     )
@@ -88,7 +89,7 @@ def _pull_secret(state: ClusterState, workload: Ref, ref: Ref, pod: Pod, account
     said = [each.state.waiting.message for each in pod.containers if each.state.waiting]
     said += [each.message for each in state.store.events.about(ref).values()]
     own = (template.spec.template.spec if template else pod.spec).image_pull_secrets
-    if own or any(map(_NOT_FOR_WANT_OF_CREDENTIALS.search, said)):
+    if own or any(map(_OTHER_PULL_ERRORS.search, said)):
         return None
     stale = _setting(state.store.entries[ref], account, "pull secret", _pull_secrets, "cannot pull its image")
     return stale._replace(severity=Severity.ERROR, fields=("imagePullSecrets", "spec.imagePullSecrets"))

@@ -38,9 +38,11 @@ class PodPredatesInput(Rule[tuple[Ref, Input]]):
     that an older pod of the same template was given. One more sign is required: a newer pod has it too, or a pod of the
     webhook started or stopped at that moment."""
     needs = (("Pod",), ("ServiceAccount", "Secret", "ConfigMap", CONFIGURATION))
+    wants = ((CONFIGURATION,),)
     kinds = frozenset({"Pod", "ServiceAccount", CONFIGURATION})
 
     def prepare(self) -> None:
+        self.watched -= {CONFIGURATION}  # most inputs do not depend on it
         self._fails_open = False  # a webhook for pods does; it is kept here because every new pod asks
 
     def on_change(self, change: Change) -> None:
@@ -75,7 +77,7 @@ class PodPredatesInput(Rule[tuple[Ref, Input]]):
         by_source: dict[tuple[Ref, str], list[StaleInput]] = {}
         for stale in read(self.state, PodGroup(workload, pods_of(self.store, workload), self.open_claims())):
             self.follow(workload, stale.source)
-            if self._counts(stale):
+            if not stale.is_harmless and self._counts(stale):
                 by_source.setdefault((stale.source, stale.name), []).append(stale)
         for victims in by_source.values():
             victims.sort(key=lambda each: (-each.severity.rank, each.pod))

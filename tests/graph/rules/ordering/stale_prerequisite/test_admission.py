@@ -1,6 +1,7 @@
+from models.facts import Unwatched
 from tests.support.bodies import deployment, pod, replica_set, thing
 from tests.support.field_bodies import backend, grades, labelled, webhook
-from tests.support.story import Story, assert_survives_disguise
+from tests.support.story import Story, assert_survives_disguise, moment
 
 
 def its_pod(suffix, image="mirror.example/app:1"):
@@ -45,3 +46,10 @@ def test_it_survives_disguise():
 def test_it_outlasts_the_older_pod_that_showed_it():
     [finding] = while_the_webhook_moves().at(150).delete("Pod/shop/api-5d7f-b").findings(until=200)
     assert finding.outcome == "will-not-heal"
+
+
+def test_the_coverage_says_when_the_webhooks_may_not_be_read():
+    kind = "MutatingWebhookConfiguration"
+    story = while_the_webhook_moves().without(kind).add_facts(Unwatched(moment(0), kind, "forbidden"))
+    reasons = {each.rule: each.reason for each in story.report(200).coverage.rules_not_run}
+    assert reasons["stale-prerequisite"] == f"for some of its forms, the evidence has no {kind}: forbidden"

@@ -41,3 +41,8 @@ def test_it_stops_without_the_plan():
 
 def test_it_survives_disguise():
     assert_survives_disguise(upgrade(updated_at=40), 100, {"weaver": "potter", "mill": "kiln"})
+
+
+def test_it_ends_with_the_first_update_of_the_definition():
+    story = upgrade(updated_at=40).at(60).apply(definition("Loom", "mill.example.com", ("v2",)))
+    assert [seconds(each.until) for each in story.findings(until=100)] == [40]

@@ -3,7 +3,7 @@ import pytest
 from models.facts import ChangeType, Written
 from models.refs import Ref
 from tests.support.bodies import csv, deployment, pod, replica_set, thing
-from tests.support.story import Story, assert_survives_disguise, moment, seconds
+from tests.support.story import Story, assert_survives_disguise, moment, seconds, stamp
 
 OLD, NEW = "ClusterServiceVersion/shop/till.v1", "ClusterServiceVersion/shop/till.v2"
 ACCOUNT, POD, SET = "ServiceAccount/shop/clerk", "Pod/shop/till-5d7f-x", "ReplicaSet/shop/till-5d7f"
@@ -159,3 +159,35 @@ def test_in_an_audit_log_it_ends_when_the_new_pods_are_replaced(kind, name, how,
         Written(moment(30), Ref(kind, "shop", name), how),
     )
     assert [each.outcome for each in story.findings(until=60)] == [outcome]
+
+
+def test_in_an_audit_log_it_ends_without_a_write_of_the_deployment_and_stays_ended():
+    account = Ref("ServiceAccount", "shop", "clerk")
+    story = Story().add_facts(
+        Written(moment(0), Ref("ReplicaSet", "shop", "till-5d7f"), ChangeType.CREATED),
+        Written(moment(3), account, ChangeType.DELETED, "generic-garbage-collector"),
+        Written(moment(6), account, ChangeType.CREATED),
+        Written(moment(30), Ref("Pod", "shop", "till-5d7f-x2x4z"), ChangeType.DELETED),
+        Written(moment(2000), Ref("ConfigMap", "elsewhere", "notes"), ChangeType.CHANGED),
+    )
+    assert [(each.outcome, seconds(each.until)) for each in story.findings(until=4000)] == [("healed", 30)]
+
+
+def test_a_race_that_ends_during_a_gap_in_the_watch_of_pods_is_reported_after_it():
+    story = upgrade(token=None).gap(0.5, 50, "Pod").at(3).delete(OLD, ACCOUNT).at(6).apply(thing(ACCOUNT, NEW))
+    assert [(each.outcome, seconds(each.until)) for each in story.findings(until=200)] == [("healed", 6)]
+
+
+def test_a_crash_on_a_dead_token_counts_even_if_the_pod_is_never_seen_unready():
+    running = pod("shop/till-5d7f-x", SET, account="clerk", token="projected")
+    story = Story(thing(ACCOUNT), deployment("shop/till", account="clerk"), replica_set("shop/till"), running)
+    story.at(0).delete(ACCOUNT).at(1).apply(thing(ACCOUNT))
+    crash = {"restartCount": 1, "lastState": {"terminated": {"exitCode": 1, "finishedAt": stamp(99)}}}
+    story.at(100).patch(POD, status={"containerStatuses": [running["status"]["containerStatuses"][0] | crash]})
+    assert [(each.rule, each.severity) for each in story.findings(until=600)] == [("stale-prerequisite", "error")]
+
+
+def test_a_gap_in_the_watch_of_webhooks_does_not_hide_a_dead_token():
+    story = Story(thing(ACCOUNT), pod("shop/till", account="clerk", token="clerk-token"))
+    story.at(0).delete(ACCOUNT).at(1).apply(thing(ACCOUNT)).gap(-5, kind="MutatingWebhookConfiguration")
+    assert len(story.findings(until=60, rule="stale-prerequisite")) == 1
