@@ -8,6 +8,7 @@ from graph.cluster_state import ClusterState
 from graph.engine.claims import evidence
 from graph.queries.workloads import crashes, each_pod
 from models.objects.pods import Pod
+from models.objects.times import ROUNDING
 from models.refs import Ref
 from models.report import Evidence
 from models.state.changes import Entry
@@ -33,7 +34,10 @@ def pods_ever(state: ClusterState, workload: Ref) -> Iterator[tuple[Entry, Pod]]
 
 def crash_loop(state: ClusterState, workload: Ref, account: Ref, at: datetime) -> CrashLoop | None:
     """A pod that ran as this account, had crashed by then, and had not recovered. Lack of memory does not count."""
+    rolled = state.store.entries[workload].rolled
     for entry, pod in pods_ever(state, workload):
+        if entry.deleted and entry.deleted <= at and rolled and (entry.created or entry.seen) < rolled - ROUNDING:
+            continue  # a rollout had replaced it, and may have cured it
         periods, crash = [each for each in entry.history.periods if each.since <= at], crashes(pod)
         if not periods or pod.spec.account != account.name or (crash and crash.reason == "OOMKilled"):
             continue

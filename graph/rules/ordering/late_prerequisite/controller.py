@@ -10,7 +10,6 @@ from graph.rules.ordering.late_prerequisite import ABOUT
 from models.objects.cluster import CustomResourceDefinition
 from models.objects.times import ROUNDING
 from models.refs import Ref
-from models.relations import Relation
 from models.report import Certainty, Outcome, Severity
 from models.settings import Threshold
 from models.state.changes import Change, Entry
@@ -30,25 +29,34 @@ class EarlyController(Rule[str]):
     kinds = frozenset({CUSTOM_KINDS})
     thresholds = (IGNORED,)
 
+    def prepare(self) -> None:
+        self._answered: set[str] = set()  # one resource has had a status, so the controller knows the kind
+
     def on_change(self, change: Change) -> None:
-        if change.turned:
-            self.enqueue(change.ref.kind)
+        kind = change.ref.kind
+        if kind not in self._answered:
+            entry = self.store.entries[change.ref]
+            if entry.has_body and entry.health.reason != NO_STATUS:
+                self._answered.add(kind)
+            if change.turned or kind in self._answered:
+                self.enqueue(kind)
 
     def evaluate(self, key: str) -> Iterator[Claim]:
         definition, reported = self._definition(key), self.open_claims()
         if not (definition and definition.created):
             return
-        answered = self._is_answered(key, definition.ref)
+        answered = key in self._answered
         controllers = self.state.controllers.of(key) if reported or not answered else []
         starts = [at for each in controllers for at in self._starts(each)]
         restarted = max((at for at in starts if at >= definition.created - ROUNDING), default=None)
-        ignored = [] if answered else [each for each in self.store.of_kind(key) if each.has_body]
-        if not (ignored and controllers):
-            if answered and not restarted:
-                self.withdraw()  # it was only slow
+        if answered and not restarted:
+            self.withdraw()  # it was only slow
+        if answered or not controllers:
             return
         if restarted and (not reported or self.lasted(restarted, IGNORED)):
             self.withdraw()  # a controller that saw the CRD writes no status either
+            return
+        if not (ignored := [each for each in self.store.of_kind(key) if each.has_body]):
             return
         first = min(ignored, key=lambda each: each.created or each.seen)
         since = max(first.created or first.seen, definition.created)
@@ -57,13 +65,6 @@ class EarlyController(Rule[str]):
             yield from reported  # the pod that started too early is gone
         elif self.lasted(since, IGNORED):
             yield self._claim(controllers[0], definition, max(starts), first, len(ignored), since)
-
-    def _is_answered(self, kind: str, definition: Ref) -> bool:
-        """One of its resources has a status, or had one when it was deleted. So the controller knows the kind."""
-        defined = (edge.then for edge in self.graph.out_of(definition) if edge.relation is Relation.DEFINES)
-        return any(map(_has_status, map(self.store.entries.get, defined))) or any(
-            map(_has_status, self.store.of_kind(kind))
-        )
 
     def _definition(self, kind: str) -> Entry | None:
         """The kind's CRD, if it promises a status."""
@@ -111,7 +112,3 @@ class EarlyController(Rule[str]):
             race=race(crd.ref, controller, crd.created, started),
             harms=[first.ref],
         )
-
-
-def _has_status(entry: Entry | None) -> bool:
-    return entry is not None and entry.has_body and entry.health.reason != NO_STATUS

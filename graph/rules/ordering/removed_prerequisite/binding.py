@@ -39,14 +39,14 @@ class RemovedRights(Rule[Ref]):
 
     def evaluate(self, key: Ref) -> Iterator[Claim]:
         for account in self.graph.before(key, Relation.RUNS_AS):
-            lost = None if has_rights(self.state, account) else rights_lost(self.state, account)
-            if not (lost and self.store.present(account)):
+            if has_rights(self.state, account) or not self.store.present(account):
                 continue
             # A pod that crashes is ready in between, so a claim stands until the account has a role again.
-            claims = [each for each in self.open_claims() if each.subject == lost.ref]
-            if not claims and (crash := self._crash_after(key, account, lost)) and self.lasted(lost.at, HARM):
+            claims = [each for each in self.open_claims() if account in each.also]
+            lost = None if claims else rights_lost(self.state, account)
+            if lost and (crash := self._crash_after(key, account, lost)) and self.lasted(lost.at, HARM):
                 claims = [self._claim(key, account, lost, crash)]
-            if claims or not self.lasted(lost.at, _SOON):
+            if claims or (lost and not self.lasted(lost.at, _SOON)):
                 self.follow(key, account)
             yield from claims
 

@@ -99,3 +99,20 @@ def test_a_binding_that_comes_long_after_the_pod_recovered_cured_nothing():
     assert story.findings(until=300, rule=RULE)
     assert story.findings(until=500, rule=RULE) == []
     assert story.at(600).apply(binding("weaver", ACCOUNT)).findings(until=700, rule=RULE) == []
+
+
+def rolled_again(story, **state):
+    story.at(60).apply(deployment(NAME, account="weaver", image="app:2", release="4.1.0"), replica_set(NAME, "9c4b"))
+    story.apply(pod(f"{NAME}-9c4b-y", f"ReplicaSet/{NAME}-9c4b", account="weaver", **state))
+    return story.at(65).delete(f"Pod/{NAME}-5d7f-x")
+
+
+def test_crashes_that_a_new_image_has_cured_were_not_for_lack_of_a_binding():
+    assert rolled_again(crashing(UPDATING, cluster_operator("looms"))).findings(until=100, rule=RULE) == []
+    assert rolled_again(crashing()).at(120).apply(binding("weaver", ACCOUNT)).findings(until=900, rule=RULE) == []
+
+
+def test_a_binding_still_cures_the_pod_of_a_rollout_that_did_not_help():
+    story = rolled_again(crashing(), crashed_at=60, restarts=1).at(120).apply(binding("weaver", ACCOUNT))
+    story.at(150).apply(pod(f"{NAME}-9c4b-y", f"ReplicaSet/{NAME}-9c4b", account="weaver", restarts=2))
+    assert [seconds(each.until) for each in story.findings(until=900, rule=RULE)] == [120]

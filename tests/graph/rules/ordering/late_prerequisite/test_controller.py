@@ -65,3 +65,8 @@ def test_without_roles_the_controller_is_known_by_its_name():
     assert story.findings(until=600) == []
     [finding] = story.renamed({"weaver": "mill-operator"}).findings(until=600)
     assert finding.objects[:2] == ("Deployment/mill/mill-operator", CRD)
+
+
+def test_a_controller_that_once_wrote_a_status_knows_the_kind_for_good():
+    story = upgraded().at(100).apply(loom("big", True)).at(200).delete("Loom.mill.example.com/shop/big")
+    assert story.at(6000).apply(loom("third")).findings_after_forgetting(5000, 7000, RULE) == []

@@ -53,3 +53,9 @@ def test_it_stays_open_while_the_pod_is_ready_between_two_crashes():
 def test_a_pod_that_was_crashing_already_shows_nothing():
     story = pruned(BINDING).at(-5).apply(weaver(crashed_at=-5, restarts=1))
     assert story.findings(until=400, rule=RULE) == []
+
+
+@pytest.mark.parametrize("what", [BINDING, ROLE])
+def test_it_outlasts_the_history_of_the_deletion(what):
+    story = pruned(what).at(6000).apply(weaver(crashed_at=6000, restarts=20))
+    assert [each.until for each in story.findings_after_forgetting(5000, 7000, RULE)] == [None]
