@@ -99,7 +99,10 @@ async def open_recorder(path: Path, cluster: str, namespaces: Collection[str] = 
     """Start a recording of the cluster with this identity, or append to one."""
     with _explained(path), _sole_writer(path):
         async with aiosqlite.connect(path) as database:
-            if await _one(database, "SELECT count(*) FROM sqlite_master") == 0:
+            is_new = await _one(database, "SELECT count(*) FROM sqlite_master") == 0
+            if await asyncio.to_thread(_has_hard_link, path):
+                await _refuse_if_open_elsewhere(database, path)
+            if is_new:
                 await database.executescript(SCHEMA)
             check_format(next(iter(await database.execute_fetchall(IDENTIFY))), path)
             await _claim(database, path, cluster, ",".join(sorted(set(namespaces))))
@@ -109,6 +112,25 @@ async def open_recorder(path: Path, cluster: str, namespaces: Collection[str] = 
                 f"PRAGMA wal_autocheckpoint = 1; PRAGMA journal_size_limit = {FULL_BATCH};"
             )
             yield Recorder(database, path, await _one(database, "SELECT coalesce(max(seq), 0) + 1 FROM batches"))
+
+
+def _has_hard_link(path: Path) -> bool:
+    return path.stat().st_nlink > 1
+
+
+async def _refuse_if_open_elsewhere(database: aiosqlite.Connection, path: Path) -> None:
+    """A writer under another name has its own lock file and write-ahead log, so two would damage the recording.
+
+    Each connection in WAL mode holds a shared lock on the file itself, which makes an exclusive lock fail.
+    """
+    try:
+        await database.executescript(
+            "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; PRAGMA locking_mode = NORMAL; COMMIT"
+        )
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorname != "SQLITE_BUSY":
+            raise
+        raise InputError(f"cannot record to {path}: another program has it open, perhaps by a hard link") from None
 
 
 async def _claim(database: aiosqlite.Connection, path: Path, cluster: str, namespaces: str) -> None:
@@ -152,9 +174,6 @@ def _sole_writer(path: Path) -> Iterator[None]:
                 raise
             raise InputError(f"another rolltrace is recording to {path}") from None
         try:
-            if path.is_file() and path.stat().st_nlink > 1:
-                # Each name has its own lock and its own write-ahead log, so two writers would damage the file.
-                raise InputError(f"cannot record to {path}: it has a hard link; use a copy, or remove the other link")
             yield
         finally:
             holder.close()

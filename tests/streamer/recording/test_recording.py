@@ -116,10 +116,23 @@ def test_a_hard_link_does_not_let_a_second_writer_in(path):
             async with open_recorder(link, "cluster-a"):
                 pass
 
-    with pytest.raises(InputError, match="it has a hard link"):
+    with pytest.raises(InputError, match="another program has it open"):
         asyncio.run(open_twice())
     link.unlink()
     assert list(read_recording(record(path, [opened()]))) == [opened()]
+
+
+def test_a_file_with_a_hard_link_is_recorded_to_and_can_be_read_meanwhile(path):
+    path.with_name("backup").hardlink_to(record(path, [opened(0)]))
+
+    async def append():
+        async with open_recorder(path, "cluster-a") as recorder:
+            assert list(read_recording(path)) == [opened(0)]
+            recorder.add(opened(9))
+            await recorder.flush()
+            return list(read_recording(path))
+
+    assert asyncio.run(append()) == [opened(0), opened(9)]
 
 
 def test_a_newer_version_is_refused_for_reading_and_for_writing(path):
