@@ -26,10 +26,16 @@ _NOT_NOW = re.compile("last(?!Operation)|previous|desired")
 
 
 def health_by_convention(body: Object) -> ObjectHealth:
+    spec = body.kept.get("spec") if isinstance(body, Other) else None
+    if spec and (switch := next((key for key in PAUSE_FIELDS if spec.get(key) is True), None)):
+        return ObjectHealth(PAUSED, source=f"spec.{switch}=true")
+    return health_of_status(body)
+
+
+def health_of_status(body: Object) -> ObjectHealth:
+    """What its controller reports, even if the spec pauses it."""
     kept = body.kept if isinstance(body, Other) else {}
     spec, status = kept.get("spec", {}), kept.get("status", {})
-    if switch := next((key for key in PAUSE_FIELDS if spec.get(key) is True), None):
-        return ObjectHealth(PAUSED, source=f"spec.{switch}=true")
     if not (status or body.status.conditions):
         return ObjectHealth(UNKNOWN, NO_STATUS)
     conditions = body.status.conditions

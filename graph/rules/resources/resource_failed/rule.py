@@ -10,7 +10,7 @@ from graph.engine.rule import CUSTOM_KINDS, Rule
 from graph.queries.failures import LONGEST_BACK_OFF, RETRY, failed_periods, repeated_failure
 from graph.queries.platform import belongs_to_platform
 from graph.rules.resources.resource_failed import ABOUT, ERROR, FAILING, GAVE_UP, NOT_READY_FOR, UNANSWERED, claims
-from models.conventions.health import may_pass, names_a_failure, names_a_lack, stated_timeout
+from models.conventions.health import health_of_status, may_pass, names_a_failure, names_a_lack, stated_timeout
 from models.conventions.vocabulary import meaning
 from models.refs import Ref
 from models.report import Outcome, Severity
@@ -54,7 +54,7 @@ class ResourceFailed(Rule[Ref]):
         if belongs_to_platform(self.store, entry):
             return
         if entry.health.status is PAUSED:
-            yield from self._paused()
+            yield from self._paused(entry)
         elif entry.health.status is FAILED:
             yield from self._failed(entry)
         elif entry.health.reason == TERMINATING:
@@ -68,9 +68,15 @@ class ResourceFailed(Rule[Ref]):
         elif names_a_lack(entry.health):
             yield from self._waiting_too_long(entry)
 
-    def _paused(self) -> Iterator[Claim]:
-        """A pause stops the retries and repairs nothing, so an open finding stays open."""
+    def _paused(self, entry: Entry) -> Iterator[Claim]:
+        """A pause stops the retries and repairs nothing, so an open finding stays open until the status recovers."""
+        reported = health_of_status(entry.object).status
+        # A controller that was at work and then pauses, as at a canary step, has got past the failure.
+        was_at_work = any(each.status is PROGRESSING for each in entry.history.periods[-2:])
+        if reported is READY or (reported is PAUSED and (was_at_work or entry.object.condition("Ready", "True"))):
+            return
         for claim in self.open_claims():
+            self.follow(entry.ref)
             remedy = "It has been paused since, so nothing retries. Fix the cause, and resume it."
             yield replace(claim, outcome=Outcome.WILL_NOT_HEAL, remedy=remedy)
 

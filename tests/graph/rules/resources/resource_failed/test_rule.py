@@ -178,3 +178,19 @@ def test_work_on_what_it_lacks_may_be_slow_but_not_endless():
     [finding] = story.findings(1300)
     assert (finding.subject, finding.severity) == (OVEN, "warning")
     assert (TRAY, "state=pending: Waiting for the smith") in [(each.object, each.fact) for each in finding.evidence]
+
+
+def test_a_paused_resource_that_becomes_ready_has_healed():
+    story = broken().at(300).patch(OVEN, spec={"paused": True}).at(400).apply(custom(OVEN, WELL, spec={"paused": True}))
+    [finding] = story.findings(900)
+    assert (finding.ended, seconds(finding.until)) == ("healed", 400)
+
+
+def test_a_canary_step_after_a_fix_is_not_a_paused_failure():
+    def outcome(*phases):
+        story = Story(custom(OVEN, phase="Healthy")).at(10).apply(custom(OVEN, phase="Degraded"))
+        for number, phase in enumerate(phases):
+            story.at(400 + 30 * number).apply(custom(OVEN, phase=phase))
+        return story.findings(900)[0].outcome
+
+    assert (outcome("Progressing", "Paused"), outcome("Paused")) == ("healed", "will-not-heal")
