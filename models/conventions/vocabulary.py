@@ -17,10 +17,11 @@ _FAILURE = re.compile(
 )
 _PAUSE = re.compile(
     r"paused?|suspend(?:ed)?|hibernat(?:ed|ion)|stopped|halted|disabled|sleeping|idle|inactive|dormant|standby|shutdown"
-    r"|detached|deactivated|unmanaged|ignored"
+    r"|deactivated|unmanaged"
 )
 _SWITCHED_OFF = re.compile(
     r"scaled (?:down )?to zero|^scaled down$|^no traffic$|^(?:powered|switched|turned) off$|^wait for first consumer$"
+    r"|^(?:detached|ignored)$"  # alone, a state of rest; in VolumeDetached, the cause of a failure
 )
 _FINISHED = re.compile(r"(?i)=(?:succeeded|completed?|finished|done)$")
 _WORK = re.compile(

@@ -84,3 +84,8 @@ def test_progressing_counts_against_available_only_if_it_began_later():
     available = condition("Available", "True") | {"lastTransitionTime": stamp(50)}
     working = [condition("Progressing", "True", "Updating") | {"lastTransitionTime": stamp(at)} for at in (0, 90)]
     assert [health_of(custom(OVEN, available, each)).status for each in working] == ["ready", "progressing"]
+
+
+def test_detached_is_a_pause_only_as_the_whole_state():
+    assert health_of(custom(OVEN, state="detached")).status == "paused"
+    assert health_of(custom(OVEN, condition("Ready", "False", "VolumeDetached"))).status == "failed"
