@@ -39,8 +39,10 @@ def resource(state: ClusterState, entry: Entry) -> Resource:
 def _is_overdue(state: ClusterState, entry: Entry, since: datetime | None) -> bool:
     if since is None and isinstance(entry.object, Other):
         # A phase has no time of its own, but it is at least as old as the last write to the object.
-        writes = (each.time for each in entry.object.metadata.managed_fields)
-        since = max(filter(None, (entry.created, *writes)), default=None)
+        # kubectl leaves out managedFields. Then that write is dated only if the spec has never changed.
+        metadata = entry.object.metadata
+        writes = [each.time for each in metadata.managed_fields]
+        since = max(filter(None, [entry.created if metadata.generation <= 1 else None, *writes]), default=None)
     return since is not None and state.now - since > max(_OVERDUE, stated_timeout(entry.object))
 
 

@@ -86,3 +86,10 @@ def test_a_claim_that_waits_for_its_first_pod_is_well():
     assert "is overdue" in shown(text, unused_claim(), 3600)
     story = unused_claim().apply(thing("StorageClass/fast", volumeBindingMode="WaitForFirstConsumer"))
     assert "No faults found" in shown(text, story, 3600)
+
+
+def test_an_old_resource_is_not_overdue_for_a_change_of_unknown_age():
+    story = Story(custom(OVEN, phase="Running")).at(0).patch(OVEN, spec={"replicas": 2}, status={"phase": "Upgrading"})
+    said = shown(text, story.snapshot(5))
+    assert "overdue" not in said
+    assert f"{OVEN}, not ready: phase=Upgrading" in said
