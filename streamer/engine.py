@@ -65,7 +65,7 @@ class Engine:
         self._rollout_rules = [each for each in self._rules if type(each).on_rollout is not Rule.on_rollout]
         self._began: datetime | None = None
         self._opened: dict[SourceType, datetime] = {}
-        self._unsettled_since = self._settle_at = self._wake_at = _NEVER
+        self._pending_since = self._settle_at = self._wake_at = _NEVER
         self._news: list[News] = []
 
     def feed(self, fact: Fact) -> list[News]:
@@ -151,7 +151,7 @@ class Engine:
             return
         self.store.coverage.observations += 1
         if self._settle_at is _NEVER:
-            self._unsettle()
+            self._schedule_settle()
         if isinstance(fact, Seen):
             self._see(fact)
         else:
@@ -159,7 +159,7 @@ class Engine:
 
     def _see(self, fact: Seen) -> None:
         if fact.how is LISTED:
-            self._settle_at = min(fact.at + _SETTLE, self._unsettled_since + _LONGEST_SETTLE)
+            self._settle_at = min(fact.at + _SETTLE, self._pending_since + _LONGEST_SETTLE)
         if type(fact.object) is not Event:
             self._dispatch(self.store.see(fact))
             return
@@ -201,7 +201,7 @@ class Engine:
             self._opened.setdefault(mark.source_type, mark.at)
         if isinstance(mark, facts.Listed | facts.GapClosed | facts.Unwatched):
             if self._settle_at is _NEVER:
-                self._unsettle()
+                self._schedule_settle()
             self._scheduler.resume_after_gap()
         if isinstance(mark, facts.Listed):
             self._dispatch(self.store.sweep(mark))
@@ -224,9 +224,9 @@ class Engine:
             if self._scheduler.followers.by_object:
                 self._scheduler.enqueue_followers(change)
 
-    def _unsettle(self) -> None:
+    def _schedule_settle(self) -> None:
         self._began = self._began or self.state.now
-        self._unsettled_since = self.state.now
+        self._pending_since = self.state.now
         self._settle_at = self.state.now + _SETTLE
         self._wake_at = min(self._wake_at, self._settle_at)
 

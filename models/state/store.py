@@ -109,7 +109,7 @@ class ObjectStore:
         if old.uid != new.uid and old.uid and new.uid:
             if old.creation_timestamp and new.creation_timestamp and new.creation_timestamp < old.creation_timestamp:
                 return ()
-            return (self._vanish(entry, fact.at), *self.see(fact))
+            return (self._delete_unseen(entry, fact.at), *self.see(fact))
         if fact.how is DELETED:
             return (self._delete(entry, fact),)
         if fact.how is not CHANGED and 0 < revision(fact.object) <= revision(entry.object):
@@ -155,7 +155,9 @@ class ObjectStore:
     def sweep(self, listed: Listed) -> list[Change]:
         """After a relist, delete the objects that the new list does not have."""
         entries = self.of_kind(listed.kind, listed.namespace or None)
-        return [self._vanish(entry, listed.at) for entry in entries if listed.began and entry.seen < listed.began]
+        return [
+            self._delete_unseen(entry, listed.at) for entry in entries if listed.began and entry.seen < listed.began
+        ]
 
     def expire(self, now: datetime) -> list[Ref]:
         """Forget the Pods, ReplicaSets and EndpointSlices that were deleted a while ago."""
@@ -232,7 +234,8 @@ class ObjectStore:
         entry.object, entry.actor = after, fact.actor
         return self._note_health(entry, change)
 
-    def _vanish(self, entry: Entry, at: datetime) -> Change:
+    def _delete_unseen(self, entry: Entry, at: datetime) -> Change:
+        """It was deleted at some time that the evidence missed."""
         return self._delete(entry, Written(at, entry.ref, DELETED, precision=inf))
 
     def _delete(self, entry: Entry, fact: Seen | Written) -> Change:
