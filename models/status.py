@@ -1,5 +1,6 @@
 """The answer to "how is this object doing?", for any kind."""
 
+import re
 from datetime import datetime
 from enum import StrEnum
 
@@ -25,6 +26,8 @@ NO_STATUS = "NoStatus"
 NO_CONDITIONS = "NoConditionsYet"
 TERMINATING = "Terminating"
 
+_CONDITION_LABEL = re.compile(r"\w+=(?:True|False|Unknown)(?: \(([^)]*)\))?: ")
+
 
 class ObjectHealth(Struct, frozen=True, gc=False):
     status: HealthStatus
@@ -49,3 +52,12 @@ def by_condition(status: HealthStatus, condition: Condition) -> ObjectHealth:
     return ObjectHealth(
         status, condition.reason, condition.message, condition.last_transition_time, source, condition.status
     )
+
+
+def split_words(words: str) -> tuple[str, str]:
+    """The reason and the message in a condition's `ObjectHealth.words`. Any other text is all message.
+
+    The report's format has such words as one string, in a fact and in the reason of a transition.
+    """
+    found = _CONDITION_LABEL.match(words)
+    return (found[1] or "", words[found.end() :]) if found else ("", words)

@@ -1,13 +1,10 @@
 """What is wrong, or was, without being a finding: objects that are not ready, and disruptions."""
 
-import re
 from datetime import timedelta
 
 from models.report import Downtime, Report, Resource
-from models.status import FAILED
+from models.status import FAILED, split_words
 from models.words import gist, spell_duration
-
-_CONDITION = re.compile(r"\w+=(?:True|False|Unknown)(?: \(([^)]*)\))?: ")
 
 
 def failed(report: Report) -> list[Resource]:
@@ -34,15 +31,14 @@ def why(resource: Resource, message: str) -> str:
 
 def shortened(fact: str, room: int) -> str:
     """A fact that quotes a condition keeps the condition's name, and the deciding clause of its message."""
-    label = found[0] if (found := _CONDITION.match(fact)) else ""
-    return fact if len(fact) <= room else label + gist(fact.removeprefix(label), room)
+    _, message = split_words(fact)
+    return fact if len(fact) <= room else fact.removesuffix(message) + gist(message, room)
 
 
 def cause_of(total: Downtime, room: int) -> str:
     """Without "Available=False", which every disruption would repeat."""
-    found = _CONDITION.match(total.reason)
-    reason, message = (found[1], total.reason[found.end() :]) if found else ("", total.reason)
-    return _with_reason(reason or "", gist(message, room))
+    reason, message = split_words(total.reason)
+    return _with_reason(reason, gist(message, room))
 
 
 def _with_reason(reason: str, message: str) -> str:
