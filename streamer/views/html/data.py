@@ -79,6 +79,8 @@ def _home(report: Report, since: datetime, until: datetime) -> tuple[int, int]:
     """The evidence and its faults. A snapshot has no length, so there it is the update that its timestamps recall."""
     cluster = report.cluster
     faults = [each.since for each in report.findings if each.since and each.severity is not Severity.INFO]
+    if any(each > since for each in faults):  # a much older one would squeeze those that were seen into a corner
+        faults = [each for each in faults if since - each <= 3 * (until - since)]
     begins = [since, *faults, *filter(None, [cluster.started, *(each.since for each in notable(report))])]
     if cluster.started and cluster.completed and not faults:
         length = cluster.completed - cluster.started

@@ -20,6 +20,7 @@ from streamer.views.live.rollouts import rollout_lines
 from streamer.views.shared import trouble
 from streamer.views.shared.findings import trigger
 from streamer.views.shared.progress import done_of, how_many_done
+from streamer.views.shared.resources import how_many_ready
 from streamer.views.shared.spelling import short_name
 from streamer.views.terminal import plain
 
@@ -76,6 +77,7 @@ def _body(report: Report, changes: Sequence[News], width: int, height: int) -> l
         *_pools(report),
         *node_rows(report, max(1, height // 5)),
         *_outlook(report),
+        *([Text(ready, "dim")] if (ready := how_many_ready(report)) else []),
     ]
     lines += _findings(report, width, max(2, height // 4))
     lines += _trouble(report, height // 8)

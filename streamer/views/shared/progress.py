@@ -9,6 +9,7 @@ from models.kinds import WORKLOAD_KINDS
 from models.machines import UNHEALTHY, Health, Phase
 from models.report import Operator, Remaining, Report
 from models.words import counted, listing, spell_duration
+from streamer.views.shared.resources import how_many_ready
 from streamer.views.shared.rollouts import latest_outcomes
 from streamer.views.shared.spelling import short_name
 
@@ -55,6 +56,8 @@ def progress(report: Report) -> list[str]:
     unhealthy = Counter("failed" if has_failed(each) else each.health for each in present if each.health in UNHEALTHY)
     if unhealthy:
         phrases.append(", ".join(f"{number:,} {state}" for state, number in sorted(unhealthy.items())))
+    if ready := how_many_ready(report):
+        phrases.append(ready)
     if cluster.started and now and (under_way or (cluster.mode == "update" and cluster.waiting_on)):
         phrases.append(f"running for {spell_duration(now - cluster.started)}")
     elif cluster.state == "complete" and cluster.completed and now and now - cluster.completed > timedelta(hours=1):

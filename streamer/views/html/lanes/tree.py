@@ -4,13 +4,14 @@ from datetime import UTC, datetime
 
 from models.kinds import WORKLOAD_KINDS
 from models.refs import CLUSTER_VERSION
-from models.report import Graph, Report
+from models.report import Graph, Report, Resource
 from models.status import NOT_READY
 from streamer.views.html.history import History, objects_in
 from streamer.views.html.history.states import Look
 from streamer.views.html.lanes.lane import Lane, add_health, disruption_bar, object_lane, operator_lane, version_lane
 from streamer.views.html.lanes.nodes import add_node_update
 from streamer.views.html.lanes.releases import Releases
+from streamer.views.shared.resources import had_trouble
 
 MOST_LANES = 6_000
 _MOST_PROMINENT = 100  # of each sort, such as updating nodes
@@ -86,7 +87,8 @@ class Tree:
         sorts = (
             [lane.id for lane in nodes if any(bar.look in busy for bar in lane.bars)],
             [each.node for each in sorted(report.node_updates, key=lambda each: each.until is not None)],
-            [each.object for each in report.resources if each.status in NOT_READY or self._changed_health(each.object)],
+            [each.object for each in report.resources if each.status in NOT_READY],
+            [each.object for each in report.resources if self._had_trouble(each, report.span.until)],
             [each.object for each in report.disruptions if each.until is None or not report.stages],
             [name for name, lane in self.lanes.items() if lane.parent == _PROBES],
         )
@@ -94,10 +96,10 @@ class Tree:
             for name in self.lanes.keys() & names[:_MOST_PROMINENT]:
                 self.lanes[name].prominent = True
 
-    def _changed_health(self, name: str) -> bool:
+    def _had_trouble(self, resource: Resource, end: datetime | None) -> bool:
         """Under an operator it would only repeat what that operator's lane says."""
-        life, lane = self._lives.get(name), self.lanes.get(name)
-        return bool(life and lane and lane.parent == _RESOURCES and life.has_activity and len(life.periods) > 2)
+        lane = self.lanes.get(resource.object)
+        return bool(end and lane and lane.parent == _RESOURCES and had_trouble(resource, end))
 
     def _by_interest(self, report: Report) -> dict[str, None]:
         """An object that was only listed is left out, unless it has a status or a workload or release needs it."""

@@ -32,6 +32,7 @@ from tests.streamer.views.page_stories import (
 )
 from tests.support import canaries
 from tests.support.bodies import deployment, node, pod, thing
+from tests.support.custom import custom
 from tests.support.story import START, Story, moment, ref_of
 
 
@@ -210,3 +211,25 @@ def test_lanes_that_flap_keep_their_latest_bars():
 def test_a_snapshot_shows_the_update_from_the_clusters_history():
     lane = lanes_of(result_of(late_update().snapshot(500)))["ClusterVersion/version"]
     assert ("Progressing", 0) in bars(lane)
+
+
+def test_a_routine_reconcile_does_not_bring_a_custom_resource_to_the_front():
+    quick, slow = ovens = [f"Oven.bakery.example/shop/{name}" for name in ("quick", "slow")]
+    story = Story(*(custom(each, phase="Ready") for each in ovens))
+    story.at(10).apply(*(custom(each, phase="Updating") for each in ovens))
+    story.at(12).apply(custom(quick, phase="Ready")).at(90).apply(custom(slow, phase="Ready"))
+    lanes = lanes_of(result_of(story, 100))
+    assert [each for each in ovens if lanes[each].get("prominent")] == [slow]
+
+
+def test_a_fault_from_long_before_does_not_squeeze_those_that_were_seen():
+    failed = {"type": "Ready", "status": "False", "reason": "Failed"}
+    story = Story(custom("Oven.bakery.example/shop/old", failed))
+
+    def opens_on():
+        since, until = data_in(html.render(result_of(story, 600)))["home"]
+        return (until - since) // 1000
+
+    assert opens_on() > 86_400
+    story.at(10).apply(custom("Tray.bakery.example/shop/new", failed))
+    assert opens_on() == 610
