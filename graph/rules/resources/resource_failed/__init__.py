@@ -12,8 +12,9 @@ ABOUT = Explanation(
     of a custom resource of any kind, and quotes the controller's message. It also reports a spec change that the
     controller has not seen (`observedGeneration` stays behind), and an object that finalizers keep in Terminating.
     If the status only says Pending, a Warning Event that keeps coming counts as the failure. Pausing a failed resource
-    does not end the finding. Namespaces, CRDs and PersistentVolumeClaims are checked in the same way. It skips an
-    object that another rule already reports, and OpenShift's own resources, whose ClusterOperator reports for them.""",
+    does not end the finding, until its status recovers. Namespaces, CRDs and PersistentVolumeClaims are checked in the
+    same way. It skips an object that another rule already reports, and OpenShift's own resources, whose ClusterOperator
+    reports for them.""",
     evidence="""The resource's own status, read by Kubernetes' API conventions. No CRD is needed.""",
     remedy="""Fix what the controller's message names. If the status does not change, check that the controller
     runs.""",
