@@ -51,8 +51,8 @@ def inferred_handover(state: ClusterState, account: Ref) -> Handover | None:
     return Handover(workload_or_self(state.store, replica_set), account, at, replica_set)
 
 
-def account_fate(state: ClusterState, handover: Handover) -> tuple[datetime | None, datetime | None]:
-    """When the account was deleted with the old CSV, if it was; and when it passed to the new CSV, or was made anew."""
+def lost_and_ready(state: ClusterState, handover: Handover) -> tuple[datetime | None, datetime | None]:
+    """When the account was deleted with the old CSV, if it was; and when the new CSV adopted or recreated it."""
     entry = state.store.entries.get(handover.account)
     periods = entry.history.periods if entry else ()
     turns = [at for edge in _csv_edges(state, handover.account) for at in (edge.since, edge.until) if at]
@@ -68,7 +68,9 @@ def lost_in_handover(state: ClusterState, workload: Ref, account: Ref) -> bool:
     """Whether the account's latest deletion was the end of such a race, which is a finding of its own."""
     entry = state.store.entries.get(account)
     races = (each for each in handovers(state, workload) if each.account == account)
-    return bool(entry and entry.last_deleted and any(account_fate(state, it)[0] == entry.last_deleted for it in races))
+    return bool(
+        entry and entry.last_deleted and any(lost_and_ready(state, it)[0] == entry.last_deleted for it in races)
+    )
 
 
 def _csv_edges(state: ClusterState, ref: Ref) -> Iterator[Edge]:

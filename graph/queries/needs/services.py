@@ -1,4 +1,4 @@
-"""Whether a Service has a backend that is ready, and what stands behind it."""
+"""Whether a Service has a backend that is ready, and which pods and workloads it selects."""
 
 from models.objects.cluster import EndpointSlice, Service
 from models.objects.pods import Pod

@@ -93,7 +93,7 @@ def _is_being_provisioned(store: ObjectStore, ref: Ref) -> bool:
 
 
 def waits_for_consumer(store: ObjectStore, ref: Ref, claim: PersistentVolumeClaim) -> bool:
-    """Its class makes a volume only once a pod uses the claim, so it can be Pending for good and be well."""
+    """Its class makes a volume only once a pod uses the claim, so staying Pending is no fault."""
     storage_class = store.get(Ref("StorageClass", "", claim.spec.storage_class_name or ""), StorageClass)
     modes = (storage_class and storage_class.volume_binding_mode, *store.events.about(ref))
     return claim.status.phase == "Pending" and "WaitForFirstConsumer" in modes and not _is_being_provisioned(store, ref)

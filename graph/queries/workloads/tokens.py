@@ -53,7 +53,7 @@ def holder(store: ObjectStore, ref: Ref, pod: Pod, account: Ref, before: datetim
         if volume.name in mounts and volume.secret:
             secret = Ref("Secret", ref.namespace, volume.secret.secret_name)
             entry = store.present(secret)
-            # A Secret of the user's own can outlive the account, or be made anew for it.
+            # A Secret of the user's own can outlive the account, or be recreated for it.
             if entry is None or not entry.created or entry.created < before:
                 return Holder(ref, pod, secret)
     return None

@@ -1,4 +1,4 @@
-"""Which outages and failed requests are reported, for which period and how gravely."""
+"""Which outages and failed requests are reported, for which period and with which severity."""
 
 from collections.abc import Iterator
 from datetime import datetime

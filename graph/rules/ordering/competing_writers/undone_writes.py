@@ -28,7 +28,7 @@ SLOW_CALM = Threshold(
 
 _QUICK_FIGHT, _SLOW_FIGHT = 6, 4  # writes: three times there and back, or twice
 _REFLEX = timedelta(seconds=30)  # a controller puts its value back within this; people and autoscalers take longer
-_HANDOVER = timedelta(minutes=5)  # within this, two programs may pass a field to and fro as steps of one task
+_HANDOVER = timedelta(minutes=5)  # within this, two programs may pass a field back and forth as steps of one task
 _SCALERS = re.compile("scal|keda")
 _KUBERNETES = ("kube-controller-manager", "system:serviceaccount:kube-system:")  # it fills in and scales on request
 # The scheduler, the kubelet and the Deployment controller take turns on these in the course of their work.

@@ -56,7 +56,7 @@ class LateBinding(Rule[Ref]):
 
     def _crash_without_rights(self, workload: Ref, account: Ref, given: RightsChange | None) -> CrashLoop | None:
         entry, rolled = self.store.entries.get(account), self.store.entries[workload].rolled
-        # Pods of an account that is gone, or was made anew, crash on their token.
+        # Pods of an account that is gone, or was recreated, crash on their token.
         if self.store.absent(account) or (entry and entry.last_deleted):
             return None
         if rights_lost(self.state, account) or (has_rights(self.state, account) and not given):

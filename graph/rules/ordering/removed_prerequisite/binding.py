@@ -41,7 +41,7 @@ class RemovedRights(Rule[Ref]):
         for account in self.graph.before(key, Relation.RUNS_AS):
             if has_rights(self.state, account) or not self.store.present(account):
                 continue
-            # A pod that crashes is ready in between, so a claim stands until the account has a role again.
+            # A pod that crashes is ready in between, so a claim stays open until the account has a role again.
             claims = [each for each in self.open_claims() if account in each.also]
             lost = None if claims else rights_lost(self.state, account)
             if lost and (crash := self._crash_after(key, account, lost)) and self.lasted(lost.at, HARM):

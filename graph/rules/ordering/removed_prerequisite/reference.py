@@ -29,7 +29,7 @@ from models.state.changes import Change
 HARM = Threshold("harm_after", timedelta(seconds=30), "pods that still fail this long after the deletion are an error")
 WARN = Threshold("warn_after", timedelta(minutes=2), "this long absent is a warning, even if no pod has failed")
 
-_REMAKING = timedelta(seconds=5)  # an object that is deleted to be made anew is back within this
+_REMAKING = timedelta(seconds=5)  # an object that is deleted to be recreated is back within this
 
 
 class RemovedPrerequisite(NeedRule):

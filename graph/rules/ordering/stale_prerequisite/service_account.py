@@ -7,7 +7,7 @@ from datetime import datetime
 from graph.engine.claims import Claim, Duration, evidence, race, seen_if
 from graph.engine.commands import POD_LOSS
 from graph.engine.rule import Rule
-from graph.queries.needs.handovers import Handover, account_fate, handovers, inferred_handover
+from graph.queries.needs.handovers import Handover, handovers, inferred_handover, lost_and_ready
 from graph.queries.workloads.tokens import RENEWAL, Holder, holders
 from graph.rules.ordering.stale_prerequisite import ABOUT
 from models.facts import CREATED
@@ -54,7 +54,7 @@ class StaleServiceAccount(Rule[Handover]):
     def evaluate(self, key: Handover) -> Iterator[Claim]:
         if key not in self._racing:
             return  # it has ended, and only its deadline was left
-        lost, ready = account_fate(self.state, key)
+        lost, ready = lost_and_ready(self.state, key)
         unbroken = self.store.coverage.unbroken(self.kinds, key.at, ready or key.at)
         if not lost and (not (unbroken and key.previous) or self._passed_first(key, ready)):
             self.withdraw()
@@ -67,7 +67,7 @@ class StaleServiceAccount(Rule[Handover]):
         if lost and ready and self.lasted(lost, RENEWAL):
             dead = [each for each in dead if each.secret]
         unseen = lost is not None and not (key.previous and self.store.coverage.has_state("Pod"))
-        # Once the pods that held a dead token are gone, the finding still tells of them.
+        # The finding still names the pods that held an invalid token after they are gone.
         harm = None if dead else next((each for each in self.open_claims() if each.severity is Severity.ERROR), None)
         claim = harm or self._claim(key, lost, ready, dead[0] if dead else None, unseen, unbroken)
         lasts = dead or (lost and unseen and not self._are_pods_replaced(key, lost, ready))

@@ -13,7 +13,7 @@ from models.relations import NOT_BLOCKING, Relation
 from models.state.store import ObjectStore
 from models.status import NO_STATUS
 
-# These are too many, and their workload or operator is in the cycle instead.
+# There are too many of these to search. Their workload or operator is in the cycle instead.
 LEFT_OUT = frozenset({"Pod", "ReplicaSet", "Node"})
 # Two resources often name each other while both are being set up, and neither waits.
 _NO_WAIT = NOT_BLOCKING | {Relation.REFERS_TO, Relation.OPERAND}
@@ -21,11 +21,15 @@ _NO_WAIT = NOT_BLOCKING | {Relation.REFERS_TO, Relation.OPERAND}
 
 def waits(state: ClusterState, ref: Ref) -> Iterator[Wait]:
     store = state.store
-    if _is_held(store, ref):
+    if _is_absent_or_unready(store, ref):
         for edge in state.graph.into(ref):
             # A Certificate has no status until its controller has looked at it.
             unanswered = edge.relation is Relation.REQUESTS and _has_no_status(store, edge.first)
-            if edge.relation not in _NO_WAIT and not edge.until and (unanswered or _is_held(store, edge.first)):
+            if (
+                edge.relation not in _NO_WAIT
+                and not edge.until
+                and (unanswered or _is_absent_or_unready(store, edge.first))
+            ):
                 yield _wait(store, edge)
     if "." in ref.kind and (ref in store.not_ready or _has_no_status(store, ref)) and state.graph.is_needed(ref):
         controllers = state.controllers.of(ref.kind)
@@ -41,7 +45,7 @@ def has_no_pod(store: ObjectStore, ref: Ref) -> bool:
     return not (any(each_pod(store, ref)) if store.coverage.has("Pod") else body.ready)
 
 
-def _is_held(store: ObjectStore, ref: Ref) -> bool:
+def _is_absent_or_unready(store: ObjectStore, ref: Ref) -> bool:
     return ref.kind not in LEFT_OUT and (ref in store.not_ready or store.absent(ref))
 
 

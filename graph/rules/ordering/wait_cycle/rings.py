@@ -23,19 +23,19 @@ class Wait(NamedTuple):
     inferred: bool = False
     via: Sequence[Ref] = ()  # other objects that have a part in it, such as a webhook's configuration
     relation: Relation | None = None  # if it is an edge of the graph
-    reword: "Callable[[Claim, Ring], Claim] | None" = None  # gives a ring that it leads a summary and a remedy
-    rank: int = 0  # of several waits that could lead a ring, the highest does
+    reword: "Callable[[Claim, Ring], Claim] | None" = None  # the summary and remedy of a ring that starts here
+    rank: int = 0  # if several waits of a ring have `reword`, the ring starts at the highest
 
 
-Ring = list[Wait]  # each wait's `first` is the next one's `then`, and the first wait leads
+Ring = list[Wait]  # each wait's `first` is the next one's `then`; the finding is about the first wait
 _Waits = dict[tuple[Ref, Ref], Wait]  # by waiter and need
 
 
 def rings(starts: Sequence[Ref], waits_of: Callable[[Ref], Iterable[Wait]], not_ready: Container[Ref]) -> list[Ring]:
     """The rings that can be reached from the starts.
 
-    A wait with its own wording leads the shortest ring through it. Objects that only the other waits tie together give
-    one ring, however many ways lead round.
+    Each wait with `reword` gives the shortest ring that starts with it. The other waits give one ring for each strongly
+    connected component, however many cycles that has.
     """
     waits = _reachable(starts, waits_of)
     if not waits or not _has_ring(waits):
@@ -44,15 +44,15 @@ def rings(starts: Sequence[Ref], waits_of: Callable[[Ref], Iterable[Wait]], not_
 
     whole: nx.DiGraph[Ref] = nx.DiGraph(list(waits))
     plain: nx.DiGraph[Ref] = nx.DiGraph([pair for pair, wait in waits.items() if not wait.reword])
-    found, led = [], []
+    found, reworded = [], []
     for members in nx.strongly_connected_components(plain):
         head = min((each for each in members if each in not_ready), default=None)
         if head and (ways := [nx.shortest_path(plain, each, head) for each in plain[head] if each in members]):
             found.append(_ring(waits, min(ways, key=lambda way: (len(way), way))))
     for lead in (each for each in waits.values() if each.reword):
         with suppress(nx.NetworkXNoPath):
-            led.append(_ring(waits, nx.shortest_path(whole, lead.first, lead.then)))
-    return found + _distinct(led)
+            reworded.append(_ring(waits, nx.shortest_path(whole, lead.first, lead.then)))
+    return found + _distinct(reworded)
 
 
 def by_way_of(waits: Sequence[Wait]) -> str:
@@ -86,11 +86,11 @@ def _ring(waits: _Waits, way: list[Ref]) -> Ring:
     return [waits[pair] for pair in zip([way[-1], *way], way, strict=False)]
 
 
-def _distinct(led: list[Ring]) -> list[Ring]:
-    """Leave out a ring that is found again from another of its waits, or that only adds a detour to a shorter one."""
+def _distinct(reworded: list[Ring]) -> list[Ring]:
+    """Leave out a ring that is found again from another of its waits, or that shares an object with a shorter one."""
     kept: dict[frozenset[Ref], Ring] = {}
     shortest: dict[Ref, int] = {}
-    for ring in sorted(led, key=lambda ring: (len(ring), -ring[0].rank, ring[0].then, ring[0].first)):
+    for ring in sorted(reworded, key=lambda ring: (len(ring), -ring[0].rank, ring[0].then, ring[0].first)):
         members = frozenset(each.then for each in ring)
         if all(shortest.get(each, len(ring)) == len(ring) for each in members):
             kept.setdefault(members, ring)

@@ -29,7 +29,7 @@ _OTHER_PULL_ERRORS = re.compile(
 _ROLE_VARIABLES = ("AWS_ROLE_ARN", "AWS_CONTAINER_CREDENTIALS_FULL_URI")
 _OPTS_OUT = "eks.amazonaws.com/skip-pod-identity-webhook"
 _TOGETHER = timedelta(minutes=1)  # a pod and a role that are this close were applied as one
-_RESTART = timedelta(minutes=10)  # a role that is given to running pods is followed by their restart
+_RESTART = timedelta(minutes=10)  # the time allowed to restart running pods after their account gets a role
 
 
 def account_of(state: ClusterState, ref: Ref, pod: Pod) -> Entry | None:
