@@ -35,8 +35,8 @@ class LateBinding(Rule[Ref]):
 
     def on_change(self, change: Change) -> None:
         pod = change.object
-        crashed = change.ref in self.store.not_ready and isinstance(pod, Pod) and crashes(pod)
-        if crashed and (workload := workload_of(self.store, change.ref)):
+        crash = change.ref in self.store.not_ready and isinstance(pod, Pod) and crashes(pod)
+        if crash and crash.reason != "OOMKilled" and (workload := workload_of(self.store, change.ref)):
             self.enqueue(workload)
 
     def evaluate(self, key: Ref) -> Iterator[Claim]:
