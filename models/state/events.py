@@ -1,6 +1,7 @@
 """Events, merged by object and reason, so that a flood of them takes no more memory than one."""
 
 import re
+from collections.abc import Container
 from datetime import datetime, timedelta
 from functools import lru_cache
 
@@ -66,10 +67,13 @@ class EventLog:
         self._folded.pop(ref, None)
         self._topics.pop(ref, None)
 
-    def forget(self, before: datetime) -> None:
+    def forget(self, before: datetime, not_ready: Container[Ref]) -> None:
+        """An object that is still not ready keeps its Events, as some are sent only once, such as Multi-Attach."""
         self._counts = {key: known for key, known in self._counts.items() if known[1] >= before}
         self._folded = {
-            ref: reasons for ref, reasons in self._folded.items() if any(e.last >= before for e in reasons.values())
+            ref: reasons
+            for ref, reasons in self._folded.items()
+            if ref in not_ready or any(e.last >= before for e in reasons.values())
         }
         self._topics = {ref: topics for ref, topics in self._topics.items() if ref in self._folded}
 

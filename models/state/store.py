@@ -165,7 +165,7 @@ class ObjectStore:
 
     def forget(self, before: datetime) -> list[Ref]:
         self.coverage.forget(before)
-        self.events.forget(before)
+        self.events.forget(before, self.not_ready)
         for entry in self.entries.values():
             entry.history.forget(before)
         self._deletions.forget(before)

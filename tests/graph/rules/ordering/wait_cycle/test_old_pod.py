@@ -115,3 +115,8 @@ def test_an_event_that_comes_after_the_limit_completes_the_ring():
     assert (
         len(story.at(400).event(NEW, "FailedAttachVolume", ATTACHED + "agent-5d7f-a").findings(405, "wait-cycle")) == 1
     )
+
+
+def test_it_outlasts_the_history_of_its_only_event():
+    story = attached("agent-5d7f-a").at(6000).patch("Deployment/net/agent", metadata={"labels": {"team": "net"}})
+    assert [each.until for each in story.findings_after_forgetting(5000, 7000, "wait-cycle")] == [None]
