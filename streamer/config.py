@@ -10,6 +10,7 @@ import msgspec
 
 from graph.rules import explanations, thresholds
 from models.errors import InputError
+from models.kinds import kind_spelled
 from models.settings import Settings, Silence
 from models.words import listing, parse_duration
 
@@ -57,10 +58,17 @@ def _settings(file: ConfigFile) -> Settings:
             limits.setdefault(rule, {})[name] = parse_duration(str(value))
     if any(not each.reason.strip() for each in file.silence):
         raise InputError("a silence needs a reason")
-    silences = tuple(msgspec.structs.replace(each, rule=known_rule(each.rule)) for each in file.silence)
+    silences = tuple(Silence(known_rule(each.rule), each.reason, _as_reported(each.object)) for each in file.silence)
     if file.install_patience is None:
         return Settings(limits, silences)
     return Settings(limits, silences, parse_duration(str(file.install_patience)))
+
+
+def _as_reported(pattern: str) -> str:
+    """Reports leave out the group of a well-known kind, but `CronJob.batch/shop/*` must match too."""
+    spelled, slash, rest = pattern.partition("/")
+    kind = kind_spelled(spelled)
+    return f"{kind.label}{slash}{rest}" if kind and "." in spelled else pattern
 
 
 def _known(spelled: str, names: Collection[str], what: str) -> str:

@@ -38,6 +38,13 @@ def test_a_silenced_finding_keeps_its_reason_and_explains_nothing(load):
     assert (cause.severity, cause.silenced, symptom.caused_by) == ("info", "known", ())
 
 
+@pytest.mark.parametrize("kind", ["CronJob", "CronJob.batch"])
+def test_a_silence_may_give_the_group_of_a_well_known_kind(load, kind):
+    [silence] = load(f'[[silence]]\nrule = "stalled-rollout"\nobject = "{kind}/shop/*"\nreason = "known"').silences
+    assert silence.covers("stalled-rollout", ("CronJob/shop/report",))
+    assert not silence.covers("stalled-rollout", ("Job/shop/report",))
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
