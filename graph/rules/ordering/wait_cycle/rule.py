@@ -17,6 +17,7 @@ from graph.rules.ordering.wait_cycle.rings import Ring, Wait, rings
 from models.kinds import KINDS, WEBHOOK_KINDS, WORKLOAD_KINDS
 from models.kinds.core_health import exists
 from models.refs import CLUSTER_VERSION, Ref
+from models.relations import Relation
 from models.report import Outcome, Severity
 from models.state.changes import Change, EventSummary
 from models.status import READY
@@ -118,8 +119,14 @@ class WaitCycle(Rule[Ref | None]):
     def _is_long_ago(self, at: datetime) -> bool:
         return self.lasted(at, KEPT_OUT)
 
+    def _check(self, wait: Wait) -> str:
+        commands = self.state.commands
+        if wait.relation is Relation.DEPENDS_ON:
+            return commands.fields(wait.then, "spec.dependsOn", "status.conditions")
+        return commands.get(wait.then)
+
     def _claim(self, ring: Ring, since: datetime | None) -> Claim:
-        first, *others = members = [each.then for each in ring]
+        first, *others = [each.then for each in ring]
         involved = [*others, *(ref for each in ring for ref in each.via)]
         chain = ", which waits for ".join([*map(str, others), "it"]) if others else "itself"
         if len(others) > _MOST_NAMED:
@@ -134,7 +141,7 @@ class WaitCycle(Rule[Ref | None]):
             summary=lambda duration: f"{first} {duration.was} deadlocked for {duration.lasted}: it waits for {chain}.",
             evidence=[fact for each in ring for fact in each.evidence],
             also=involved,
-            check=[self.state.commands.get(each) for each in members[:_MOST_NAMED]],
+            check=[self._check(each) for each in ring[:_MOST_NAMED]],
             remedy="Remove one of these dependencies.",
             race=race(ring[0].first, first, None, since),
             harms=involved,

@@ -22,6 +22,7 @@ def test_three_that_wait_for_each_other_are_one_deadlock():
     [cycle] = ring().findings(until=60)
     assert (cycle.rule, cycle.outcome, seconds(cycle.since)) == ("wait-cycle", "will-not-heal", 0)
     assert [name.rpartition("/")[2] for name in cycle.objects] == ["apps", "certs", "infra"]
+    assert ["{.spec.dependsOn}" in each for each in cycle.check] == [True] * 3
 
 
 def test_one_that_waits_for_itself_is_a_deadlock():
