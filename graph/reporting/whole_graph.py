@@ -26,11 +26,13 @@ def whole_graph(state: ClusterState, findings: Sequence[Finding], only: Iterable
     steps = (edge for each in shown(state.rollouts) if each.latest for edge in order_edges(each.latest))
     # The report has one edge for each pair, so the one that matters most comes last.
     for each in sorted([*derived, *steps, *stated], key=lambda each: (each.blocking, each.until is None)):
-        first, then = str(each.first), str(each.then)
+        first, then, why = str(each.first), str(each.then), each.relation.value
+        reasons = (*lesser.also, lesser.why) if (lesser := edges.get((first, then))) else ()
         edges[first, then] = GraphEdge(
             first=first,
             then=then,
-            why=each.relation.value,
+            why=why,
+            also=tuple(reason for reason in reasons if reason != why),
             blocking=each.blocking,
             inferred=each.inferred,
             since=each.since,

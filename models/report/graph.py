@@ -17,6 +17,7 @@ class GraphEdge(Struct, frozen=True, kw_only=True):
     first: str = field(name="from")
     then: str = field(name="to")
     why: str
+    also: tuple[str, ...] = ()  # the reasons of the other edges between the same two objects
     blocking: bool = True  # ownership does not block
     inferred: bool = False
     release_order: bool = False  # only the order of a release's manifests joins them
