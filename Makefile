@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
+# Tests and benchmarks start the program many times. Without its bytecode, each start compiles it again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test test-quick lint docs
 
 demo: .venv/has-rolltrace
