@@ -1,9 +1,9 @@
 """What changed between two versions of an object, field by field. Both come from the redaction, as plain values."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import msgspec
+from msgspec import json
 
 Fields = dict[str, str]  # a value as text, by its path
 
@@ -18,10 +18,18 @@ class Difference(NamedTuple):
     after: str | None
 
 
-def fields_of(values: dict[str, Any], other: dict[str, Any] | None = None) -> Fields:
-    """The parts that are the same in `other` are left out. They are most of an object."""
-    own = {name: each for name, each in values.items() if name not in ("apiVersion", "kind")}
-    return dict(_flatten("", own, other))
+def fields_of(values: dict[str, Any]) -> Fields:
+    fields: Fields = {}
+    _flatten("", _own(values), None, fields, {})
+    return fields
+
+
+def differences_of(before: dict[str, Any], after: dict[str, Any]) -> list[Difference]:
+    """Quicker than to compare all fields, as it skips the parts that are the same, which is most of an object."""
+    old: Fields = {}
+    new: Fields = {}
+    _flatten("", _own(before), _own(after), old, new)
+    return differences(old, new)
 
 
 def differences(before: Fields, after: Fields) -> list[Difference]:
@@ -32,14 +40,24 @@ def differences(before: Fields, after: Fields) -> list[Difference]:
     ]
 
 
-def _flatten(path: str, value: Any, other: Any) -> Iterator[tuple[str, str]]:
+def _own(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: each for name, each in values.items() if name not in ("apiVersion", "kind")}
+
+
+def _flatten(path: str, one: Any, other: Any, ones: Fields, others: Fields) -> None:
+    """Add the fields in which two values differ, each to its own side."""
+    mine, theirs = _parts_or_field(path, one, ones), _parts_or_field(path, other, others)
+    for step in theirs | mine:
+        if mine.get(step) != theirs.get(step):
+            _flatten(path + step, mine.get(step), theirs.get(step), ones, others)
+
+
+def _parts_or_field(path: str, value: Any, fields: Fields) -> dict[str, Any]:
+    if value is None:
+        return {}
     if (parts := _parts(value)) is None:
-        yield path.removeprefix("."), (value or '""') if isinstance(value, str) else msgspec.json.encode(value).decode()
-        return
-    others = _parts(other) or {}
-    for step, each in parts.items():
-        if each is not None and each != others.get(step):
-            yield from _flatten(path + step, each, others.get(step))
+        fields[path.removeprefix(".")] = (value or '""') if isinstance(value, str) else json.encode(value).decode()
+    return parts or {}
 
 
 def _parts(value: Any) -> dict[str, Any] | None:

@@ -8,7 +8,7 @@ from models.facts import CHANGED, ChangeType
 from models.objects.documents import as_document
 from models.objects.meta import Object, Other
 from models.report import FieldChange
-from models.state.differences import differences, fields_of
+from models.state.differences import differences_of
 from models.status import NOT_READY, HealthStatus, ObjectHealth
 
 MOST_PERIODS, MOST_WRITES = 16, 12
@@ -40,9 +40,7 @@ class Write(Struct, frozen=True, gc=False):
         """Empty where only a value that we withhold changed, such as a Secret's data or a variable."""
         if self.before is None or self.how is not CHANGED:
             return ()
-        before, after = _intent(self.before), _intent(self.after)
-        changed = differences(fields_of(before, after), fields_of(after, before))
-        return tuple(FieldChange(*each) for each in changed)
+        return tuple(FieldChange(*each) for each in differences_of(_intent(self.before), _intent(self.after)))
 
 
 class History(Struct, gc=False):
