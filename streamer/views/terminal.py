@@ -7,7 +7,8 @@ from collections.abc import Callable
 # Control characters, and those that reorder or break a line.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # What can stand for one of those in JSON. An escaped backslash is matched too, or it could start a false escape.
-_SUSPECT_IN_JSON = re.compile(r"\\\\|\\u00[01].|\\[bfrt]|[^\x00-\x7e]+")
+# Two patterns are far quicker to search for than one that has both.
+_SUSPECTS_IN_JSON = re.compile(r"\\(?:u00[01].|[\\bfrt])"), re.compile(r"[^\x00-\x7e][^\x00-\x7e]*")
 
 
 def plain(text: str) -> str:
@@ -22,6 +23,8 @@ def without_controls(text: str) -> str:
 
 def spelled_in_json(document: str, spell: Callable[[str], str]) -> str:
     """Apply `plain` or `without_controls` to the strings of a JSON document. Their line feeds stay."""
-    return _SUSPECT_IN_JSON.sub(
-        lambda found: json.dumps(spell(json.loads(f'"{found[0]}"')), ensure_ascii=False)[1:-1], document
-    )
+    for suspect in _SUSPECTS_IN_JSON:
+        document = suspect.sub(
+            lambda found: json.dumps(spell(json.loads(f'"{found[0]}"')), ensure_ascii=False)[1:-1], document
+        )
+    return document
