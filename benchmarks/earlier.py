@@ -4,13 +4,14 @@ import subprocess
 import sys
 import tarfile
 from pathlib import Path
+from statistics import median
 
 from benchmarks.measure import Row, run
 from benchmarks.offline import large_stream
 
 RELEASED = "50d7164"
 _MOST = 1.15
-_ROUNDS = 5
+_ROUNDS = 9
 _ROOT = Path(__file__).parents[1]
 # Both keep their bytecode in the scratch folder, as an installed program has it compiled.
 _PROGRAM = """
@@ -29,11 +30,12 @@ def replay_beside(options):
     def replay(tree):
         return run(sys.executable, "-c", _PROGRAM, tree, options.scratch / "bytecode", "replay", stream, "-o", "json")
 
-    # They take turns, so that a busy spell slows both. The first round compiles.
+    # The machine's speed drifts, so each run is set beside the other's next one. The first round compiles.
     rounds = [[replay(tree).seconds for tree in trees] for _ in range(1 + _ROUNDS)][1:]
-    ours, theirs = map(min, zip(*rounds, strict=True))
-    figures = f"{ours:.2f} s; {options.against} {theirs:.2f} s"
-    yield Row(work, figures, f"{ours / theirs:.2f}× the time", f"at most {_MOST}×", ours <= _MOST * theirs)
+    ratios = sorted(ours / theirs for ours, theirs in rounds)
+    ours, theirs = map(median, zip(*rounds, strict=True))
+    figures = f"{ours:.2f} s; {options.against} {theirs:.2f} s; rounds from {ratios[0]:.2f}× to {ratios[-1]:.2f}×"
+    yield Row(work, figures, f"{median(ratios):.2f}× the time", f"at most {_MOST}×", median(ratios) <= _MOST)
 
 
 def _checked_out(commit, scratch):
