@@ -40,6 +40,8 @@ def of_conditions(conditions: Sequence[Condition], status: Json) -> Iterator[Obj
 
 def severity_of(sign: ObjectHealth, status: Json) -> str:
     """Cluster API and Knative grade a false condition: Info is no failure, and Warning is one that may pass."""
+    if not sign.source.endswith("=False"):
+        return ""
     graded = (each for each in status.get("conditions", ()) if f"{each.get('type')}=False" == sign.source)
     return next((str(each.get("severity", "")) for each in graded), "")
 
