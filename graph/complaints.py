@@ -24,7 +24,8 @@ from models.state.indexes import discard
 from models.state.store import ObjectStore
 from models.status import READY
 
-RETRY = timedelta(minutes=20)  # a controller that is stuck tries again, and complains again, within this time
+# A controller that is stuck tries again, and complains again, within this time. controller-runtime waits 16 min 40 s.
+RETRY = timedelta(minutes=20)
 
 
 @dataclass(slots=True, eq=False)

@@ -49,8 +49,7 @@ class Dependencies:
         ref, body = change.ref, change.object
         if change.deleted:
             self._custom.pop(ref, None)
-            for edge in self._declared.pop(ref, ()):
-                edge.until = change.at
+            self.declare(ref, (), change.at)
         elif change.before is None or not same_references(change.before, body):
             if isinstance(body, Other) and "." in ref.kind:
                 self._custom[ref] = None
@@ -129,8 +128,7 @@ class Dependencies:
         others[edge] = None
         if edges[0].since != since or edges[0].until:
             ended = [each for each in edges if each.until and each.first == edge.first and each.reference == stated]
-            if len(ended) >= _MOST_PERIODS:
-                self._remove(ended[: 1 - _MOST_PERIODS])
+            self._remove(ended[: 1 - _MOST_PERIODS])
         return edge
 
     def _remove(self, edges: Iterable[Edge]) -> None:

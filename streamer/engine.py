@@ -221,7 +221,7 @@ class Engine:
             if change.deleted:
                 for hook in self._delete_hooks:
                     hook(change)
-            if self._scheduler.followers.by_object:
+            if self._scheduler.followers.members:  # there are none while nothing is wrong
                 self._scheduler.enqueue_followers(change)
 
     def _schedule_settle(self) -> None:

@@ -19,7 +19,6 @@ class Followers(Subscriptions[Ref, T]):
     def __init__(self, state: ClusterState) -> None:
         super().__init__()
         self._state = state
-        self.by_object = self.members  # empty while nothing is wrong
 
     def of(self, change: Change) -> Iterator[T]:
         """A change also counts for the workload or the owner, and that of a role or a binding for its accounts."""
@@ -30,4 +29,4 @@ class Followers(Subscriptions[Ref, T]):
                 related.append(Ref("ReplicaSet", ref.namespace, ref.name.rpartition("-")[0]))
         else:
             related = accounts_given(self._state, ref) if ref.kind in RBAC_KINDS else owners(ref, change.object)
-        return (follower for each in (ref, *related) for follower in self.by_object.get(each, ()))
+        return (follower for each in (ref, *related) for follower in self.members.get(each, ()))

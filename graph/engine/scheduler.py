@@ -61,7 +61,7 @@ class RuleScheduler:
         self.followers.add(self._evaluating, refs)
 
     def is_following(self, rule: Rule[Key], key: Key, ref: Ref) -> bool:
-        return (rule, key) in self.followers.by_object.get(ref, ())
+        return (rule, key) in self.followers.members.get(ref, ())
 
     def open_claims(self) -> list[Claim]:
         return [episode.claim for episode in self._open.get(self._evaluating, ())]
@@ -78,7 +78,7 @@ class RuleScheduler:
 
     def review_release(self, release: Release) -> None:
         """The release has changed, which may end a finding that follows it or is about one of its hooks."""
-        for case in self.followers.by_object.get(release.ref, ()):
+        for case in self.followers.members.get(release.ref, ()):
             self.queued.setdefault(case, self._state.now)
         for ref in self._state.rollouts.objects_of(release) if self._about_hooks else ():
             for case in self._about_hooks.pop(ref, ()):

@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from graph.complaints import RETRY
 from graph.queries.pod_trouble.cause import is_current
 from models.conventions.vocabulary import meaning
 from models.objects.meta import Other
@@ -10,8 +11,7 @@ from models.state.history import Period
 from models.state.store import ObjectStore
 from models.status import FAILED, PROGRESSING
 
-RETRY = timedelta(minutes=2)  # many controllers say that they are progressing while they try again
-LONGEST_BACK_OFF = timedelta(minutes=20)  # controller-runtime retries at least every 16 min 40 s
+ONE_TRY = timedelta(minutes=2)  # many controllers say that they are progressing while they try again
 
 
 def failed_periods(entry: Entry) -> list[Period]:
@@ -20,7 +20,7 @@ def failed_periods(entry: Entry) -> list[Period]:
     for period in reversed(entry.history.periods):
         if period.status is FAILED:
             found.append(period)
-        elif period.status is not PROGRESSING or (found and found[-1].since - period.since > RETRY):
+        elif period.status is not PROGRESSING or (found and found[-1].since - period.since > ONE_TRY):
             break
     return found[::-1]
 
@@ -29,7 +29,7 @@ def repeated_failure(store: ObjectStore, entry: Entry, now: datetime) -> EventSu
     """A Warning such as ProvisioningFailed that still repeats, for an object that only says `phase: Pending`."""
     if not isinstance(entry.object, Other) or entry.health.status is not PROGRESSING or entry.health.message:
         return None
-    recent = max(entry.health_since, now - LONGEST_BACK_OFF)
+    recent = max(entry.health_since, now - RETRY)
     events = store.events.about(entry.ref).values()
     failures = (each for each in events if each.warning and each.count > 1 and meaning(each.reason) is FAILED)
     current = (each for each in failures if each.last >= recent and is_current(store, each))

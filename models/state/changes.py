@@ -1,7 +1,6 @@
 """What a fact did to an object. Rules see these, whichever source the fact came from."""
 
 from datetime import datetime
-from itertools import takewhile
 
 from msgspec import Struct
 
@@ -9,7 +8,7 @@ from models.facts import DELETED, LISTED, ChangeType
 from models.objects.meta import Object
 from models.refs import Ref
 from models.state.history import History
-from models.status import NOT_READY, UNKNOWN, ObjectHealth
+from models.status import UNKNOWN, ObjectHealth
 
 
 class Entry(Struct, gc=False):
@@ -44,12 +43,6 @@ class Entry(Struct, gc=False):
     def health_since(self) -> datetime:
         """When its health got its present status: as seen, or else as the object states."""
         return self.history.periods[-1].since if self.history.periods else self.seen
-
-    @property
-    def trouble_since(self) -> datetime | None:
-        """Since when it has been failed or progressing without a break. None if it is neither."""
-        unbroken = takewhile(lambda each: each.status in NOT_READY, reversed(self.history.periods))
-        return min((each.since for each in unbroken), default=None)
 
 
 class Change(Struct, gc=False):

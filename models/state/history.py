@@ -1,6 +1,7 @@
 """What has happened to an object: its periods of existence and health, and the writes to it. Both are bounded."""
 
 from datetime import datetime
+from itertools import takewhile
 
 from msgspec import Struct
 
@@ -72,6 +73,11 @@ class History(Struct, gc=False):
             if period.since <= since:
                 break
         return False
+
+    def unbroken_since(self, statuses: tuple[HealthStatus, ...] = NOT_READY) -> datetime | None:
+        """Since when it has had one of these statuses without a break. None if it has another now."""
+        unbroken = takewhile(lambda each: each.status in statuses, reversed(self.periods))
+        return min((each.since for each in unbroken), default=None)
 
     def forget(self, before: datetime) -> None:
         self.writes = tuple(each for each in self.writes if each.at >= before)

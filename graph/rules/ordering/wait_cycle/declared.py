@@ -56,7 +56,7 @@ def _has_no_status(store: ObjectStore, ref: Ref) -> bool:
 
 def _wait(store: ObjectStore, edge: Edge) -> Wait:
     entry = store.present(edge.then)
-    began = entry.trouble_since if entry else None
+    began = entry.history.unbroken_since() if entry else None
     fact = f"{'is not ready' if entry else 'does not exist'}, and needs {edge.first} ({edge.relation})"
     since = max(filter(None, (began, edge.since)), default=None)
     return Wait(edge.first, edge.then, since, [evidence(began, edge.then, fact)], edge.inferred, relation=edge.relation)

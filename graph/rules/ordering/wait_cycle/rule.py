@@ -84,7 +84,7 @@ class WaitCycle(Rule[Ref | None]):
         if ref not in self._starts:
             entry = self.store.not_ready.get(ref)
             self._starts.add(ref)
-            heappush(self._by_age, ((entry and entry.trouble_since) or BEGINNING, ref))
+            heappush(self._by_age, ((entry and entry.history.unbroken_since()) or BEGINNING, ref))
             if self._by_age[0][1] == ref:
                 self.enqueue(None)
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
-from itertools import takewhile
 
 from graph.cluster_state import ClusterState
 from graph.complaints import Complaint
@@ -18,8 +17,9 @@ from models.objects.cluster import WebhookConfiguration
 from models.objects.times import ROUNDING
 from models.refs import Ref
 from models.relations import Relation
-from models.state.changes import Entry
 from models.status import NOT_READY, PAUSED
+
+_STOPPED = (*NOT_READY, PAUSED)  # a paused Deployment still replaces its pods
 
 
 def waits(state: ClusterState, ref: Ref) -> Iterator[Wait]:
@@ -32,17 +32,11 @@ def waits(state: ClusterState, ref: Ref) -> Iterator[Wait]:
             for each in backends:
                 fact = evidence(None, ref, f"selects the pods of {each}, and has no ready endpoint")
                 yield Wait(each, ref, None, [fact], inferred=not seen)
-    elif (entry := store.present(ref)) and (began := _stopped_since(entry)):
+    elif (entry := store.present(ref)) and (began := entry.history.unbroken_since(_STOPPED)):
         for said in state.complaints.by(ref, Problem.CALL_FAILED):
             # A refusal from before the workload was last ready is over.
             if (said.in_status or said.last + ROUNDING >= began) and declared.has_no_pod(store, ref):
                 yield from _refusals(state, said, max(said.first, began))
-
-
-def _stopped_since(entry: Entry) -> datetime | None:
-    """Since when it has not been ready. Paused counts too, as a paused Deployment still replaces its pods."""
-    stopped = takewhile(lambda each: each.status in (*NOT_READY, PAUSED), reversed(entry.history.periods))
-    return min((each.since for each in stopped), default=None)
 
 
 def _cannot_start(state: ClusterState, ref: Ref) -> bool:

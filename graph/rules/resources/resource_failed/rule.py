@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from graph.complaints import RETRY
 from graph.engine.claims import Claim
 from graph.engine.rule import CUSTOM_KINDS, Rule
-from graph.queries.failures import LONGEST_BACK_OFF, RETRY, failed_periods, repeated_failure
+from graph.queries.failures import ONE_TRY, failed_periods, repeated_failure
 from graph.queries.platform import belongs_to_platform
 from graph.rules.resources.resource_failed import ABOUT, ERROR, FAILING, GAVE_UP, NOT_READY_FOR, UNANSWERED, claims
 from models.conventions.health import health_of_status, may_pass, names_a_failure, names_a_lack, stated_timeout
@@ -84,7 +85,7 @@ class ResourceFailed(Rule[Ref]):
         """It had failed for long enough to report, and has only just begun another try."""
         failures = failed_periods(entry)
         long = failures and self.lasted(failures[0].since, FAILING, entry.health_since)
-        return bool(long) and not self.lasted(entry.health_since, RETRY)
+        return bool(long) and not self.lasted(entry.health_since, ONE_TRY)
 
     def _failed(self, entry: Entry) -> Iterator[Claim]:
         failures = failed_periods(entry)
@@ -121,7 +122,7 @@ class ResourceFailed(Rule[Ref]):
 
     def _failing_by_events(self, entry: Entry, event: EventSummary) -> Iterator[Claim]:
         since = max(event.first, entry.health_since)
-        if self.lasted(since, NOT_READY_FOR, event.last) and not self.lasted(event.last, LONGEST_BACK_OFF):
+        if self.lasted(since, NOT_READY_FOR, event.last) and not self.lasted(event.last, RETRY):
             yield claims.failing_by_events(self.state, entry, event, since)
 
     def _waiting_too_long(self, entry: Entry) -> Iterator[Claim]:

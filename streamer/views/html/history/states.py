@@ -71,7 +71,7 @@ def _named(found: ObjectHealth, body: Object) -> tuple[Look, str] | None:
             return (Look.IMPAIRED, "not ready") if _rollout_had_ended(body) else (Look.ROLLING, "rolling")
         case Node() if found.status is PAUSED:
             return Look.ROLLING, "cordoned"
-        case Node() if (ready := body.condition("Ready")) and ready.status != "True":
+        case Node() if body.down:
             return Look.BROKEN, "not ready"
         case MachineConfigPool() if found.status is PROGRESSING:
             return Look.WORKING, "updating"
